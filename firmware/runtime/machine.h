@@ -1,0 +1,29 @@
+#pragma once
+
+#include "models/abi/context.h"
+#include "models/abi/hal.h"
+
+namespace laegis {
+
+/// What every part of the firmware is given.
+struct Machine {
+  Hal& hal;
+  Context& context;
+};
+
+/// For as long as it lives, the calling thread's time counts as `activity` in the breakdown.
+class Doing {
+public:
+  Doing(Machine machine, Activity activity) : machine_(machine), activity_(activity) {
+    machine_.context.breakdown.begin(activity_, machine_.hal.now());
+  }
+  Doing(const Doing&) = delete;
+  Doing& operator=(const Doing&) = delete;
+  ~Doing() { machine_.context.breakdown.end(activity_, machine_.hal.now()); }
+
+private:
+  Machine machine_;
+  Activity activity_;
+};
+
+} // namespace laegis

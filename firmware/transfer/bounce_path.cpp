@@ -1,0 +1,85 @@
+#include "firmware/transfer/bounce_path.h"
+
+namespace laegis::uvm {
+namespace {
+
+const Param<bool> bulk_demand{
+    driver_model, "driver.bulk_demand_cipher", false,
+    "Whether demand paging makes one cipher call for a run of pages. NVIDIA's driver makes one "
+    "for each page."};
+
+std::vector<PageMessage> messages_of(const VaBlock& block, PageRun run, const SealedArea& buffer,
+                                     const Protection& protection) {
+  std::vector<PageMessage> messages;
+  messages.reserve(run.count);
+  for (Count page = run.first; page < run.end(); ++page) {
+    messages.push_back({block.frames->page(page), buffer.page(page), block.base.page(page),
+                        protection.nonce(page)});
+  }
+  return messages;
+}
+
+cmd::SealedCopy operands_of(const VaBlock& block, PageRun run, const SealedArea& buffer,
+                            const Protection& protection) {
+  return {page_copy(block, run, buffer.page(run.first)), buffer.trailer(run.first),
+          protection.iv_operand()};
+}
+
+} // namespace
+
+BouncePath::BouncePath(const Transfer::Parts& parts)
+    : machine_(parts.machine), channels_(parts.channels),
+      billing_(machine_.context.config[bulk_demand] ? Billing::per_run : Billing::per_message) {}
+
+void BouncePath::to_gpu(const VaBlock& block, const PageMask& pages, const Protection& protection,
+                        Push& push) {
+  if (pages.none()) {
+    return;
+  }
+  const SealedArea buffer = take_buffer();
+  for (const PageRun run : pages.runs()) {
+    std::vector<PageMessage> messages = messages_of(block, run, buffer, protection);
+    {
+      const Doing doing{machine_, Activity::cpu_crypto};
+      machine_.hal.seal({protection.key, push.channel(), protection.bank_id, billing_, messages});
+    }
+    buffer.write_trailers(machine_.hal, run.first, messages);
+    push.add(cmd::Decrypt{operands_of(block, run, buffer, protection)});
+  }
+  push.when_done([this, buffer] { free_buffers_.push_back(buffer); });
+}
+
+void BouncePath::to_cpu(const VaBlock& block, const PageMask& pages, const Protection& protection,
+                        Push& push) {
+  if (pages.none()) {
+    return;
+  }
+  const SealedArea buffer = take_buffer();
+  for (const PageRun run : pages.runs()) {
+    push.add(cmd::Encrypt{operands_of(block, run, buffer, protection)});
+    // Key and nonces are recorded now: an advance or a rotation may follow in this very push.
+    push.when_done([this, buffer, run, key = protection.key, id = protection.bank_id,
+                    channel = push.channel(),
+                    messages = messages_of(block, run, buffer, protection)]() mutable {
+      buffer.read_trailers(machine_.hal, run.first, messages);
+      const Doing doing{machine_, Activity::cpu_crypto};
+      machine_.hal.open({key, channel, id, billing_, messages});
+    });
+  }
+  push.when_done([this, buffer] { free_buffers_.push_back(buffer); });
+}
+
+// The pool grows as needed; the channels' rings bound how many buffers are ever in flight.
+SealedArea BouncePath::take_buffer() {
+  if (free_buffers_.empty()) {
+    channels_.poll_copies();
+  }
+  if (free_buffers_.empty()) {
+    return {machine_.hal, pages_per_block};
+  }
+  const SealedArea buffer = free_buffers_.back();
+  free_buffers_.pop_back();
+  return buffer;
+}
+
+} // namespace laegis::uvm

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "firmware/transfer/preencrypt.h"
+#include "firmware/uvm/service_phases.h"
+
+namespace laegis::uvm {
+
+/// The threads that seal pages ahead of need, while kernels run and the service thread is in a
+/// window that the scheme allows.
+class Helpers {
+public:
+  Helpers(Machine machine, ServicePhases& phases, Stager* stager);
+
+  /// How many left-over fault entries the helpers would like to hear of.
+  Count lookahead() const { return lookahead_; }
+  void expect(std::vector<Forecast> forecasts);
+
+  void set_running(bool running);
+  /// Runs for `driver.preencrypt.head_start` while the caller sleeps.
+  void take_head_start();
+
+private:
+  void report_tally();
+  [[noreturn]] void run(const std::string& name);
+  std::optional<Forecast> next_job();
+  void wake_if_useful();
+
+  Machine machine_;
+  const ServicePhases& phases_;
+  Stager* stager_;
+  std::unique_ptr<Preencryption> policy_;
+  std::array<bool, 3> windows_; // by Idleness
+  Count run_pages_;
+  Count lookahead_;
+  Time& busy_;
+  Time head_start_{};
+  bool running_ = false;
+  WaitQueue work_;
+};
+
+} // namespace laegis::uvm

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "models/abi/hal.h"
+
+#include <vector>
+
+namespace laegis::uvm {
+
+/// Shared memory for sealed pages: a slot for each one's ciphertext, and another for its trailer.
+class SealedArea {
+public:
+  SealedArea(Hal& hal, Count slots)
+      : pages_(hal.allocate(page_size * slots, Sharing::shared)),
+        trailers_(hal.allocate(trailer_size * slots, Sharing::shared)) {}
+
+  HostAddr page(Count slot) const { return pages_.page(slot); }
+  HostAddr trailer(Count slot) const { return trailers_ + trailer_size * slot; }
+
+  /// The messages lie in consecutive slots.
+  void write_trailers(Hal& hal, Count slot, std::span<const PageMessage> messages) const {
+    std::vector<Tag> trailers;
+    trailers.reserve(messages.size());
+    for (const PageMessage& message : messages) {
+      trailers.push_back(message.trailer);
+    }
+    hal.write(trailer(slot), std::as_bytes(std::span{trailers}));
+  }
+
+  void read_trailers(Hal& hal, Count slot, std::span<PageMessage> messages) const {
+    std::vector<Tag> trailers(messages.size());
+    hal.read(trailer(slot), std::as_writable_bytes(std::span{trailers}));
+    for (std::size_t i = 0; i < messages.size(); ++i) {
+      messages[i].trailer = trailers[i];
+    }
+  }
+
+private:
+  static constexpr Bytes trailer_size{sizeof(Tag)};
+
+  HostAddr pages_;
+  HostAddr trailers_;
+};
+
+} // namespace laegis::uvm

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "firmware/uvm/uvm.h"
+#include "firmware/uvm/va_block.h"
+
+namespace laegis::uvm {
+
+/// Chooses among the blocks that have a chunk of HBM. The driver never sees the GPU's hits.
+class Eviction {
+public:
+  virtual ~Eviction() = default;
+
+  /// Pages of the block have gone to the GPU, for the first time or not.
+  virtual void migrated(VaBlock& block) = 0;
+  /// The block has given up its chunk.
+  virtual void released(VaBlock& block) = 0;
+  /// Null if no block may go.
+  virtual VaBlock* victim() = 0;
+};
+
+inline const Seam<Eviction, Context&> eviction_seam{driver_model, "driver.eviction", "lru",
+                                                    "Which block leaves a full GPU."};
+
+} // namespace laegis::uvm

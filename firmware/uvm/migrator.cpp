@@ -1,0 +1,138 @@
+#include "firmware/uvm/migrator.h"
+
+#include "models/base/errors.h"
+
+namespace laegis::uvm {
+
+Migrator::Migrator(Machine machine, VaSpace& space, Channels& channels, Transfer& transfer)
+    : machine_(machine), space_(space), channels_(channels), transfer_(transfer), memory_(machine),
+      tables_(machine.hal, memory_),
+      eviction_(eviction_seam.make(machine.context.config, machine.context)),
+      pages_h2d_(machine.context.stats.counter("driver.pages_h2d")),
+      pages_d2h_(machine.context.stats.counter("driver.pages_d2h")),
+      pages_zeroed_(machine.context.stats.counter("driver.pages_zeroed")),
+      evictions_(machine.context.stats.counter("driver.evictions")) {}
+
+void Migrator::add(const std::vector<VaBlock*>& blocks) {
+  constexpr std::size_t blocks_per_push = 1024;
+  for (std::size_t first = 0; first < blocks.size(); first += blocks_per_push) {
+    Push push{0};
+    for (std::size_t i = first; i < std::min(blocks.size(), first + blocks_per_push); ++i) {
+      tables_.add(*blocks[i], push);
+    }
+    channels_.submit(std::move(push));
+  }
+  channels_.drain_copies();
+}
+
+void Migrator::remove(const std::vector<VaBlock*>& blocks) {
+  for (VaBlock* block : blocks) {
+    block->on_cpu = block->on_gpu = {};
+    transfer_.host_copy_changed(*block, block->all());
+    map_for_cpu(machine_.hal, *block);
+    if (block->chunk) {
+      Push push{channels_.channel_of(block->id)};
+      tables_.map(*block, push);
+      channels_.submit(std::move(push));
+    }
+  }
+  channels_.drain_copies(); // nothing may be reused while a transfer can still reach it
+  for (VaBlock* block : blocks) {
+    release_chunk(*block);
+    if (block->frames) {
+      machine_.hal.release(*block->frames, page_size * block->pages);
+    }
+  }
+}
+
+void Migrator::make_room(VaBlock& block) {
+  while (!block.chunk) {
+    block.chunk = memory_.take_chunk(space_.footprint());
+    if (!block.chunk) {
+      VaBlock* victim = eviction_->victim();
+      if (victim == nullptr || !victim->chunk) {
+        throw RunError({Status::stalled, "driver",
+                        "the block waits for GPU memory, and nothing can be evicted",
+                        block.base.value});
+      }
+      const PageMask resident = victim->on_gpu;
+      ++evictions_;
+      to_cpu(*victim, resident, resident, Transfer::Cause::eviction);
+    }
+  }
+}
+
+void Migrator::to_gpu(VaBlock& block, const PageMask& pages, const PageMask& exclusive) {
+  make_room(block);
+  machine_.hal.synchronize();
+  block.held = true;
+  const PageMask copied = (pages - block.on_gpu) & block.on_cpu;
+  const PageMask untouched = pages - block.on_gpu - block.on_cpu;
+  const PageMask invalidated = block.on_cpu & exclusive;
+
+  // The application loses write access before the first page is read.
+  block.on_gpu |= pages;
+  block.on_cpu -= exclusive;
+  map_for_cpu(machine_.hal, block);
+
+  Push push{channels_.channel_of(block.id)};
+  if (copied.any()) {
+    transfer_.to_gpu(block, copied, push);
+  }
+  transfer_.host_copy_changed(block, invalidated);
+  for (const PageRun run : untouched.runs()) {
+    push.add(cmd::Zero{block.chunk->page(run.first), run.count});
+  }
+  tables_.map(block, push);
+  channels_.submit(std::move(push));
+  map_for_cpu(machine_.hal, block); // an advance may have lifted write protection
+  block.held = false;
+
+  eviction_->migrated(block);
+  pages_h2d_ += copied.count();
+  pages_zeroed_ += untouched.count();
+}
+
+void Migrator::to_cpu(VaBlock& block, const PageMask& pages, const PageMask& exclusive,
+                      Transfer::Cause cause) {
+  Hal& hal = machine_.hal;
+  hal.synchronize();
+  block.held = true;
+  if (!block.frames) {
+    block.frames = hal.allocate(page_size * block.pages, Sharing::td_private);
+  }
+  const PageMask arriving = pages - block.on_cpu;
+  const PageMask copied = arriving & block.on_gpu;
+  for (const PageRun run : (arriving - copied).runs()) {
+    hal.zero_pages(block.frames->page(run.first), run.count);
+  }
+
+  // The GPU loses write access before the first page is read.
+  const bool gpu_changes = copied.any() || (block.on_gpu & exclusive).any();
+  block.on_gpu -= exclusive;
+  block.on_cpu |= pages;
+  if (gpu_changes) {
+    Push push{channels_.channel_of(block.id)};
+    tables_.map(block, push);
+    transfer_.to_cpu(block, copied, cause, push);
+    channels_.wait(channels_.submit(std::move(push)));
+  }
+  hal.synchronize();
+  transfer_.host_copy_changed(block, arriving | (pages & exclusive));
+  map_for_cpu(hal, block);
+  if (block.on_gpu.none()) {
+    release_chunk(block);
+  }
+  block.held = false;
+  pages_d2h_ += copied.count();
+}
+
+void Migrator::release_chunk(VaBlock& block) {
+  if (block.chunk) {
+    memory_.give_back(*block.chunk);
+    block.chunk.reset();
+    eviction_->released(block);
+  }
+}
+
+} // namespace laegis::uvm

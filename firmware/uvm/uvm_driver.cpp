@@ -1,0 +1,96 @@
+#include "firmware/runtime/driver.h"
+#include "firmware/uvm/fault_service.h"
+#include "models/base/errors.h"
+
+namespace laegis::uvm {
+namespace {
+
+const Param<Time> cpu_fault_time{driver_model,
+                                 "driver.cpu_fault",
+                                 "5us",
+                                 {"0ns", "100ms"},
+                                 "The trap and the bookkeeping of one page fault on the CPU."};
+
+class UvmDriver : public Driver {
+public:
+  explicit UvmDriver(Machine machine)
+      : machine_(machine), lock_(machine.hal), cipher_(machine), channels_(machine.hal, cipher_),
+        transfer_(
+            transfer_seam.make(machine.context.config, {machine, space_, cipher_, channels_})),
+        prefetcher_(prefetcher_seam.make(machine.context.config, machine.context.config)),
+        migrator_(machine, space_, channels_, *transfer_), phases_(machine),
+        helpers_(machine, phases_, transfer_->stager()),
+        service_(machine,
+                 {lock_, space_, cipher_, channels_, *prefetcher_, migrator_, phases_, helpers_}),
+        cpu_fault_time_(machine.context.config[cpu_fault_time]),
+        cpu_faults_(machine.context.stats.counter("driver.cpu_faults")) {
+    // Every scheme reports this, so that results line up.
+    machine.context.stats.counter("driver.key_rotations");
+  }
+
+  VirtAddr allocate(Bytes size) override {
+    lock_.lock();
+    const VirtAddr base = space_.allocate(size);
+    migrator_.add(space_.blocks_of(base));
+    lock_.unlock();
+    return base;
+  }
+
+  void free(VirtAddr base) override {
+    lock_.lock();
+    migrator_.remove(space_.blocks_of(base));
+    space_.free(base);
+    lock_.unlock();
+  }
+
+  void cpu_fault(VirtAddr address, AccessType /*access*/) override {
+    ++cpu_faults_;
+    machine_.hal.work(cpu_fault_time_);
+    lock_.lock();
+    VaBlock* block = space_.find(address);
+    if (block == nullptr) {
+      device_error("driver", "the application touched memory that is not allocated", address.value);
+    }
+    PageMask pages = PageMask::single(page_in_block(address));
+    if ((pages - block->on_cpu).any()) {
+      pages = prefetcher_->choose(block->pages, block->on_cpu, pages);
+    }
+    migrator_.to_cpu(*block, pages, pages);
+    lock_.unlock();
+  }
+
+  void prepare() override { helpers_.take_head_start(); }
+
+  void launch(Count kernel) override {
+    helpers_.set_running(true);
+    Push push{channels_.compute_channel()};
+    push.add(cmd::Launch{kernel});
+    channels_.submit(std::move(push));
+  }
+
+  void synchronize() override {
+    channels_.drain(channels_.compute_channel());
+    helpers_.set_running(false);
+  }
+
+private:
+  Machine machine_;
+  Lock lock_;
+  VaSpace space_;
+  ControlCipher cipher_;
+  Channels channels_;
+  std::unique_ptr<Transfer> transfer_;
+  std::unique_ptr<Prefetcher> prefetcher_;
+  Migrator migrator_;
+  ServicePhases phases_;
+  Helpers helpers_;
+  FaultService service_;
+  Time cpu_fault_time_;
+  Count& cpu_faults_;
+};
+
+const Registered registered = driver_seam.add<UvmDriver>(
+    driver_model, "Demand paging after NVIDIA's UVM driver, with seams for its policies.");
+
+} // namespace
+} // namespace laegis::uvm

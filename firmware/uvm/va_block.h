@@ -1,0 +1,29 @@
+#pragma once
+
+#include "models/abi/hal.h"
+
+namespace laegis::uvm {
+
+/// Up to 2 MiB of one managed allocation. A page is nowhere until it is first touched, and in
+/// both places only while it is a read-only duplicate.
+struct VaBlock {
+  VirtAddr base;
+  Count pages;
+  BlockId id;
+  std::optional<HostAddr> frames{};
+  std::optional<GpuAddr> chunk{};
+  PageMask on_cpu{};
+  PageMask on_gpu{};
+  PageMask write_protected{}; // sealed ahead of need
+  bool held = false;          // a migration is under way
+
+  PageMask all() const { return PageMask{{0, pages}}; }
+};
+
+/// Makes the CPU's page protection follow the block's masks.
+inline void map_for_cpu(Hal& hal, const VaBlock& block) {
+  hal.map_user(block.base, {block.frames.value_or(HostAddr{}), block.on_cpu,
+                            block.on_cpu - block.on_gpu - block.write_protected});
+}
+
+} // namespace laegis::uvm

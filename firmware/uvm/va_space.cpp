@@ -1,0 +1,63 @@
+#include "firmware/uvm/va_space.h"
+
+#include "models/base/errors.h"
+#include "models/base/value.h"
+
+namespace laegis::uvm {
+namespace {
+
+/// Left free after each allocation, so that an overrun faults and does not land in a neighbour.
+constexpr Bytes guard = block_size;
+
+static_assert(VaSpace::size / block_size <= iv_bank_entries, "every block can have an ID");
+
+} // namespace
+
+VaSpace::VaSpace()
+    : addresses_(base.value, size, block_size), ids_(0, Bytes{iv_bank_entries}, 1_B) {}
+
+VirtAddr VaSpace::allocate(Bytes bytes) {
+  const auto first = bytes < size ? addresses_.allocate(bytes + guard) : std::nullopt;
+  if (!first) {
+    throw InputError("the workload allocates more than the " + to_text(size) +
+                     " of managed address space");
+  }
+  const VirtAddr allocation{*first};
+  allocations_[allocation] = bytes;
+  for (Bytes offset; offset < bytes; offset += block_size) {
+    const Count pages = divide_up(std::min(block_size, bytes - offset), page_size);
+    const auto id = static_cast<BlockId>(ids_.allocate(1_B).value());
+    blocks_.emplace(allocation + offset, VaBlock{allocation + offset, pages, id});
+  }
+  peak_blocks_ = std::max<Count>(peak_blocks_, blocks_.size());
+  return allocation;
+}
+
+std::vector<VaBlock*> VaSpace::blocks_of(VirtAddr allocation) {
+  const auto found = allocations_.find(allocation);
+  if (found == allocations_.end()) {
+    device_error("driver", "no allocation starts here", allocation.value);
+  }
+  std::vector<VaBlock*> blocks;
+  for (Bytes offset; offset < found->second; offset += block_size) {
+    blocks.push_back(&blocks_.at(allocation + offset));
+  }
+  return blocks;
+}
+
+void VaSpace::free(VirtAddr allocation) {
+  for (const VaBlock* block : blocks_of(allocation)) {
+    ids_.release(index_of(block->id), 1_B);
+    blocks_.erase(VirtAddr{block->base});
+  }
+  addresses_.release(allocation.value, allocations_.at(allocation) + guard);
+  allocations_.erase(allocation);
+}
+
+VaBlock* VaSpace::find(VirtAddr address) {
+  const auto found = blocks_.find(address.align_down(block_size));
+  return found != blocks_.end() && page_in_block(address) < found->second.pages ? &found->second
+                                                                                : nullptr;
+}
+
+} // namespace laegis::uvm

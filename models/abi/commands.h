@@ -1,0 +1,120 @@
+#pragma once
+
+#include "models/abi/iv_entry.h"
+
+#include <string_view>
+#include <variant>
+#include <vector>
+
+/// On the wire a command is its opcode and then its fields, each a little-endian 64-bit word.
+/// The opcode is its place in `Command`, counted from 1.
+namespace laegis::cmd {
+
+struct Info {
+  std::string_view name;
+  std::string_view fields;
+  std::string_view help;
+};
+
+struct PageCopy {
+  HostAddr host;
+  GpuAddr gpu;
+  VirtAddr address;
+  Count pages;
+};
+struct CopyToGpu : PageCopy {
+  static constexpr Info info{"COPY_TO_GPU", "host, gpu, address, pages",
+                             "Copies pages as they are. `address` is their virtual address."};
+};
+struct CopyToHost : PageCopy {
+  static constexpr Info info{"COPY_TO_HOST", "host, gpu, address, pages",
+                             "The same, from HBM to the host."};
+};
+
+/// In an `iv` field: use the channel's counter and not the IV Bank.
+inline constexpr std::uint64_t channel_counter = ~std::uint64_t{0};
+
+struct SealedCopy : PageCopy {
+  HostAddr trailers;
+  std::uint64_t iv;
+};
+struct Decrypt : SealedCopy {
+  static constexpr Info info{
+      "DECRYPT", "host, gpu, address, pages, trailers, iv",
+      "Fetches sealed pages and a 16-byte trailer for each, and writes those that verify. `iv` is "
+      "an IV Bank ID, or all ones for the channel's counter."};
+};
+struct Encrypt : SealedCopy {
+  static constexpr Info info{"ENCRYPT", "host, gpu, address, pages, trailers, iv",
+                             "Seals pages of HBM and writes them and their trailers to the host."};
+};
+
+struct Zero {
+  GpuAddr gpu;
+  Count pages;
+  static constexpr Info info{"ZERO", "gpu, pages", "Fills pages of HBM with zeros."};
+};
+struct WriteEntries {
+  GpuAddr gpu;
+  Count count;
+  std::uint64_t first;
+  std::uint64_t step;
+  static constexpr Info info{
+      "WRITE_ENTRIES", "gpu, count, first, step",
+      "Writes up to 512 page-table words to HBM: `first`, `first + step`, and so on."};
+};
+struct InvalidateTlb {
+  VirtAddr address;
+  Bytes size;
+  static constexpr Info info{"INVALIDATE_TLB", "address, size",
+                             "Drops the cached translations of a range."};
+};
+struct Replay {
+  static constexpr Info info{"REPLAY", "", "Makes every stalled access try again."};
+};
+struct Cancel {
+  VirtAddr address;
+  static constexpr Info info{"CANCEL", "address",
+                             "Cancels the accesses that are stalled on a page, and their kernel."};
+};
+struct AdvanceIv {
+  Count id;
+  static constexpr Info info{
+      "ADVANCE_IV", "id",
+      "Adds 512 to an IV Bank entry's RV and clears CTR, or sets O and R if RV has no room."};
+};
+struct RotateChannelKeys {
+  static constexpr Info info{
+      "ROTATE_CHANNEL_KEYS", "",
+      "Moves this channel's two page keys to their next generation, and restarts its counters."};
+};
+struct RotateBankKeys {
+  static constexpr Info info{
+      "ROTATE_BANK_KEYS", "",
+      "Moves the IV Bank's keys to their next generation, and empties the IV cache and the bank."};
+};
+struct Acquire {
+  Count channel;
+  Count push;
+  static constexpr Info info{"ACQUIRE", "channel, push",
+                             "Waits until another channel has completed a push."};
+};
+struct Launch {
+  Count kernel;
+  static constexpr Info info{"LAUNCH", "kernel",
+                             "Runs the kernel that the runtime gave this handle, to its end."};
+};
+
+using Command =
+    std::variant<CopyToGpu, CopyToHost, Decrypt, Encrypt, Zero, WriteEntries, InvalidateTlb, Replay,
+                 Cancel, AdvanceIv, RotateChannelKeys, RotateBankKeys, Acquire, Launch>;
+
+Info info_of(const Command& command);
+/// One command of each kind, in the order of their opcodes.
+std::vector<Command> catalogue();
+
+void encode(const Command& command, std::vector<std::byte>& push);
+/// Throws a RunError for an unknown opcode or a push that ends inside a command.
+std::vector<Command> decode(ByteView push);
+
+} // namespace laegis::cmd

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "models/abi/kernel.h"
+#include "models/abi/probes.h"
+#include "models/base/config.h"
+#include "models/base/measured_region.h"
+#include "models/base/random.h"
+
+#include <exception>
+
+namespace laegis {
+
+/// What the parts of one run share besides their sockets.
+class Context {
+public:
+  explicit Context(Config resolved) : config(std::move(resolved)) {}
+
+  const Config config;
+  Stats stats;
+  Breakdown breakdown;
+  MeasuredRegion region{stats, breakdown};
+  Probes probes;
+  KernelTable kernels;
+
+  /// What ended the run early, if anything did.
+  std::exception_ptr error;
+
+  /// Each adds who is waiting for what, when a run has stalled.
+  std::vector<std::function<void(std::vector<std::string>&)>> wait_reporters;
+
+  bool real_data() const;
+
+  /// Each name has a stream of its own, so one user's draws do not move another's.
+  RandomStream random(std::string_view name) const;
+  Key secret(std::string_view name) const;
+  Key session_secret() const { return secret("session"); }
+};
+
+} // namespace laegis

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "models/base/gcm.h"
+
+#include <map>
+#include <string_view>
+
+namespace laegis {
+
+enum class Direction : std::uint8_t { h2d, d2h };
+
+enum class Purpose : std::uint8_t { page, bank_page, bank_seed, command, fault, semaphore };
+
+constexpr std::string_view name_of(Direction direction) {
+  return direction == Direction::h2d ? "h2d" : "d2h";
+}
+constexpr std::string_view name_of(Purpose purpose) {
+  constexpr std::array names{"page", "bank-page", "bank-seed", "command", "fault", "semaphore"};
+  return names.at(static_cast<std::size_t>(purpose));
+}
+
+/// Names a key. The IV Bank's keys and the fault key are not per channel, and use channel 0.
+struct KeyId {
+  Purpose purpose;
+  Direction direction;
+  unsigned channel = 0;
+  Count generation = 0;
+
+  friend auto operator<=>(const KeyId&, const KeyId&) = default;
+};
+
+/// What HKDF yields for a KeyId.
+struct KeyMaterial {
+  Key key;
+  Nonce mask;
+};
+
+/// The secret stands for the one that the TD and the GPU agree on by SPDM.
+KeyMaterial derive_key(const Key& session_secret, KeyId id);
+
+/// The nonce of a key's `count`th message, from 1: count and channel, XORed with the mask.
+Nonce counter_nonce(const Nonce& mask, unsigned channel, Count count);
+
+/// The most pages that a channel may send in one direction under one key.
+inline constexpr Count page_counter_limit = 0xffff'ffff;
+
+struct SessionKey {
+  SessionKey(const Key& session_secret, KeyId key_id)
+      : id(key_id), material(derive_key(session_secret, key_id)), gcm(material.key) {}
+
+  Nonce nonce(Count count) const { return counter_nonce(material.mask, id.channel, count); }
+
+  KeyId id;
+  KeyMaterial material;
+  Gcm gcm;
+};
+
+/// One side's keys, derived on first use.
+class Keyring {
+public:
+  explicit Keyring(const Key& session_secret) : secret_(session_secret) {}
+
+  /// Valid until another generation of the same key is asked for.
+  SessionKey& operator[](KeyId id);
+
+private:
+  Key secret_;
+  std::map<KeyId, std::unique_ptr<SessionKey>> keys_;
+};
+
+} // namespace laegis

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "models/abi/content.h"
+#include "models/abi/iv_entry.h"
+#include "models/abi/keys.h"
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+namespace laegis {
+
+/// Something that monitors can listen to. Listening never changes a run's time.
+template <class Event>
+class Probe {
+public:
+  void listen(std::function<void(const Event&)> listener) {
+    listeners_.push_back(std::move(listener));
+  }
+  void operator()(const Event& event) const {
+    for (const auto& listener : listeners_) {
+      listener(event);
+    }
+  }
+
+private:
+  std::vector<std::function<void(const Event&)>> listeners_;
+};
+
+/// A stretch of work on one track of the timeline.
+struct Span {
+  std::string_view track;
+  std::string_view name;
+  Time start;
+  Time end;
+};
+
+struct BatchRecord {
+  Time start{};
+  Count buffered = 0; // entries in the fault buffer
+  Count faults = 0;   // entries fetched
+  Count pages = 0;    // pages made resident, by copy or by zeroing
+  Time fetch{};
+  Time prepare{};
+  Time evict{};
+  Time transfer{};
+  Time replay{};
+};
+
+/// Everything about an AES-GCM message but its key and its bytes.
+struct Envelope {
+  Nonce nonce;
+  ByteView aad;
+  unsigned channel = 0;
+  std::optional<VirtAddr> address{};
+  std::optional<BlockId> bank_id{}; // if set, it replaces the tag's last 19 bits
+  Content content = Content::bytes;
+};
+
+/// A message as a cipher engine made it or received it.
+struct CipherEvent {
+  Time time;
+  const SessionKey& key;
+  const Envelope& envelope;
+  ByteView ciphertext;
+  const Tag& trailer;
+  bool accepted = true;
+};
+
+struct Probes {
+  Probe<Span> span;
+  Probe<BatchRecord> batch;
+  Probe<CipherEvent> sealed;
+  Probe<CipherEvent> opened;
+};
+
+} // namespace laegis

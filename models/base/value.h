@@ -1,0 +1,38 @@
+#pragma once
+
+#include "models/base/units.h"
+
+#include <string>
+#include <string_view>
+
+namespace laegis {
+
+enum class Kind : std::uint8_t {
+  flag,
+  count,
+  size,
+  size_or_share,
+  time,
+  rate,
+  frequency,
+  cycles,
+  choice
+};
+
+std::string_view name_of(Kind kind);
+
+/// A parameter's value. Equal values have equal text, however they were spelled.
+struct Value {
+  std::string text;
+  std::uint64_t number = 0; // in bytes, picoseconds, bytes a second, hertz or millionths
+  bool is_share = false;
+};
+
+/// Throws an InputError that gives the cause; the caller adds the place.
+Value parse_value(Kind kind, std::string_view text);
+
+/// The shortest exact spelling, such as "2.98us" or "64MiB".
+std::string to_text(Bytes size);
+std::string to_text(Time time);
+
+} // namespace laegis

@@ -1,0 +1,65 @@
+#include "models/cpu/cipher.h"
+
+namespace laegis {
+
+using enum CipherJob::Operation;
+
+Cipher::Cipher(const sc_core::sc_module_name& name, Context& context)
+    : Component(name, context),
+      jobs("jobs", [this](const CipherJob& job, Time at) { return run(job, at); }),
+      keys_(context.session_secret()), aes_(this->name(), context.probes),
+      busy_(context.stats.timer("cpu.cipher.busy_ns")) {}
+
+Time Cipher::run(const CipherJob& job, Time at) {
+  return std::visit([&](auto* messages) { return run(job.operation, *messages, at); },
+                    job.messages);
+}
+
+Time Cipher::run(CipherJob::Operation operation, const PageMessages& messages, Time at) {
+  const Count count = messages.pages.size();
+  const Time duration = charge(messages.billing, page_size * count, count, false);
+  const Time pace = duration / std::max<Time::rep>(1, std::ssize(messages.pages));
+  Time stored = at;
+  Time start = at;
+  PageBuffer in;
+  PageBuffer out;
+  for (PageMessage& page : messages.pages) {
+    const HostAddr from = operation == seal ? page.plaintext : page.ciphertext;
+    const HostAddr to = operation == seal ? page.ciphertext : page.plaintext;
+    const Content content = memory.read(from.value, in, start, {Requester::trust_domain}).content;
+    const Envelope envelope{
+        page.nonce,       messages.bank_id ? bytes_of(page.address) : ByteView{},
+        messages.channel, page.address,
+        messages.bank_id, content};
+    if (operation == seal) {
+      page.trailer = aes_.seal(keys_[messages.key], envelope, in, out, start);
+    } else {
+      aes_.open(keys_[messages.key], envelope, in, page.trailer, out, start);
+    }
+    stored = memory.write(to.value, out, start, {Requester::trust_domain, content});
+    start += pace;
+  }
+  return messages.billing == Billing::free ? at : std::max(at + duration, stored);
+}
+
+Time Cipher::run(CipherJob::Operation operation, ControlMessage& message, Time at) {
+  const Envelope envelope{message.nonce, message.aad, message.key.channel};
+  if (operation == seal) {
+    message.tag = aes_.seal(keys_[message.key], envelope, message.bytes, message.bytes, at);
+  } else {
+    const std::vector ciphertext(message.bytes.begin(), message.bytes.end());
+    aes_.open(keys_[message.key], envelope, ciphertext, message.tag, message.bytes, at);
+  }
+  return at + charge(message.billing, size_of(message.bytes), 1, true);
+}
+
+Time Cipher::charge(Billing billing, Bytes bytes, Count messages, bool is_control) {
+  if (billing == Billing::free) {
+    return {};
+  }
+  const Time duration = cost({bytes, billing == Billing::per_run ? 1 : messages, is_control});
+  busy_ += duration;
+  return duration;
+}
+
+} // namespace laegis

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "models/abi/aes_unit.h"
+#include "models/abi/hal.h"
+#include "models/base/seam.h"
+#include "models/tlm/component.h"
+#include "models/tlm/sockets.h"
+
+#include <variant>
+
+namespace laegis {
+
+struct CipherJob {
+  enum class Operation : std::uint8_t { seal, open };
+
+  Operation operation;
+  std::variant<const PageMessages*, ControlMessage*> messages;
+};
+
+/// The TD's AES-256-GCM. This class moves the bytes; a variant says what that costs.
+class Cipher : public Component {
+public:
+  Cipher(const sc_core::sc_module_name& name, Context& context);
+
+  Callee<CipherJob> jobs;
+  Initiator memory{"memory"};
+
+protected:
+  /// One contiguous run that the driver hands over at once.
+  struct Work {
+    Bytes bytes;
+    Count calls;
+    bool is_control;
+  };
+
+private:
+  /// Includes reading and writing the data, unless the memory is slower still.
+  virtual Time cost(const Work& work) const = 0;
+
+  Time run(const CipherJob& job, Time at);
+  Time run(CipherJob::Operation operation, const PageMessages& messages, Time at);
+  Time run(CipherJob::Operation operation, ControlMessage& message, Time at);
+  Time charge(Billing billing, Bytes bytes, Count messages, bool is_control);
+
+  Keyring keys_;
+  AesUnit aes_;
+  Time& busy_;
+};
+
+inline const Seam<Cipher, const char*, Context&> cipher_seam{every_model, "cpu.cipher", "software",
+                                                             "How the CPU computes AES-256-GCM."};
+
+} // namespace laegis

@@ -1,0 +1,180 @@
+#include "models/cpu/cores.h"
+
+#include "models/cpu/cpu_parameters.h"
+#include "models/cpu/host_memory.h"
+
+namespace laegis {
+namespace {
+
+const Param<Time> hypercall{every_model,
+                            "cpu.hypercall",
+                            "2us",
+                            {"0ns", "10ms"},
+                            "What a TD pays for each access to a device register."};
+const Param<Rate> copy_rate{every_model,
+                            "cpu.copy_rate",
+                            "10GB/s",
+                            {"1MB/s", "10TB/s"},
+                            "The most that one core reads or writes."};
+
+} // namespace
+
+Cores::Cores(const sc_core::sc_module_name& name, Context& context, Bytes memory_size)
+    : Component(name, context),
+      interrupt_port("interrupt_port", std::bind_front(&Cores::receive_interrupt, this)),
+      scheduler_(*this, context), frames_(0, memory_size, page_size),
+      session_secret_(context.session_secret()),
+      hypercall_(context.config[trust_domain] ? context.config[hypercall] : Time{}),
+      copy_rate_(context.config[copy_rate]) {
+  start_thread("interrupts", [this] { deliver_interrupts(); });
+}
+
+void Cores::spawn(std::string name, std::function<void()> body) {
+  scheduler_.spawn(name, std::move(body));
+}
+
+void Cores::wait_until(const WaitQueue& queue, Waiting waiting, std::string_view what,
+                       const std::function<bool()>& ready) {
+  scheduler_.wait_until(queue, waiting, what, ready);
+}
+
+void Cores::wake(const WaitQueue& queue) {
+  synchronize();
+  scheduler_.wake(queue);
+}
+
+Time Cores::receive_interrupt(const Transaction& transaction, Time at) {
+  std::uint32_t vector = 0;
+  if (!transaction.is_write() || transaction.debug || transaction.size() != Bytes{sizeof vector}) {
+    transaction.refuse("an interrupt is a 32-bit write", tlm::TLM_COMMAND_ERROR_RESPONSE);
+    return at;
+  }
+  std::ranges::copy(transaction.data(), writable_bytes_of(vector).begin());
+  arriving_.notify(vectors_[vector], to_sc(at - global_time()));
+  return at;
+}
+
+void Cores::deliver_interrupts() {
+  for (;;) {
+    wait(arriving_.get_event());
+    while (Vector* vector = arriving_.get_next_transaction()) {
+      ++vector->arrived;
+      scheduler_.wake(vector->waiters);
+    }
+  }
+}
+
+Count Cores::interrupts(unsigned vector) {
+  synchronize();
+  return vectors_[vector].arrived;
+}
+
+void Cores::wait_for_interrupt(unsigned vector, Count seen, Waiting waiting,
+                               std::string_view what) {
+  const Vector& line = vectors_[vector];
+  wait_until(line.waiters, waiting, what, [&] { return line.arrived > seen; });
+}
+
+std::uint64_t Cores::read(const Register& reg) {
+  work(hypercall_);
+  std::uint64_t value = 0;
+  scheduler_.clock().advance_to(
+      mmio.read(reg.offset, writable_bytes_of(value), now(), {Requester::trust_domain}).done);
+  return value;
+}
+
+void Cores::write(const Register& reg, std::uint64_t value) {
+  work(hypercall_);
+  scheduler_.clock().advance_to(
+      mmio.write(reg.offset, bytes_of(value), now(), {Requester::trust_domain}));
+}
+
+HostAddr Cores::allocate(Bytes size, Sharing sharing) {
+  const std::optional<std::uint64_t> first = frames_.allocate(size);
+  if (!first) {
+    context().config.refuse(host_capacity.key(), "is too small for this run");
+  }
+  Conversion conversion{HostAddr{*first}, size, sharing};
+  busy_until(conversions.call(conversion, now()));
+  return conversion.first;
+}
+
+void Cores::release(HostAddr address, Bytes size) { frames_.release(address.value, size); }
+
+void Cores::read(HostAddr address, ByteSpan into) { read_memory(address, into); }
+
+void Cores::write(HostAddr address, ByteView from) { write_memory(address, from, Content::bytes); }
+
+void Cores::copy_pages(HostAddr to, HostAddr from, Count pages) {
+  PageBuffer buffer;
+  for (Count page = 0; page < pages; ++page) {
+    write_memory(to.page(page), buffer, read_memory(from.page(page), buffer));
+  }
+}
+
+void Cores::zero_pages(HostAddr first, Count pages) {
+  for (Count page = 0; page < pages; ++page) {
+    write_memory(first.page(page), zero_page, Content::zeros);
+  }
+}
+
+void Cores::map_user(VirtAddr block, const UserMapping& mapping) {
+  if (mapping.readable.any()) {
+    user_pages_[block.value] = mapping;
+  } else {
+    user_pages_.erase(block.value);
+  }
+}
+
+std::optional<HostAddr> Cores::translate(VirtAddr address,
+                                         PageMask UserMapping::* permission) const {
+  const auto found = user_pages_.find(address.align_down(block_size).value);
+  if (found == user_pages_.end() || !(found->second.*permission).test(page_in_block(address))) {
+    return std::nullopt;
+  }
+  return found->second.frames + address.offset_in(block_size);
+}
+
+bool Cores::load(VirtAddr address, ByteSpan into) {
+  const std::optional<HostAddr> physical = translate(address, &UserMapping::readable);
+  if (physical) {
+    read_memory(*physical, into);
+  }
+  return physical.has_value();
+}
+
+bool Cores::store(VirtAddr address, ByteView from, Content content) {
+  const std::optional<HostAddr> physical = translate(address, &UserMapping::writable);
+  if (physical) {
+    write_memory(*physical, from, content);
+  }
+  return physical.has_value();
+}
+
+Content Cores::read_memory(HostAddr address, ByteSpan into) {
+  const Time start = now();
+  const Initiator::Reply reply = memory.read(address.value, into, start, {Requester::trust_domain});
+  busy_until(std::max(reply.done, start + size_of(into) / copy_rate_));
+  return reply.content;
+}
+
+void Cores::write_memory(HostAddr address, ByteView from, Content content) {
+  const Time start = now();
+  const Time done = memory.write(address.value, from, start, {Requester::trust_domain, content});
+  busy_until(std::max(done, start + size_of(from) / copy_rate_));
+}
+
+void Cores::seal(const PageMessages& messages) {
+  run_cipher({CipherJob::Operation::seal, &messages});
+}
+void Cores::open(const PageMessages& messages) {
+  run_cipher({CipherJob::Operation::open, &messages});
+}
+void Cores::seal(ControlMessage& message) { run_cipher({CipherJob::Operation::seal, &message}); }
+void Cores::open(ControlMessage& message) { run_cipher({CipherJob::Operation::open, &message}); }
+
+void Cores::run_cipher(CipherJob job) { busy_until(cipher.call(job, now())); }
+
+void Cores::busy_until(Time done) { work(done - now()); }
+
+} // namespace laegis

@@ -1,0 +1,43 @@
+#include "models/cpu/memory_controller.h"
+
+#include "models/cpu/cpu_parameters.h"
+
+#include <algorithm>
+
+namespace laegis {
+
+MemoryController::MemoryController(const sc_core::sc_module_name& name, Context& context,
+                                   Bytes memory_size)
+    : Component(name, context), in("in", std::bind_front(&MemoryController::transport, this)),
+      conversions("conversions", std::bind_front(&MemoryController::convert, this)),
+      size_(memory_size), trust_domain_(context.config[trust_domain]), sharing_(memory_size) {}
+
+Time MemoryController::transport(const Transaction& transaction, Time at) {
+  if (!transaction.fits_in(size_)) {
+    transaction.refuse("the address is past the end of host memory");
+    return at;
+  }
+  const std::span pages = sharing_.over(transaction.address(), transaction.size());
+  const auto private_pages = trust_domain_ ? std::ranges::count(pages, Sharing::td_private) : 0;
+  const Requester requester = transaction.attributes.requester;
+  if (private_pages == 0 ||
+      (requester == Requester::trust_domain && private_pages == std::ssize(pages))) {
+    transaction.attributes.key_id = private_pages == 0 ? 0 : td_key_id;
+    return memory.forward(transaction, at);
+  }
+  if (requester == Requester::hypervisor && !transaction.is_write()) {
+    std::ranges::fill(transaction.data(), std::byte{});
+  } else {
+    transaction.refuse(requester == Requester::trust_domain
+                           ? "one access covers both private and shared pages"
+                           : "the page is private to the TD");
+  }
+  return at;
+}
+
+Time MemoryController::convert(const Conversion& conversion, Time at) {
+  std::ranges::fill(sharing_.over(conversion.first.value, conversion.size), conversion.sharing);
+  return at;
+}
+
+} // namespace laegis

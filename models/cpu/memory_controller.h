@@ -1,0 +1,38 @@
+#pragma once
+
+#include "models/abi/hal.h"
+#include "models/tlm/component.h"
+#include "models/tlm/sockets.h"
+#include "models/tlm/sparse_memory.h"
+
+namespace laegis {
+
+/// The TD's request to make pages private or shared.
+struct Conversion {
+  HostAddr first;
+  Bytes size;
+  Sharing sharing;
+};
+
+/// Knows which host pages are the TD's own. It gives the TD's accesses to those a KeyID, shows
+/// them to the hypervisor as zeros, and refuses devices.
+class MemoryController : public Component {
+public:
+  static constexpr std::uint16_t td_key_id = 1;
+
+  MemoryController(const sc_core::sc_module_name& name, Context& context, Bytes memory_size);
+
+  Target in;
+  Callee<Conversion> conversions;
+  Initiator memory{"memory"};
+
+private:
+  Time transport(const Transaction& transaction, Time at);
+  Time convert(const Conversion& conversion, Time at);
+
+  Bytes size_;
+  bool trust_domain_;
+  PageStates<Sharing> sharing_;
+};
+
+} // namespace laegis

@@ -1,0 +1,94 @@
+#include "models/cpu/scheduler.h"
+
+namespace laegis {
+namespace {
+
+const Param<Count> core_count{
+    every_model, "cpu.cores", "32", {"1", "1024"}, "Cores of the TD. Threads beyond these share."};
+const Param<Time> thread_switch{every_model,
+                                "cpu.thread_switch",
+                                "2us",
+                                {"0ns", "10ms"},
+                                "What a sleeping thread pays to run again."};
+
+} // namespace
+
+Scheduler::Scheduler(Component& owner, Context& context)
+    : owner_(owner), thread_switch_(context.config[thread_switch]),
+      cores_(context.config[core_count], Occupancy{context.stats.timer("cpu.cores.busy_ns")}) {
+  context.wait_reporters.emplace_back([this](std::vector<std::string>& waits) {
+    for (const auto& thread : threads_) {
+      if (thread->queue != nullptr) {
+        waits.push_back("the " + thread->name + " thread waits for " +
+                        std::string{thread->waiting_for});
+      }
+    }
+  });
+}
+
+void Scheduler::spawn(const std::string& name, std::function<void()> body) {
+  Thread& thread = *threads_.emplace_back(std::make_unique<Thread>());
+  thread.name = name;
+  thread.core = &cores_[(threads_.size() - 1) % cores_.size()];
+  owner_.start_thread("thread" + std::to_string(threads_.size()), [&thread, run = std::move(body)] {
+    thread.process = sc_core::sc_get_current_process_handle().get_process_object();
+    run();
+    thread.process = nullptr;
+  });
+}
+
+Scheduler::Thread* Scheduler::caller() const {
+  const sc_core::sc_object* process = sc_core::sc_get_current_process_handle().get_process_object();
+  for (const auto& thread : threads_) {
+    if (process != nullptr && thread->process == process) {
+      return thread.get();
+    }
+  }
+  return nullptr;
+}
+
+Scheduler::Thread& Scheduler::current() const {
+  Thread* thread = caller();
+  if (thread == nullptr) {
+    throw std::logic_error("the HAL was called from outside the TD's threads");
+  }
+  return *thread;
+}
+
+Time Scheduler::now() const {
+  const Thread* thread = caller();
+  return thread != nullptr ? thread->clock.time() : global_time();
+}
+
+void Scheduler::work(Time duration) {
+  if (duration > Time{}) {
+    Thread& thread = current();
+    thread.clock.advance_to(thread.core->book(thread.clock.time(), duration));
+  }
+}
+
+void Scheduler::wait_until(const WaitQueue& queue, Waiting waiting, std::string_view what,
+                           const std::function<bool()>& ready) {
+  Thread& thread = current();
+  thread.clock.synchronize();
+  while (!ready()) {
+    thread.queue = &queue;
+    thread.waiting_for = what;
+    sc_core::wait(thread.woken);
+    if (waiting == Waiting::sleep) {
+      work(thread_switch_);
+    }
+    thread.clock.synchronize();
+  }
+}
+
+void Scheduler::wake(const WaitQueue& queue) {
+  for (const auto& thread : threads_) {
+    if (thread->queue == &queue) {
+      thread->queue = nullptr;
+      thread->woken.notify();
+    }
+  }
+}
+
+} // namespace laegis

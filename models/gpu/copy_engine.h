@@ -1,0 +1,28 @@
+#pragma once
+
+#include "models/base/seam.h"
+#include "models/gpu/key_port.h"
+#include "models/tlm/component.h"
+
+namespace laegis {
+
+/// Carries out one channel's copies, DECRYPT, ENCRYPT, ZERO and WRITE_ENTRIES.
+class CopyEngine : public Component {
+public:
+  CopyEngine(const sc_core::sc_module_name& name, Context& context)
+      : Component(name, context), orders("orders", std::bind_front(&CopyEngine::obey, this)) {}
+
+  Callee<Order> orders;
+  KeyPort keys;
+  Caller<IvRequest> ivs{"ivs"};
+  Initiator host{"host"};
+  Initiator memory{"memory"};
+
+private:
+  virtual Time obey(Order& order, Time at) = 0;
+};
+
+inline const Seam<CopyEngine, const char*, Context&> copy_engine_seam{
+    every_model, "gpu.copy_engine", "aes-gcm", "What moves pages between host memory and HBM."};
+
+} // namespace laegis

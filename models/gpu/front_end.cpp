@@ -1,0 +1,183 @@
+#include "models/gpu/front_end.h"
+
+#include "models/abi/push.h"
+#include "models/gpu/gpu_parameters.h"
+#include "models/gpu/interrupt.h"
+
+#include <fmt/core.h>
+
+namespace laegis {
+namespace {
+
+const Param<Cycles> command_time{every_model,
+                                 "gpu.command_time",
+                                 "16cycles",
+                                 {"0cycles", "1000000cycles"},
+                                 "What the front end takes to open and decode one command."};
+
+template <class... Kinds>
+bool is_one_of(const cmd::Command& command) {
+  return (std::holds_alternative<Kinds>(command) || ...);
+}
+
+/// These overlap one another. Any other command waits for all before it.
+bool is_pipelined(const cmd::Command& command) {
+  return is_one_of<cmd::CopyToGpu, cmd::CopyToHost, cmd::Decrypt, cmd::Encrypt, cmd::Zero>(command);
+}
+
+} // namespace
+
+FrontEnd::FrontEnd(const sc_core::sc_module_name& name, Context& context)
+    : Component(name, context), aes_(this->name(), context.probes),
+      sealed_(context.config[gpu_confidential]),
+      command_time_(context.config[command_time] / context.config[gpu_clock]),
+      pushes_(context.stats.counter("gpu.pushes")) {
+  for (Count engine = 0; engine < context.config[copy_engine_count]; ++engine) {
+    copy_engines.emplace_back(fmt::format("copy_engine{}", engine).c_str());
+    add_channel();
+  }
+  add_channel();
+  context.wait_reporters.emplace_back([this](std::vector<std::string>& waits) {
+    for (const Channel& channel : channels_) {
+      if (const std::optional<cmd::Acquire>& wanted = channel.acquiring) {
+        waits.push_back(fmt::format("channel {} waits for push {} of channel {}", channel.index,
+                                    wanted->push, wanted->channel));
+      }
+    }
+  });
+}
+
+void FrontEnd::add_channel() {
+  Channel& channel = channels_.emplace_back();
+  channel.index = static_cast<unsigned>(channels_.size() - 1);
+  registers.add(
+      reg::of_channel(reg::channel_ring, channel.index), [&channel] { return channel.ring.value; },
+      [&channel](std::uint64_t value) { channel.ring = HostAddr{value}; });
+  registers.add(
+      reg::of_channel(reg::channel_put, channel.index), [&channel] { return channel.put; },
+      [this, &channel](std::uint64_t value) { ring_doorbell(channel, value); });
+  registers.add(reg::of_channel(reg::channel_get, channel.index),
+                [&channel] { return channel.get; });
+  start_thread(fmt::format("channel{}", channel.index), [this, &channel] { run(channel); });
+}
+
+void FrontEnd::ring_doorbell(Channel& channel, Count put) {
+  if (put < channel.put || put - channel.get > push::ring_slots) {
+    device_error(name(), fmt::format("CHANNEL_PUT of channel {} goes from {} to {}, with GET at {}",
+                                     channel.index, channel.put, put, channel.get));
+  }
+  channel.put = put;
+  channel.doorbell.notify();
+}
+
+void FrontEnd::run(Channel& channel) {
+  for (;;) {
+    while (channel.get == channel.put) {
+      wait(channel.doorbell);
+    }
+    const Count number = channel.get + 1;
+    execute(channel, fetch(channel, number));
+    release(channel, number);
+  }
+}
+
+std::vector<cmd::Command> FrontEnd::fetch(Channel& channel, Count number) {
+  const HostAddr slot = push::slot_of(channel.ring, number);
+  const auto read = [&](Bytes offset, ByteSpan into, Cargo cargo) {
+    channel.clock.advance_to(
+        host.read((slot + offset).value, into, channel.clock.time(), {.cargo = cargo}).done);
+  };
+  push::Header header;
+  read(push::header_offset, writable_bytes_of(header), Cargo::push_header);
+  // The size is not trusted until the tag verifies, and an impossible one fails that check.
+  std::vector<std::byte> bytes(std::min(header.size, push::max_size).value);
+  if (!bytes.empty()) {
+    read(push::commands_offset, bytes, Cargo::push);
+  }
+  if (sealed_) {
+    SessionKey& key = keys.current(Purpose::command, Direction::h2d, channel.index);
+    const std::vector ciphertext = bytes;
+    aes_.open(key, {key.nonce(number), bytes_of(header.size), channel.index}, ciphertext,
+              header.tag, bytes, channel.clock.time());
+  }
+  return cmd::decode(bytes);
+}
+
+void FrontEnd::execute(Channel& channel, const std::vector<cmd::Command>& commands) {
+  LocalClock& clock = channel.clock;
+  Time drained{};
+  for (const cmd::Command& command : commands) {
+    clock.advance_to(clock.time() + command_time_);
+    if (!is_pipelined(command)) {
+      clock.advance_to(drained);
+      clock.synchronize();
+    }
+    Order order{command, channel.index};
+    clock.advance_to(dispatch(channel, order, clock.time()));
+    drained = std::max(drained, order.finished);
+  }
+  clock.advance_to(drained);
+  clock.synchronize();
+}
+
+Time FrontEnd::dispatch(Channel& channel, Order& order, Time at) {
+  const cmd::Command& command = order.command;
+  if (const auto* wanted = std::get_if<cmd::Acquire>(&command)) {
+    acquire(channel, *wanted);
+    return global_time();
+  }
+  if (is_one_of<cmd::Launch, cmd::Cancel>(command)) {
+    return sms.call(order, at);
+  }
+  if (is_one_of<cmd::Replay>(command)) {
+    return sms.call(order, gmmu.call(order, at));
+  }
+  if (is_one_of<cmd::InvalidateTlb>(command)) {
+    return gmmu.call(order, at);
+  }
+  if (is_one_of<cmd::AdvanceIv>(command)) {
+    return iv_store.call(order, at);
+  }
+  if (is_one_of<cmd::RotateChannelKeys>(command)) {
+    return gsp.call(order, at);
+  }
+  if (is_one_of<cmd::RotateBankKeys>(command)) {
+    return iv_store.call(order, gsp.call(order, at));
+  }
+  if (channel.index >= copy_engines.size()) {
+    device_error(name(), fmt::format("{} needs a copy engine, and channel {} has none",
+                                     cmd::info_of(command).name, channel.index));
+  }
+  return copy_engines[channel.index].call(order, at);
+}
+
+void FrontEnd::acquire(Channel& channel, const cmd::Acquire& command) {
+  if (command.channel >= channels_.size()) {
+    device_error(name(), fmt::format("ACQUIRE names channel {}", command.channel));
+  }
+  const Channel& other = channels_[command.channel];
+  channel.acquiring = command;
+  while (other.get < command.push) {
+    wait(other.completed);
+  }
+  channel.acquiring.reset();
+}
+
+void FrontEnd::release(Channel& channel, Count number) {
+  const Time at = channel.clock.time();
+  push::Semaphore semaphore{number, number};
+  if (sealed_) {
+    SessionKey& key = keys.current(Purpose::semaphore, Direction::d2h, channel.index);
+    const ByteSpan payload = writable_bytes_of(semaphore.payload);
+    semaphore.tag = aes_.seal(key, {key.nonce(number), bytes_of(semaphore.push), channel.index},
+                              payload, payload, at);
+  }
+  host.write(push::slot_of(channel.ring, number).value, bytes_of(semaphore), at,
+             {.cargo = Cargo::semaphore});
+  send_interrupt(host, channel_vector(channel.index), at);
+  channel.get = number;
+  channel.completed.notify();
+  ++pushes_;
+}
+
+} // namespace laegis

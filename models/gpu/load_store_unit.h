@@ -1,0 +1,53 @@
+#pragma once
+
+#include "models/gpu/messages.h"
+#include "models/tlm/direct_port.h"
+
+#include <optional>
+
+namespace laegis {
+
+/// Translates a thread block's accesses and moves their bytes. What misses is left for a replay,
+/// and what hits is never done again, so a block finishes however little memory there is.
+class LoadStoreUnit {
+public:
+  /// Part of an access that waits for a page.
+  struct Remainder {
+    const Access* access;
+    VirtAddr address;
+    Bytes size;
+    std::byte* data;
+  };
+  using Remainders = std::vector<Remainder>;
+
+  LoadStoreUnit(Caller<Translation>& mmu, DirectPort& memory, Time latency, Count& bytes_moved)
+      : mmu_(mmu), memory_(memory), latency_(latency), bytes_moved_(bytes_moved) {}
+
+  /// Both return when the parts that hit are done, and leave the others in `missed`.
+  Time issue(unsigned sm, std::span<const Access> accesses, Remainders& missed, Time at);
+  Time retry(unsigned sm, Remainders& missed, Time at);
+
+private:
+  void begin(unsigned sm, Time at);
+  void add(Remainder part, Remainders& missed);
+  bool translate(VirtAddr address);
+  void flush();
+
+  Caller<Translation>& mmu_;
+  DirectPort& memory_;
+  Time latency_;
+  Count& bytes_moved_;
+
+  // Of the accesses in progress.
+  unsigned sm_ = 0;
+  Time start_{};
+  Time translated_{};
+  Time done_{};
+  const Access* access_ = nullptr;
+  Translation::Mapping mapping_{};
+  std::optional<VirtAddr> missing_page_;
+  std::vector<Extent> extents_;
+  Remainders retried_;
+};
+
+} // namespace laegis

@@ -1,0 +1,148 @@
+#include "models/hbm/address_map.h"
+#include "models/hbm/hbm.h"
+#include "models/tlm/occupancy.h"
+#include "models/tlm/sparse_memory.h"
+
+namespace laegis {
+namespace {
+
+const Model hbm2 = hbm_seam.model("hbm2");
+constexpr Range few_cycles{"0cycles", "1000cycles"};
+const Param<Rate> channel_bandwidth{
+    hbm2, "hbm.channel_bandwidth", "32GB/s", {"1GB/s", "1TB/s"}, "Data rate of one channel."};
+const Param<Frequency> clock{
+    hbm2, "hbm.clock", "1GHz", {"1MHz", "10GHz"}, "The clock of the row timing."};
+const Param<Cycles> t_cl{hbm2, "hbm.cl", "14cycles", few_cycles, "Column command to data."};
+const Param<Cycles> t_rcd{hbm2, "hbm.rcd", "14cycles", few_cycles, "Activate to column command."};
+const Param<Cycles> t_ras{hbm2, "hbm.ras", "33cycles", few_cycles, "Activate to precharge."};
+const Param<Cycles> t_wr{hbm2, "hbm.wr", "16cycles", few_cycles, "Write recovery."};
+const Param<Cycles> t_rp{hbm2, "hbm.rp", "14cycles", few_cycles, "Precharge."};
+
+struct RowTiming {
+  explicit RowTiming(const Config& config)
+      : burst(HbmAddressMap::sector / config[channel_bandwidth]), hit(config[t_cl] / config[clock]),
+        miss(hit + config[t_rp] / config[clock] + config[t_rcd] / config[clock]),
+        read_cycle(config[t_ras] / config[clock] + config[t_rp] / config[clock]),
+        write_cycle(read_cycle + config[t_wr] / config[clock]) {}
+
+  Time burst;
+  Time hit;
+  Time miss;
+  Time read_cycle;
+  Time write_cycle;
+};
+
+/// An access takes its channels' data buses, and waits for the rows that it opens one after
+/// another in a bank. Reordering is taken to hide the bank conflicts between accesses.
+class Hbm2 : public Memory, private DmiMeter {
+public:
+  Hbm2(const sc_core::sc_module_name& name, Context& context)
+      : Memory(name, context),
+        port_("port", std::bind_front(&Hbm2::transport, this), std::bind_front(&Hbm2::grant, this)),
+        cells_(hbm_size(context.config), context.real_data()), map_(context.config[hbm_stacks]),
+        timing_(context.config), bytes_(context.stats.counter("hbm.bytes")),
+        row_misses_(context.stats.counter("hbm.row_misses")),
+        channels_(map_.channels(), Channel{Occupancy{context.stats.timer("hbm.busy_ns")}}) {}
+
+  TargetPort& port() override { return port_; }
+  Bytes size() const override { return cells_.size(); }
+
+private:
+  struct Bank {
+    std::uint64_t open_row = ~std::uint64_t{0};
+    Count access = 0;      // the last one to open a row here
+    Count activations = 0; // by that access
+  };
+  struct Channel {
+    Occupancy bus;
+    std::array<Bank, HbmAddressMap::banks_per_channel> banks{};
+    Count sectors = 0;     // of the current access
+    Count activations = 0; // in its busiest bank
+  };
+
+  Time transport(const Transaction& transaction, Time at) {
+    if (!cells_.serve(transaction) || transaction.debug) {
+      return at;
+    }
+    transaction.payload.set_dmi_allowed(true);
+    add_demand(GpuAddr{transaction.address()}, transaction.size());
+    return serve_demand(transaction.is_write(), at);
+  }
+
+  void grant(tlm::tlm_dmi& dmi, Attributes& attributes) {
+    dmi.allow_read_write();
+    dmi.set_dmi_ptr(reinterpret_cast<unsigned char*>(cells_.data()));
+    dmi.set_end_address(size().value - 1);
+    dmi.set_read_latency(to_sc(timing_.miss));
+    dmi.set_write_latency(to_sc(timing_.miss));
+    attributes.meter = this;
+  }
+
+  Time book(std::span<const Extent> extents, bool write, Time at) override {
+    for (const Extent& extent : extents) {
+      add_demand(GpuAddr{extent.address}, extent.size);
+      if (write) {
+        cells_.note_write(extent.address, extent.size,
+                          extent.data != nullptr ? Content::bytes : Content::elided);
+      }
+    }
+    return serve_demand(write, at);
+  }
+
+  void add_demand(GpuAddr first, Bytes size) {
+    constexpr Bytes stripe = HbmAddressMap::stripe;
+    bytes_ += size.value;
+    const GpuAddr end = first + size;
+    for (GpuAddr address = first.align_down(HbmAddressMap::sector); address < end;) {
+      const GpuAddr next = std::min(end, address.align_down(stripe) + stripe);
+      const HbmAddressMap::Location location = map_.locate(address);
+      Channel& channel = channels_[location.channel];
+      if (channel.sectors == 0) {
+        demanded_.push_back(&channel);
+      }
+      channel.sectors += divide_up(next - address, HbmAddressMap::sector);
+      open_row(channel, channel.banks[location.bank], location.row);
+      address = next;
+    }
+  }
+
+  void open_row(Channel& channel, Bank& bank, std::uint64_t row) {
+    if (bank.open_row != row) {
+      bank = {row, access_, bank.access == access_ ? bank.activations + 1 : 1};
+      channel.activations = std::max(channel.activations, bank.activations);
+      ++row_misses_;
+    }
+  }
+
+  Time serve_demand(bool write, Time at) {
+    const Time row_cycle = write ? timing_.write_cycle : timing_.read_cycle;
+    Time done = at;
+    for (Channel* channel : demanded_) {
+      const Count rows = std::exchange(channel->activations, 0);
+      const Time on_bus = times(timing_.burst, std::exchange(channel->sectors, 0));
+      // The bus is booked at the command's time: row latency is pipelined behind it.
+      const Time latency = rows == 0 ? timing_.hit : timing_.miss;
+      const Time banks_done = at + times(row_cycle, rows == 0 ? 0 : rows - 1) + timing_.burst;
+      done = std::max(done, std::max(channel->bus.book(at, on_bus), banks_done) + latency);
+    }
+    demanded_.clear();
+    ++access_;
+    return done;
+  }
+
+  Target port_;
+  SparseMemory cells_;
+  HbmAddressMap map_;
+  RowTiming timing_;
+  Count& bytes_;
+  Count& row_misses_;
+  std::vector<Channel> channels_;
+  std::vector<Channel*> demanded_;
+  Count access_ = 1;
+};
+
+const Registered registered =
+    hbm_seam.add<Hbm2>(hbm2, "Stacks of 8 channels of 16 banks, with row timing.");
+
+} // namespace
+} // namespace laegis

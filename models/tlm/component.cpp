@@ -1,0 +1,28 @@
+#include "models/tlm/component.h"
+
+namespace laegis {
+
+void Component::start_thread(const std::string& name, std::function<void()> body) {
+  // Workloads and drivers keep whole pages on their stacks.
+  constexpr int stack_size = 1 << 20;
+  sc_core::sc_spawn_options options;
+  options.set_stack_size(stack_size);
+  const auto guarded = [this, body = std::move(body)] {
+    try {
+      body();
+    } catch (const sc_core::sc_unwind_exception&) {
+      throw;
+    } catch (const std::exception&) {
+      if (!context_.error) {
+        context_.error = std::current_exception();
+      }
+      stop_simulation();
+    }
+  };
+  sc_core::sc_spawn(guarded, name.c_str(), &options);
+}
+
+// Unlike sc_stop, pausing prints nothing and leaves debug transport usable.
+void stop_simulation() { sc_core::sc_pause(); }
+
+} // namespace laegis

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "models/abi/context.h"
+#include "models/base/errors.h"
+#include "models/tlm/clock.h"
+
+namespace laegis {
+
+/// A SystemC module that is part of a run.
+class Component : public sc_core::sc_module {
+public:
+  Component(const sc_core::sc_module_name& name, Context& context)
+      : sc_module(name), context_(context) {}
+
+  /// Starts a thread. An exception from it stops the run and is left in `Context::error`.
+  void start_thread(const std::string& name, std::function<void()> body);
+
+protected:
+  Context& context() const { return context_; }
+
+private:
+  Context& context_;
+};
+
+/// Ends the simulation once the calling thread yields.
+void stop_simulation();
+
+} // namespace laegis

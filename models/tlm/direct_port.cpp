@@ -1,0 +1,77 @@
+#include "models/tlm/direct_port.h"
+
+#include <algorithm>
+
+namespace laegis {
+namespace {
+
+void apply(std::byte* memory, const Extent& extent, AccessType type, Combine combine) {
+  switch (type) {
+  case AccessType::read: std::memcpy(extent.data, memory, extent.size.value); break;
+  case AccessType::write: std::memcpy(memory, extent.data, extent.size.value); break;
+  case AccessType::atomic: combine(memory, extent.data); break;
+  }
+}
+
+} // namespace
+
+Time DirectPort::transfer(std::span<const Extent> extents, AccessType type, Combine combine,
+                          Time at) {
+  if (!acquire(extents)) {
+    Time done = at;
+    for (const Extent& extent : extents) {
+      done = std::max(done, transport(extent, type, combine, at));
+    }
+    return done;
+  }
+  auto* memory = reinterpret_cast<std::byte*>(dmi_.get_dmi_ptr());
+  for (const Extent& extent : extents) {
+    if (extent.data != nullptr) {
+      apply(memory + (extent.address - dmi_.get_start_address()), extent, type, combine);
+    }
+  }
+  const bool write = type != AccessType::read;
+  return meter_ != nullptr
+             ? meter_->book(extents, write, at)
+             : at + from_sc(write ? dmi_.get_write_latency() : dmi_.get_read_latency());
+}
+
+void DirectPort::invalidate_direct_mem_ptr(sc_dt::uint64 /*first*/, sc_dt::uint64 /*last*/) {
+  granted_ = false;
+}
+
+bool DirectPort::covers(const Extent& extent) const {
+  return granted_ && extent.address >= dmi_.get_start_address() &&
+         extent.address + extent.size.value - 1 <= dmi_.get_end_address();
+}
+
+bool DirectPort::acquire(std::span<const Extent> extents) {
+  if (!covers(extents.front())) {
+    Payload request;
+    auto* sideband = new Sideband; // the payload frees its extensions
+    request.set_extension(sideband);
+    request.set_read();
+    request.set_address(extents.front().address);
+    granted_ = (*this)->get_direct_mem_ptr(request, dmi_) && dmi_.is_read_write_allowed();
+    meter_ = sideband->meter;
+  }
+  return std::ranges::all_of(extents, [this](const Extent& extent) { return covers(extent); });
+}
+
+Time DirectPort::transport(const Extent& extent, AccessType type, Combine combine, Time at) {
+  scratch_.resize(extent.size.value);
+  const bool elided = extent.data == nullptr;
+  if (type != AccessType::write) {
+    at = read(extent.address, scratch_, at).done;
+  }
+  if (!elided) {
+    apply(scratch_.data(), extent, type, combine);
+  }
+  if (type != AccessType::read) {
+    at =
+        write(extent.address, scratch_, at, {.content = elided ? Content::elided : Content::bytes});
+  }
+  return at;
+}
+
+} // namespace laegis

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "models/abi/kernel.h"
+#include "models/tlm/sockets.h"
+
+namespace laegis {
+
+/// An initiator that uses DMI where the memory grants it, and transactions where it does not.
+class DirectPort : public Initiator {
+public:
+  using Initiator::Initiator;
+
+  /// Each extent lies within one 2 MiB frame. Returns when the last is done.
+  Time transfer(std::span<const Extent> extents, AccessType type, Combine combine, Time at);
+
+private:
+  void invalidate_direct_mem_ptr(sc_dt::uint64 first, sc_dt::uint64 last) override;
+  bool covers(const Extent& extent) const;
+  bool acquire(std::span<const Extent> extents);
+  Time transport(const Extent& extent, AccessType type, Combine combine, Time at);
+
+  tlm::tlm_dmi dmi_;
+  DmiMeter* meter_ = nullptr;
+  bool granted_ = false;
+  std::vector<std::byte> scratch_;
+};
+
+} // namespace laegis

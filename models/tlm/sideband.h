@@ -1,0 +1,49 @@
+#pragma once
+
+#include "models/abi/content.h"
+#include "models/base/bytes.h"
+
+#include <tlm>
+
+namespace laegis {
+
+enum class Requester : std::uint8_t { device, trust_domain, hypervisor };
+
+/// What a device's DMA is for. Only monitors and fault injection look at it.
+enum class Cargo : std::uint8_t { other, page, trailer, push_header, push, semaphore, fault };
+
+/// A stretch of memory, and the initiator's bytes for it: null if they are elided.
+struct Extent {
+  std::uint64_t address;
+  Bytes size;
+  std::byte* data;
+};
+
+/// A memory that grants DMI may offer this, so that direct accesses still contend for it.
+class DmiMeter {
+public:
+  virtual ~DmiMeter() = default;
+  /// Returns the time at which the last extent is done.
+  virtual Time book(std::span<const Extent> extents, bool write, Time at) = 0;
+};
+
+/// Any target may ignore all of these.
+struct Attributes {
+  Requester requester = Requester::device; // set by the initiator, and by the link for DMA
+  Content content = Content::bytes;        // set by whoever supplies the data
+  Cargo cargo = Cargo::other;              // set by the initiator
+  std::uint16_t key_id = 0;                // set by the memory controller; 0 is no encryption
+  std::string_view refusal{};              // set by a target that answers with an error
+  DmiMeter* meter = nullptr;               // set by a target that grants DMI
+  void* message = nullptr;                 // set by a Caller
+};
+
+/// The platform's one extension.
+struct Sideband : tlm::tlm_extension<Sideband>, Attributes {
+  tlm::tlm_extension_base* clone() const override { return new Sideband(*this); }
+  void copy_from(const tlm::tlm_extension_base& other) override {
+    *this = dynamic_cast<const Sideband&>(other);
+  }
+};
+
+} // namespace laegis

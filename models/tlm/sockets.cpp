@@ -1,0 +1,156 @@
+#include "models/tlm/sockets.h"
+
+#include "models/base/errors.h"
+#include "models/base/octets.h"
+
+namespace laegis {
+
+Target::Target(const char* name, Handler handler, DmiHandler dmi_handler)
+    : tlm_target_socket(name), handler_(std::move(handler)), dmi_handler_(std::move(dmi_handler)) {
+  bind(static_cast<tlm::tlm_fw_transport_if<>&>(*this));
+}
+
+Time Target::serve(Payload& payload, Time at, bool debug) {
+  Attributes defaults;
+  auto* sideband = payload.get_extension<Sideband>();
+  const Transaction transaction{payload, sideband != nullptr ? *sideband : defaults, debug};
+  payload.set_response_status(tlm::TLM_OK_RESPONSE);
+  if (!debug && payload.get_byte_enable_ptr() != nullptr) {
+    transaction.refuse("byte enables are not supported", tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE);
+    return at;
+  }
+  if (!debug && payload.get_streaming_width() < payload.get_data_length()) {
+    transaction.refuse("streaming is not supported", tlm::TLM_BURST_ERROR_RESPONSE);
+    return at;
+  }
+  return handler_(transaction, at);
+}
+
+void Target::b_transport(Payload& payload, sc_core::sc_time& delay) {
+  const Time done = serve(payload, global_time() + from_sc(delay), false);
+  delay = to_sc(std::max(done - global_time(), Time{}));
+}
+
+unsigned Target::transport_dbg(Payload& payload) {
+  serve(payload, global_time(), true);
+  return payload.is_response_ok() ? payload.get_data_length() : 0;
+}
+
+bool Target::get_direct_mem_ptr(Payload& payload, tlm::tlm_dmi& dmi) {
+  dmi.init();
+  if (!dmi_handler_) {
+    return false;
+  }
+  Attributes defaults;
+  auto* sideband = payload.get_extension<Sideband>();
+  dmi_handler_(dmi, sideband != nullptr ? *sideband : defaults);
+  return true;
+}
+
+tlm::tlm_sync_enum Target::nb_transport_fw(Payload& payload, tlm::tlm_phase& /*phase*/,
+                                           sc_core::sc_time& /*delay*/) {
+  payload.set_response_status(tlm::TLM_GENERIC_ERROR_RESPONSE); // the platform is loosely timed
+  return tlm::TLM_COMPLETED;
+}
+
+struct Initiator::PooledPayload {
+  PooledPayload() { payload.set_extension(&sideband); }
+  ~PooledPayload() { payload.clear_extension(&sideband); }
+
+  Sideband sideband;
+  Payload payload;
+};
+
+/// A payload from the pool, for the length of one call.
+class Initiator::Lease {
+public:
+  Lease(Initiator& owner, tlm::tlm_command command, std::uint64_t address, ByteSpan data,
+        const Attributes& attributes)
+      : pool_(owner.pool_) {
+    if (pool_.empty()) {
+      held_ = std::make_unique<PooledPayload>();
+    } else {
+      held_ = std::move(pool_.back());
+      pool_.pop_back();
+    }
+    Payload& payload = held_->payload;
+    payload.set_command(command);
+    payload.set_address(address);
+    payload.set_data_ptr(writable_octets(data));
+    payload.set_data_length(static_cast<unsigned>(data.size()));
+    payload.set_streaming_width(static_cast<unsigned>(data.size()));
+    payload.set_dmi_allowed(false);
+    static_cast<Attributes&>(held_->sideband) = attributes;
+  }
+  ~Lease() { pool_.push_back(std::move(held_)); }
+
+  Transaction transaction(bool debug) const { return {held_->payload, held_->sideband, debug}; }
+
+private:
+  std::vector<std::unique_ptr<PooledPayload>>& pool_;
+  std::unique_ptr<PooledPayload> held_;
+};
+
+Initiator::Initiator(const char* name) : tlm_initiator_socket(name) {
+  bind(static_cast<tlm::tlm_bw_transport_if<>&>(*this));
+}
+
+Initiator::~Initiator() = default;
+
+Initiator::Reply Initiator::read(std::uint64_t address, ByteSpan into, Time at,
+                                 const Attributes& attributes) {
+  return send(tlm::TLM_READ_COMMAND, address, into, at, attributes);
+}
+
+Time Initiator::write(std::uint64_t address, ByteView from, Time at, const Attributes& attributes) {
+  // TLM has one pointer for both directions, and forbids a target to change a write's data.
+  const ByteSpan data{const_cast<std::byte*>(from.data()), from.size()};
+  return send(tlm::TLM_WRITE_COMMAND, address, data, at, attributes).done;
+}
+
+Time Initiator::forward(const Transaction& transaction, Time at) {
+  Payload& payload = transaction.payload;
+  if (transaction.debug) {
+    const bool complete = (*this)->transport_dbg(payload) == payload.get_data_length();
+    payload.set_response_status(complete ? tlm::TLM_OK_RESPONSE : tlm::TLM_ADDRESS_ERROR_RESPONSE);
+    return at;
+  }
+  payload.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
+  sc_core::sc_time delay = to_sc(std::max(at - global_time(), Time{}));
+  (*this)->b_transport(payload, delay);
+  return global_time() + from_sc(delay);
+}
+
+Time Initiator::access_for(const Transaction& cause, tlm::tlm_command command,
+                           std::uint64_t address, ByteSpan data, Time at) {
+  const Lease lease{*this, command, address, data, cause.attributes};
+  const Transaction own = lease.transaction(cause.debug);
+  const Time done = forward(own, at);
+  if (!own.payload.is_response_ok()) {
+    cause.refuse(own.attributes.refusal, own.payload.get_response_status());
+  } else if (!cause.is_write()) {
+    cause.attributes.content = own.attributes.content;
+  }
+  return done;
+}
+
+Initiator::Reply Initiator::send(tlm::tlm_command command, std::uint64_t address, ByteSpan data,
+                                 Time at, const Attributes& attributes) {
+  const Lease lease{*this, command, address, data, attributes};
+  const Transaction transaction = lease.transaction(false);
+  const Time done = forward(transaction, at);
+  if (!transaction.payload.is_response_ok()) {
+    const std::string_view cause = transaction.attributes.refusal;
+    device_error(name(),
+                 cause.empty() ? transaction.payload.get_response_string() : std::string{cause},
+                 address);
+  }
+  return {done, transaction.attributes.content};
+}
+
+tlm::tlm_sync_enum Initiator::nb_transport_bw(Payload& /*payload*/, tlm::tlm_phase& /*phase*/,
+                                              sc_core::sc_time& /*delay*/) {
+  return tlm::TLM_COMPLETED;
+}
+
+} // namespace laegis

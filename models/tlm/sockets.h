@@ -1,0 +1,126 @@
+#pragma once
+
+#include "models/tlm/clock.h"
+#include "models/tlm/sideband.h"
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+/// Base-protocol sockets. Models work in absolute time: a call says when it starts and returns
+/// when it is done, and the sockets turn that into TLM's annotated delay.
+namespace laegis {
+
+using Payload = tlm::tlm_generic_payload;
+/// Any TLM-2.0 target socket, ours or not.
+using TargetPort = tlm::tlm_base_target_socket_b<>;
+
+/// A payload as a target sees it. A debug transaction takes no time and has no side effects.
+struct Transaction {
+  Payload& payload;
+  Attributes& attributes;
+  bool debug;
+
+  std::uint64_t address() const { return payload.get_address(); }
+  Bytes size() const { return {payload.get_data_length()}; }
+  ByteSpan data() const {
+    return {reinterpret_cast<std::byte*>(payload.get_data_ptr()), payload.get_data_length()};
+  }
+  bool is_write() const { return payload.is_write(); }
+  bool fits_in(Bytes space) const {
+    return address() <= space.value && size() <= space - Bytes{address()};
+  }
+  void refuse(std::string_view cause,
+              tlm::tlm_response_status status = tlm::TLM_ADDRESS_ERROR_RESPONSE) const {
+    attributes.refusal = cause;
+    payload.set_response_status(status);
+  }
+};
+
+/// Any number of initiators may bind to one.
+class Target : private tlm::tlm_fw_transport_if<>,
+               public tlm::tlm_target_socket<32, tlm::tlm_base_protocol_types, 0,
+                                             sc_core::SC_ZERO_OR_MORE_BOUND> {
+public:
+  /// The transaction succeeds unless the handler refuses it.
+  using Handler = std::function<Time(const Transaction&, Time at)>;
+  using DmiHandler = std::function<void(tlm::tlm_dmi&, Attributes&)>;
+
+  /// Without a DMI handler, DMI is denied.
+  Target(const char* name, Handler handler, DmiHandler dmi_handler = {});
+
+private:
+  void b_transport(Payload& payload, sc_core::sc_time& delay) override;
+  unsigned transport_dbg(Payload& payload) override;
+  bool get_direct_mem_ptr(Payload& payload, tlm::tlm_dmi& dmi) override;
+  tlm::tlm_sync_enum nb_transport_fw(Payload& payload, tlm::tlm_phase& phase,
+                                     sc_core::sc_time& delay) override;
+  Time serve(Payload& payload, Time at, bool debug);
+
+  Handler handler_;
+  DmiHandler dmi_handler_;
+};
+
+class Initiator : private tlm::tlm_bw_transport_if<>, public tlm::tlm_initiator_socket<> {
+public:
+  struct Reply {
+    Time done;
+    Content content;
+  };
+
+  explicit Initiator(const char* name);
+  ~Initiator() override;
+
+  /// An error response ends the run as a device error.
+  Reply read(std::uint64_t address, ByteSpan into, Time at, const Attributes& attributes = {});
+  Time write(std::uint64_t address, ByteView from, Time at, const Attributes& attributes = {});
+
+  /// Passes on a transaction, debug or not, with its response.
+  Time forward(const Transaction& transaction, Time at);
+  /// Makes an access of its own on behalf of `cause`, which gets the response and the content.
+  Time access_for(const Transaction& cause, tlm::tlm_command command, std::uint64_t address,
+                  ByteSpan data, Time at);
+
+protected:
+  Reply send(tlm::tlm_command command, std::uint64_t address, ByteSpan data, Time at,
+             const Attributes& attributes);
+  void invalidate_direct_mem_ptr(sc_dt::uint64 /*first*/, sc_dt::uint64 /*last*/) override {}
+
+private:
+  class Lease;
+  struct PooledPayload;
+
+  tlm::tlm_sync_enum nb_transport_bw(Payload& payload, tlm::tlm_phase& phase,
+                                     sc_core::sc_time& delay) override;
+
+  // Several threads can be inside one socket at once.
+  std::vector<std::unique_ptr<PooledPayload>> pool_;
+};
+
+/// A pair of sockets for requests that are not memory accesses. The callee fills in the answer.
+template <class Message>
+class Callee : public Target {
+public:
+  template <class Handle>
+  Callee(const char* name, Handle handle)
+      : Target(name, [handle](const Transaction& transaction, Time at) {
+          if (transaction.attributes.message == nullptr || transaction.debug) {
+            transaction.refuse("this socket takes messages", tlm::TLM_COMMAND_ERROR_RESPONSE);
+            return at;
+          }
+          return handle(*static_cast<Message*>(transaction.attributes.message), at);
+        }) {}
+};
+
+template <class Message>
+class Caller : public Initiator {
+public:
+  using Initiator::Initiator;
+
+  void connect(Callee<Message>& callee) { bind(callee); }
+  Time call(Message& message, Time at) {
+    return send(tlm::TLM_IGNORE_COMMAND, 0, {}, at, {.message = &message}).done;
+  }
+};
+
+} // namespace laegis

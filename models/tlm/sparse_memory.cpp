@@ -1,0 +1,72 @@
+#include "models/tlm/sparse_memory.h"
+
+#include "models/base/errors.h"
+#include "models/base/value.h"
+#include "models/tlm/sockets.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace laegis {
+
+LazyBytes::LazyBytes(Bytes size) {
+  void* mapped = mmap(nullptr, size.value, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (mapped == MAP_FAILED) {
+    throw InputError("this process may not reserve " + to_text(size) +
+                     " of address space; raise `ulimit -v`, or lower cpu.memory.capacity and "
+                     "hbm.capacity");
+  }
+  bytes_ = {static_cast<std::byte*>(mapped), size.value};
+}
+
+LazyBytes::~LazyBytes() { munmap(bytes_.data(), bytes_.size()); }
+
+void LazyBytes::prefer_huge_pages() { madvise(bytes_.data(), bytes_.size(), MADV_HUGEPAGE); }
+
+SparseMemory::SparseMemory(Bytes size, bool dense) : size_(size), cells_(size), pages_(size) {
+  if (dense) {
+    cells_.prefer_huge_pages();
+  }
+}
+
+bool SparseMemory::serve(const Transaction& transaction) {
+  if (!transaction.fits_in(size_)) {
+    transaction.refuse("the address is past the end of the memory");
+    return false;
+  }
+  const std::uint64_t address = transaction.address();
+  const ByteSpan buffer = transaction.data();
+  Content& content = transaction.attributes.content;
+  if (transaction.payload.is_read()) {
+    content = pages_.of(address).elided ? Content::elided : Content::bytes;
+    if (content == Content::bytes) {
+      std::memcpy(buffer.data(), data() + address, buffer.size());
+    }
+  } else if (transaction.is_write()) {
+    if (content == Content::bytes) {
+      std::memcpy(data() + address, buffer.data(), buffer.size());
+    } else if (content == Content::zeros) {
+      clear(address, transaction.size());
+    }
+    note_write(address, transaction.size(), content);
+  }
+  return true;
+}
+
+void SparseMemory::note_write(std::uint64_t address, Bytes size, Content content) {
+  for (Page& page : pages_.over(address, size)) {
+    page.written = page.written || content == Content::bytes;
+    page.elided = content == Content::elided;
+  }
+}
+
+void SparseMemory::clear(std::uint64_t address, Bytes size) {
+  if (std::ranges::any_of(pages_.over(address, size), [](Page page) { return page.written; })) {
+    std::memset(data() + address, 0, size.value);
+  }
+}
+
+} // namespace laegis

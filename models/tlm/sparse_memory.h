@@ -1,0 +1,71 @@
+#pragma once
+
+#include "models/abi/content.h"
+#include "models/base/bytes.h"
+
+namespace laegis {
+
+struct Transaction;
+
+/// Zeroed address space that takes memory of the host only where it is written.
+class LazyBytes {
+public:
+  explicit LazyBytes(Bytes size);
+  LazyBytes(const LazyBytes&) = delete;
+  LazyBytes& operator=(const LazyBytes&) = delete;
+  ~LazyBytes();
+
+  std::byte* data() const { return bytes_.data(); }
+  /// Worth it where nearly every byte of a 2 MiB frame will be written.
+  void prefer_huge_pages();
+
+private:
+  ByteSpan bytes_;
+};
+
+/// One byte of state for each page of an address space; all start as `State{}`.
+template <class State>
+class PageStates {
+  static_assert(sizeof(State) == 1);
+
+public:
+  explicit PageStates(Bytes space) : states_(Bytes{divide_up(space, page_size) + 1}) {}
+
+  State& of(std::uint64_t address) const { return over(address, 1_B).front(); }
+  std::span<State> over(std::uint64_t address, Bytes size) const {
+    const Count first = Bytes{address} / page_size;
+    return {reinterpret_cast<State*>(states_.data()) + first,
+            divide_up(Bytes{address} + size, page_size) - first};
+  }
+
+private:
+  LazyBytes states_;
+};
+
+/// The cells of a memory. It remembers which pages are elided, and stores neither those nor zeros.
+class SparseMemory {
+public:
+  SparseMemory(Bytes size, bool dense);
+
+  Bytes size() const { return size_; }
+  std::byte* data() const { return cells_.data(); }
+
+  /// Does the read or the write. Returns false if it refused the transaction.
+  bool serve(const Transaction& transaction);
+  /// For writes that went through `data()`.
+  void note_write(std::uint64_t address, Bytes size, Content content);
+
+private:
+  struct Page {
+    bool written : 1;
+    bool elided : 1;
+  };
+
+  void clear(std::uint64_t address, Bytes size);
+
+  Bytes size_;
+  LazyBytes cells_;
+  PageStates<Page> pages_;
+};
+
+} // namespace laegis

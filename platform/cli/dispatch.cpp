@@ -1,0 +1,150 @@
+#include "models/base/errors.h"
+#include "models/base/text.h"
+#include "platform/cli/commands.h"
+#include "platform/result.h"
+
+#include <boost/program_options.hpp>
+#include <fmt/core.h>
+
+#include <iostream>
+
+namespace laegis::cli {
+namespace {
+
+namespace po = boost::program_options;
+
+struct Option {
+  const char* name;
+  const char* value;
+  const char* help;
+};
+
+struct Command {
+  std::string name;
+  std::string subject;
+  std::string help;
+  ExitStatus (*action)(const Arguments&);
+  bool takes_settings;
+  std::vector<Option> options{};
+};
+
+const std::vector<Command>& commands() {
+  static const std::vector<Command> all{
+      {"run",
+       "[SCENARIO | RESULT.json]",
+       "Run a scenario, or repeat an earlier result and name any difference.",
+       run,
+       true,
+       {{"json", "FILE", "write the result"},
+        {"trace", "FILE", "write a timeline, as Chrome trace events"},
+        {"batches", "FILE", "write a CSV row for each fault batch"}}},
+      {"compare",
+       "[SCENARIO]",
+       "Run a scenario under several schemes, and print them side by side.",
+       compare,
+       true,
+       {{"schemes", "A,B,...", "default: plain,ideal,baseline,laegis-ifn"},
+        {"json", "FILE", "write all the results"}}},
+      {"list", "[presets | schemes | workloads | models | scenarios]",
+       "Show what there is to choose from.", list, false},
+      {"describe", "[SCENARIO]",
+       "Show a scenario's parameters, where each came from, and the topology.", describe, true}};
+  return all;
+}
+
+std::string usage() {
+  std::string text = "A virtual platform for GPU confidential computing.\n\n";
+  for (const Command& command : commands()) {
+    text += fmt::format("  laegis {} {}\n      {}\n", command.name, command.subject, command.help);
+  }
+  return text + "\nSCENARIO is a TOML file or a shipped scenario's name. `laegis COMMAND --help` "
+                "lists options.\nTo start: laegis compare demo\n";
+}
+
+po::options_description options_of(const Command& command) {
+  po::options_description options{"Options"};
+  if (command.takes_settings) {
+    options.add_options()("set", po::value<std::vector<std::string>>()->value_name("KEY=VALUE"),
+                          "set a parameter; may be repeated");
+  }
+  for (const Option& option : command.options) {
+    options.add_options()(option.name, po::value<std::string>()->value_name(option.value),
+                          option.help);
+  }
+  options.add_options()("help,h", "show this");
+  return options;
+}
+
+ExitStatus execute(const Command& command, const std::vector<std::string>& words) {
+  const po::options_description options = options_of(command);
+  Arguments arguments;
+  po::options_description all;
+  all.add(options).add_options()("subject", po::value(&arguments.subject));
+  po::variables_map given;
+  // Abbreviations would become promises that each new option could break.
+  po::store(
+      po::command_line_parser(words)
+          .options(all)
+          .positional(po::positional_options_description{}.add("subject", 1))
+          .style(po::command_line_style::default_style & ~po::command_line_style::allow_guessing)
+          .run(),
+      given);
+  po::notify(given);
+
+  if (given.contains("help")) {
+    std::cout << fmt::format("laegis {} {}\n{}\n\n", command.name, command.subject, command.help)
+              << options << (command.options.empty() ? "" : "\nA FILE of - is standard output.\n");
+    return as_expected;
+  }
+  if (given.contains("set")) {
+    arguments.sets = given["set"].as<std::vector<std::string>>();
+  }
+  for (const Option& option : command.options) {
+    if (given.contains(option.name)) {
+      arguments.options[option.name] = given[option.name].as<std::string>();
+    }
+  }
+  return command.action(arguments);
+}
+
+ExitStatus choose(const std::vector<std::string>& words) {
+  if (words.empty()) {
+    std::cerr << usage();
+    return bad_input;
+  }
+  if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
+    std::cout << usage();
+    return as_expected;
+  }
+  if (words[0] == "--version") {
+    std::cout << "laegis " << version() << '\n';
+    return as_expected;
+  }
+  std::vector<std::string> names;
+  for (const Command& command : commands()) {
+    if (command.name == words[0]) {
+      return execute(command, {words.begin() + 1, words.end()});
+    }
+    names.push_back(command.name);
+  }
+  throw InputError(unknown_choice("command", words[0], names));
+}
+
+} // namespace
+
+ExitStatus dispatch(const std::vector<std::string>& words) {
+  try {
+    return choose(words);
+  } catch (const po::error& error) {
+    std::cerr << "laegis: " << error.what() << "; see laegis " << words[0] << " --help\n";
+    return bad_input;
+  } catch (const InputError& error) {
+    std::cerr << "laegis: " << error.what() << '\n';
+    return bad_input;
+  } catch (const std::exception& error) {
+    std::cerr << "laegis: the run could not finish: " << error.what() << '\n';
+    return not_as_expected;
+  }
+}
+
+} // namespace laegis::cli

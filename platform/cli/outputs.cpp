@@ -1,0 +1,52 @@
+#include "platform/cli/outputs.h"
+
+#include "models/base/errors.h"
+
+#include <fmt/core.h>
+
+#include <iostream>
+
+namespace laegis::cli {
+namespace {
+
+std::filesystem::path identity_of(const std::string& name) {
+  std::error_code ignored;
+  return std::filesystem::weakly_canonical(std::filesystem::absolute(name, ignored), ignored);
+}
+
+} // namespace
+
+Outputs::Outputs(const Arguments& arguments, std::initializer_list<std::string> options) {
+  std::map<std::filesystem::path, std::string> users;
+  if (std::error_code ignored; std::filesystem::is_regular_file(arguments.subject, ignored)) {
+    users.emplace(identity_of(arguments.subject), "the input");
+  }
+  for (const std::string& option : options) {
+    const auto given = arguments.options.find(option);
+    if (given == arguments.options.end()) {
+      continue;
+    }
+    const std::string& name = given->second;
+    const auto [user, is_first] = users.emplace(identity_of(name), "--" + option);
+    if (!is_first && name != "/dev/null") {
+      throw InputError(fmt::format("--{} {}: {} is the same file", option, name, user->second));
+    }
+    files_.try_emplace(option, name);
+    standard_output_taken_ = standard_output_taken_ || name == "-";
+  }
+}
+
+std::ostream* Outputs::operator[](const std::string& option) {
+  const auto found = files_.find(option);
+  return found == files_.end() ? nullptr : &found->second.stream();
+}
+
+std::ostream& Outputs::for_people() const { return standard_output_taken_ ? std::cerr : std::cout; }
+
+void Outputs::commit() {
+  for (auto& [option, file] : files_) {
+    file.commit();
+  }
+}
+
+} // namespace laegis::cli

@@ -1,0 +1,111 @@
+#include "platform/cli/summary.h"
+
+#include "platform/cli/table.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace laegis::cli {
+namespace {
+
+std::string text_of(const Json& value) {
+  return value.is_string() ? value.get<std::string>() : value.dump();
+}
+
+std::string milliseconds(double ns) { return fmt::format("{:.3f}", ns / 1e6); }
+
+std::string heading(const Json& config) {
+  std::string text = text_of(config.at("workload.model"));
+  if (config.value("workload.n", Count{0}) != 0) {
+    text += " with n = " + text_of(config["workload.n"]);
+  } else if (config.contains("workload.footprint")) {
+    text += " of " + text_of(config["workload.footprint"]);
+  }
+  text += " on " + text_of(config.at("preset"));
+  if (const std::string limit = config.value("driver.memory_limit", "100%"); limit != "100%") {
+    text += ", GPU memory limited to " + limit;
+  }
+  return text + (config.at("data") == "real" ? ", real data" : ", timing only");
+}
+
+std::string verdict(const Json& result) {
+  if (result.at("status") != "ok") {
+    return text_of(result["status"]) + (ended_as_expected(result) ? ", as expected" : "");
+  }
+  const std::string expected = text_of(result.at("config").at("expect"));
+  return (result.at("verified") == true ? "output verified" : "output not checked") +
+         (expected == "ok" ? "" : ", but " + expected + " was expected");
+}
+
+std::string activity(const Json& counters) {
+  const auto count = [&](const char* name) { return counters.value(name, Count{0}); };
+  std::string text = fmt::format(
+      "{} fault batches; {} pages to the GPU and {} back; {} evictions\n", count("driver.batches"),
+      count("driver.pages_h2d"), count("driver.pages_d2h"), count("driver.evictions"));
+  if (count("driver.preencrypted") > 0) {
+    text += fmt::format("{} pages encrypted ahead of need: {} used, {} wasted\n",
+                        count("driver.preencrypted"), count("driver.preencrypted_used"),
+                        count("driver.preencrypted_wasted"));
+  }
+  return text;
+}
+
+Row comparison_row(const std::string& scheme, const Json& run, const Json& reference) {
+  const double time = run.at("time_ns");
+  const bool comparable = run["status"] == "ok" && reference["status"] == "ok" && time > 0;
+  Row row{scheme, milliseconds(time),
+          comparable ? fmt::format("{:.2f}x", reference.at("time_ns").get<double>() / time) : "-"};
+  double rest = time;
+  for (const char* part : {"kernel", "fault_handling", "cpu_crypto", "link"}) {
+    const double ns = run.at("breakdown_ns").at(part);
+    row.push_back(milliseconds(ns));
+    rest -= ns;
+  }
+  row.push_back(milliseconds(rest));
+  row.push_back(verdict(run));
+  return row;
+}
+
+} // namespace
+
+std::string summarise(const Json& result) {
+  const double time = result.at("time_ns");
+  std::vector<Row> rows;
+  for (const auto& [part, ns] : result.at("breakdown_ns").items()) {
+    if (ns > 0) {
+      rows.push_back(
+          {part, milliseconds(ns) + " ms", fmt::format("{:.1f}%", 100 * ns.get<double>() / time)});
+    }
+  }
+  rows.push_back({"total", milliseconds(time) + " ms"});
+  const std::string message = result.at("message");
+  return fmt::format("{}, under {}\n\n{}\n{}{}\n{}", heading(result.at("config")),
+                     text_of(result["config"].at("scheme")), table(rows, "lrr"),
+                     activity(result.at("counters")), verdict(result),
+                     message.empty() ? "" : message + '\n');
+}
+
+std::string summarise(const Json& comparison, const std::vector<Setup>& setups) {
+  const std::string reference = comparison.at("reference");
+  const Json& runs = comparison.at("runs");
+  std::vector<Row> rows{
+      {"scheme", "time", "speedup", "kernel", "faults", "encryption", "link", "other"}};
+  std::vector<Row> legend;
+  std::string messages;
+  for (const Setup& setup : setups) {
+    const std::string& scheme = setup.scheme.name;
+    const Json& run = runs.at(scheme);
+    rows.push_back(comparison_row(scheme, run, runs.at(reference)));
+    legend.push_back({scheme, setup.scheme.description});
+    if (const std::string message = run.at("message"); !message.empty()) {
+      messages += fmt::format("\n{}: {}\n", scheme, message);
+    }
+  }
+  return fmt::format("{}\n\n{}\nTimes are simulated milliseconds, and speedup is over {}. The "
+                     "columns from\n\"kernel\" on divide the time by what the run was waiting "
+                     "for.\n\n{}{}",
+                     heading(runs.at(reference).at("config")), table(rows, "lrrrrrrrl"), reference,
+                     table(legend, "ll"), messages);
+}
+
+} // namespace laegis::cli

@@ -1,0 +1,31 @@
+option(LAEGIS_WERROR "Treat warnings as errors" OFF)
+option(LAEGIS_SANITIZE "Build with ASan and UBSan" OFF)
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+add_library(laegis_options INTERFACE)
+target_include_directories(laegis_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_features(laegis_options INTERFACE cxx_std_20)
+# Without contraction, a kernel and its reference round alike on every machine.
+target_compile_options(laegis_options INTERFACE
+  -Wall -Wextra -Wconversion -ffp-contract=off -fno-semantic-interposition
+  $<$<BOOL:${LAEGIS_WERROR}>:-Werror>)
+if(LAEGIS_SANITIZE)
+  target_compile_options(laegis_options INTERFACE -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_link_options(laegis_options INTERFACE -fsanitize=address,undefined)
+endif()
+
+# laegis_layer(NAME FOLDERS folder... [USES target...])
+# An object library, since a static one would drop the files that only register a model.
+function(laegis_layer name)
+  cmake_parse_arguments(layer "" "" "FOLDERS;USES" ${ARGN})
+  list(TRANSFORM layer_FOLDERS APPEND "/*.cpp")
+  file(GLOB sources CONFIGURE_DEPENDS ${layer_FOLDERS})
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(${name} OBJECT ${sources})
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_link_libraries(${name} PUBLIC laegis_options ${layer_USES})
+endfunction()

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+
+namespace laegis {
+
+/// A file that appears whole or not at all, even if the program is interrupted. "-" is standard
+/// output. Opening it first finds a bad path before a long run.
+class OutputFile {
+public:
+  explicit OutputFile(std::filesystem::path path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  std::ostream& stream();
+  void commit();
+
+private:
+  [[noreturn]] void fail(const std::string& cause) const;
+
+  std::filesystem::path path_;
+  std::filesystem::path target_;
+  std::filesystem::path temporary_; // empty for standard output, devices and pipes
+  std::ofstream file_;
+};
+
+} // namespace laegis

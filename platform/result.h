@@ -1,0 +1,37 @@
+#pragma once
+
+#include "platform/scenario/scenario.h"
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <iosfwd>
+
+namespace laegis {
+
+using Json = nlohmann::ordered_json;
+
+inline constexpr int result_format = 1;
+
+/// Where a run streams what it records. Null is off.
+struct Recordings {
+  std::ostream* trace = nullptr;
+  std::ostream* batches = nullptr;
+  bool progress = false;
+};
+
+/// Builds the machine, runs it and returns the result. A process can do so once.
+Json run_here(const Setup& setup, const Recordings& recordings = {});
+/// The same in a child process, which can be done any number of times.
+Json run_apart(const Setup& setup, bool progress = false);
+
+bool ended_as_expected(const Json& result);
+
+/// Each field in which `again` differs from `earlier`, other than the program's version.
+std::vector<std::string> differences(const Json& earlier, const Json& again);
+
+std::string to_text(const Json& json);
+
+/// The release and the commit.
+std::string_view version();
+
+} // namespace laegis

@@ -1,0 +1,42 @@
+#include "platform/scenario/catalogue.h"
+
+#include "models/base/text.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace laegis {
+namespace {
+
+Shelf shelf_of(const ShippedFile& file) {
+  if (file.path.starts_with("presets/")) {
+    return Shelf::presets;
+  }
+  return file.path.starts_with("schemes/") ? Shelf::schemes : Shelf::scenarios;
+}
+
+std::string name_of(const ShippedFile& file) { return std::filesystem::path{file.path}.stem(); }
+
+} // namespace
+
+std::vector<std::string> shipped_names(Shelf shelf) {
+  std::vector<std::string> names;
+  for (const ShippedFile& file : shipped_files()) {
+    if (shelf_of(file) == shelf) {
+      names.push_back(name_of(file));
+    }
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+const ShippedFile* find_shipped(Shelf shelf, std::string_view name) {
+  for (const ShippedFile& file : shipped_files()) {
+    if (shelf_of(file) == shelf && name_of(file) == normalised(name)) {
+      return &file;
+    }
+  }
+  return nullptr;
+}
+
+} // namespace laegis

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "models/base/config.h"
+
+namespace laegis {
+
+/// The contents of a preset, a scheme or a scenario.
+struct Document {
+  std::string name;
+  std::string description;
+  std::vector<Setting> settings; // with flat, lower-case keys
+};
+
+inline constexpr Bytes toml_size_limit = 256_KiB;
+
+/// `source` names the text in error messages.
+Document parse_toml(std::string_view text, const std::string& source, Layer layer);
+
+} // namespace laegis

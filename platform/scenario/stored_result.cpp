@@ -1,0 +1,61 @@
+#include "platform/scenario/stored_result.h"
+
+#include "models/base/errors.h"
+#include "platform/result.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace laegis {
+namespace {
+
+Json parse_json(std::string_view text, const std::string& source) {
+  constexpr int nesting_limit = 16;
+  constexpr int key_limit = 10'000;
+  int keys = 0;
+  const auto within_limits = [&](int depth, Json::parse_event_t event, Json& /*parsed*/) {
+    keys += event == Json::parse_event_t::value || event == Json::parse_event_t::key ? 1 : 0;
+    if (depth > nesting_limit || keys > key_limit) {
+      throw InputError(fmt::format("{}: a result nests at most {} deep and has at most {} items",
+                                   source, nesting_limit, key_limit));
+    }
+    return true;
+  };
+  try {
+    return Json::parse(text, within_limits);
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what(); // "[json.exception.kind.id] cause"
+    throw InputError(fmt::format("{}: {}", source, message.substr(message.find(' ') + 1)));
+  }
+}
+
+Setting setting_of(const std::string& key, const Json& value, const std::string& source) {
+  if (value.is_structured() || value.is_null()) {
+    throw InputError(fmt::format("{}: {}: expected one value", source, key));
+  }
+  return {key, value.is_string() ? value.get<std::string>() : value.dump(), source, Layer::file};
+}
+
+} // namespace
+
+Document parse_result(std::string_view text, const std::string& source) {
+  const Json result = parse_json(text, source);
+  if (result.contains("runs")) {
+    throw InputError(source + ": this is a comparison; to repeat one of its runs, save that member "
+                              "of \"runs\" as a file of its own");
+  }
+  if (!result.contains("format") || !result.contains("config") || !result["config"].is_object()) {
+    throw InputError(source + R"(: this is not a result: it needs "format" and "config")");
+  }
+  if (result["format"] != result_format) {
+    throw InputError(fmt::format("{}: the result has format {}, and this program reads {}", source,
+                                 result["format"].dump(), result_format));
+  }
+  Document document;
+  for (const auto& [key, value] : result["config"].items()) {
+    document.settings.push_back(setting_of(key, value, source));
+  }
+  return document;
+}
+
+} // namespace laegis

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "platform/scenario/document.h"
+
+namespace laegis {
+
+inline constexpr Bytes result_size_limit = 1_MiB;
+
+/// The settings that repeat an earlier run.
+Document parse_result(std::string_view text, const std::string& source);
+
+} // namespace laegis

@@ -1,0 +1,101 @@
+#include "platform/simulation.h"
+
+#include "firmware/runtime/workload.h"
+#include "models/base/text.h"
+#include "platform/system.h"
+
+namespace laegis {
+namespace {
+
+/// The TD's first thread: it loads the driver and runs the workload.
+class Application {
+public:
+  Application(Context& context, Hal& hal)
+      : machine_{hal, context}, workload_(workload_seam.make(context.config, context.config)) {
+    hal.spawn("application", [this] { run(); });
+  }
+
+  bool finished() const { return finished_; }
+
+  void report(Outcome& outcome) {
+    if (finished_ && verifier_->checked()) {
+      outcome.failure = verifier_->mismatch();
+      outcome.verified = !verifier_->mismatch();
+      outcome.output_sha256 = verifier_->sha256();
+    }
+  }
+
+private:
+  void run() {
+    driver_ = driver_seam.make(machine_.context.config, machine_);
+    runtime_.emplace(machine_, *driver_);
+    verifier_.emplace(*runtime_, machine_.context.real_data());
+    workload_->run(*runtime_, *verifier_);
+    runtime_->synchronize();
+    finished_ = true;
+    stop_simulation();
+  }
+
+  Machine machine_;
+  std::unique_ptr<Workload> workload_;
+  std::unique_ptr<Driver> driver_;
+  std::optional<Runtime> runtime_;
+  std::optional<Verifier> verifier_;
+  bool finished_ = false;
+};
+
+Failure stall(const Context& context, const std::string& symptom) {
+  std::vector<std::string> waits;
+  for (const auto& report : context.wait_reporters) {
+    report(waits);
+  }
+  return {Status::stalled, "platform", symptom + ": " + join(waits, "; ")};
+}
+
+std::optional<Failure> run_slices(Context& context, const Application& application,
+                                  const std::function<void(Time)>& tick) {
+  constexpr Time slice = 1ms;
+  for (;;) {
+    sc_core::sc_start(to_sc(slice), sc_core::SC_EXIT_ON_STARVATION);
+    if (context.error) {
+      try {
+        std::rethrow_exception(context.error);
+      } catch (const RunError& error) {
+        return error.failure();
+      }
+    }
+    if (application.finished()) {
+      return std::nullopt;
+    }
+    if (!sc_core::sc_pending_activity()) {
+      return stall(context, "nothing is left to happen");
+    }
+    context.breakdown.settle(global_time());
+    if (tick) {
+      tick(global_time());
+    }
+  }
+}
+
+} // namespace
+
+Outcome simulate(Context& context, System& system, const std::function<void(Time)>& tick) {
+  // SystemC reports to standard output, which belongs to the user.
+  sc_core::sc_report_handler::set_actions(sc_core::SC_INFO, sc_core::SC_DO_NOTHING);
+  sc_core::sc_report_handler::set_actions(sc_core::SC_WARNING, sc_core::SC_DO_NOTHING);
+
+  Application application{context, system.hal()};
+  Outcome outcome;
+  outcome.failure = run_slices(context, application, tick);
+  outcome.ended = global_time();
+  if (!context.region.started()) {
+    context.region.start(outcome.ended);
+    context.region.extend_to(outcome.ended);
+  } else if (outcome.failure) {
+    context.region.extend_to(outcome.ended);
+  }
+  application.report(outcome);
+  return outcome;
+}
+
+} // namespace laegis

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "models/abi/context.h"
+#include "models/base/errors.h"
+
+namespace laegis {
+
+class System;
+
+/// How a run ended.
+struct Outcome {
+  std::optional<Failure> failure;
+  Time ended{};
+  std::optional<bool> verified;
+  std::optional<std::string> output_sha256;
+};
+
+/// Runs the configured driver and workload on a machine. `tick` is called between slices of
+/// simulated time. Throws an InputError if the configuration turns out to be impossible.
+Outcome simulate(Context& context, System& system, const std::function<void(Time)>& tick = {});
+
+} // namespace laegis

@@ -1,0 +1,158 @@
+#include "platform/system.h"
+
+#include "models/cpu/cores.h"
+#include "models/cpu/host_memory.h"
+#include "models/cpu/memory_encryption.h"
+#include "models/gpu/copy_engine.h"
+#include "models/gpu/fault_buffer.h"
+#include "models/gpu/front_end.h"
+#include "models/gpu/gmmu.h"
+#include "models/gpu/gsp.h"
+#include "models/gpu/iv_store.h"
+#include "models/gpu/sm_array.h"
+#include "models/hbm/hbm.h"
+#include "models/pcie/link.h"
+#include "models/tlm/router.h"
+
+namespace laegis {
+namespace {
+
+const Param<Time> quantum{every_model,
+                          "quantum",
+                          "5us",
+                          {"0ns", "1ms"},
+                          "How far a thread may run ahead of the others. It changes the speed of "
+                          "the simulation, and hardly its result."};
+
+struct Cpu : sc_core::sc_module {
+  Cpu(const sc_core::sc_module_name& name, Context& context)
+      : sc_module(name), memory(host_memory_seam.make(context.config, "memory", context)),
+        encryption(memory_encryption_seam.make(context.config, "memory_encryption", context,
+                                               memory->size())),
+        controller("memory_controller", context, memory->size()),
+        cipher(cipher_seam.make(context.config, "cipher", context)),
+        cores("cores", context, memory->size()),
+        root_complex("root_complex",
+                     {{0, memory->size(), &controller.in},
+                      {interrupt_address.value, page_size, &cores.interrupt_port}}) {
+    encryption->memory.bind(memory->port());
+    controller.memory.bind(encryption->in);
+    cipher->memory.bind(controller.in);
+    cores.memory.bind(controller.in);
+    cores.cipher.connect(cipher->jobs);
+    cores.conversions.connect(controller.conversions);
+  }
+
+  std::unique_ptr<Memory> memory;
+  std::unique_ptr<MemoryEncryption> encryption;
+  MemoryController controller;
+  std::unique_ptr<Cipher> cipher;
+  Cores cores;
+  Router root_complex;
+};
+
+struct Gpu : sc_core::sc_module {
+  Gpu(const sc_core::sc_module_name& name, Context& context, Memory& hbm, TargetPort& host)
+      : sc_module(name), gsp("gsp", context, hbm.size()), front_end("front_end", context),
+        sms(sm_seam.make(context.config, "sm", context)),
+        gmmu(gmmu_seam.make(context.config, "gmmu", context)),
+        fault_buffer(fault_buffer_seam.make(context.config, "fault_buffer", context)),
+        iv_store(iv_store_seam.make(context.config, "iv_store", context)),
+        registers("registers", {{reg::gsp_base, reg::window, &gsp.registers},
+                                {reg::gmmu_base, reg::window, &gmmu->registers},
+                                {reg::fault_base, reg::window, &fault_buffer->registers},
+                                {reg::iv_base, reg::window, &iv_store->registers},
+                                {reg::channel_base, reg::window, &front_end.registers}}) {
+    front_end.host.bind(host);
+    front_end.keys.connect(gsp.key_requests);
+    front_end.gsp.connect(gsp.orders);
+    front_end.gmmu.connect(gmmu->orders);
+    front_end.sms.connect(sms->orders);
+    front_end.iv_store.connect(iv_store->orders);
+    sms->mmu.connect(gmmu->translations);
+    sms->memory.bind(hbm.port());
+    gmmu->faults.connect(fault_buffer->faults);
+    gmmu->memory.bind(hbm.port());
+    fault_buffer->keys.connect(gsp.key_requests);
+    fault_buffer->host.bind(host);
+    iv_store->keys.connect(gsp.key_requests);
+    iv_store->memory.bind(hbm.port());
+    for (Caller<Order>& orders : front_end.copy_engines) {
+      CopyEngine& engine = *copy_engines.emplace_back(
+          copy_engine_seam.make(context.config, orders.basename(), context));
+      orders.connect(engine.orders);
+      engine.keys.connect(gsp.key_requests);
+      engine.ivs.connect(iv_store->requests);
+      engine.host.bind(host);
+      engine.memory.bind(hbm.port());
+    }
+  }
+
+  Gsp gsp;
+  FrontEnd front_end;
+  std::unique_ptr<SmArray> sms;
+  std::unique_ptr<Gmmu> gmmu;
+  std::unique_ptr<FaultBuffer> fault_buffer;
+  std::unique_ptr<IvStore> iv_store;
+  std::vector<std::unique_ptr<CopyEngine>> copy_engines;
+  Router registers;
+};
+
+std::vector<sc_core::sc_object*> all_objects() {
+  std::vector<sc_core::sc_object*> objects = sc_core::sc_get_top_level_objects();
+  for (std::size_t i = 0; i < objects.size(); ++i) {
+    const std::vector<sc_core::sc_object*>& children = objects[i]->get_child_objects();
+    objects.insert(objects.end(), children.begin(), children.end());
+  }
+  return objects;
+}
+
+} // namespace
+
+struct System::Parts {
+  explicit Parts(Context& context)
+      : cpu("cpu", context), link(link_seam.make(context.config, "pcie", context)),
+        hbm(hbm_seam.make(context.config, "hbm", context)),
+        gpu("gpu", context, *hbm, link->from_device) {
+    cpu.cores.mmio.bind(link->from_host);
+    link->to_device.bind(gpu.registers.in);
+    link->to_host.bind(cpu.root_complex.in);
+  }
+
+  Cpu cpu;
+  std::unique_ptr<Link> link;
+  std::unique_ptr<Memory> hbm;
+  Gpu gpu;
+};
+
+System::System(Context& context) {
+  tlm::tlm_global_quantum::instance().set(to_sc(context.config[quantum]));
+  parts_ = std::make_unique<Parts>(context);
+}
+
+System::~System() = default;
+
+Hal& System::hal() { return parts_->cpu.cores; }
+Memory& System::host_memory() { return *parts_->cpu.memory; }
+Memory& System::hbm() { return *parts_->hbm; }
+
+std::vector<std::pair<std::string, std::string>> System::topology() {
+  sc_core::sc_start(sc_core::SC_ZERO_TIME);
+  const std::vector<sc_core::sc_object*> objects = all_objects();
+  std::map<const sc_core::sc_interface*, std::string> targets;
+  for (sc_core::sc_object* object : objects) {
+    if (auto* target = dynamic_cast<sc_core::sc_export<tlm::tlm_fw_transport_if<>>*>(object)) {
+      targets.emplace(target->get_interface(), object->name());
+    }
+  }
+  std::vector<std::pair<std::string, std::string>> bindings;
+  for (sc_core::sc_object* object : objects) {
+    if (auto* initiator = dynamic_cast<tlm::tlm_initiator_socket<>*>(object)) {
+      bindings.emplace_back(object->name(), targets[initiator->get_interface(0)]);
+    }
+  }
+  std::ranges::sort(bindings);
+  return bindings;
+}
+
+} // namespace laegis

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "models/abi/hal.h"
+#include "models/tlm/memory.h"
+
+namespace laegis {
+
+/// The whole machine, with the models that the configuration chooses, bound together.
+/// SystemC elaborates once, so a process builds at most one.
+class System {
+public:
+  explicit System(Context& context);
+  ~System();
+
+  Hal& hal();
+  Memory& host_memory();
+  Memory& hbm();
+
+  /// Every binding of an initiator to a target, by their sockets' names. Ends elaboration.
+  static std::vector<std::pair<std::string, std::string>> topology();
+
+private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+} // namespace laegis

@@ -1,0 +1,192 @@
+#include "scenarios/workloads/grids.h"
+#include "scenarios/workloads/sizing.h"
+
+#include <queue>
+
+namespace laegis::workloads {
+namespace {
+
+const Model bfs = workload_seam.model("bfs");
+const Sizing sizing{bfs, "9984KiB", "400000000", "Nodes of the graph; 0 follows the footprint."};
+
+constexpr Count threads = 512;
+constexpr Count bytes_per_node = 39; // with six edges
+constexpr std::int32_t unreached = -1;
+
+using Flag = std::uint8_t;
+using Index = std::uint32_t;
+
+struct Node {
+  Index first_edge;
+  Index edges;
+};
+
+/// Each node has 2 to 10 edges to nodes drawn at random.
+struct RandomGraph {
+  RandomGraph(const Runtime& runtime, Count size) : targets(runtime.random("targets")) {
+    const RandomStream degrees = runtime.random("degrees");
+    nodes.reserve(size);
+    for (Count i = 0; i < size; ++i) {
+      nodes.push_back({static_cast<Index>(edges), static_cast<Index>(2 + degrees.below(9, i))});
+      edges += nodes.back().edges;
+    }
+  }
+
+  Index target(Count edge) const { return static_cast<Index>(targets.below(nodes.size(), edge)); }
+
+  RandomStream targets;
+  std::vector<Node> nodes;
+  Count edges = 0;
+};
+
+struct Arrays {
+  Array<Node> nodes;
+  Array<Index> edges;
+  Array<Flag> frontier;
+  Array<Flag> next;
+  Array<Flag> visited;
+  Array<std::int32_t> cost;
+  Array<Flag> again;
+};
+
+std::vector<Index> set_in(std::span<const Flag> flags, Share own) {
+  std::vector<Index> indices;
+  for (Count i = 0; i < own.count; ++i) {
+    if (flags[i] != 0) {
+      indices.push_back(static_cast<Index>(own.first + i));
+    }
+  }
+  return indices;
+}
+
+BlockTask expand_frontier(Block& block, Arrays g) {
+  const Share own = share_of(block.index(), threads, g.nodes.size);
+  std::array<Flag, threads> flags;
+  block.load(g.frontier.slice(own.first, own.count), flags);
+  co_await Block::wait();
+  block.compute(own.count);
+  const std::vector<Index> active = set_in(flags, own);
+  if (active.empty()) {
+    co_return;
+  }
+
+  std::vector<Node> nodes(active.size());
+  std::vector<std::int32_t> costs(active.size());
+  flags = {};
+  block.scatter(g.frontier, active, flags);
+  block.gather(g.nodes, active, nodes);
+  block.gather(g.cost, active, costs);
+  co_await Block::wait();
+
+  std::vector<std::int32_t> offered;
+  for (Count i = 0; i < nodes.size(); ++i) {
+    offered.insert(offered.end(), nodes[i].edges, costs[i] + 1);
+  }
+  std::vector<Index> targets(offered.size());
+  for (Count i = 0, done = 0; i < nodes.size(); done += nodes[i++].edges) {
+    block.load(g.edges.slice(nodes[i].first_edge, nodes[i].edges),
+               std::span{targets}.subspan(done));
+  }
+  co_await Block::wait();
+
+  std::vector<Flag> seen(targets.size());
+  block.gather(g.visited, targets, seen);
+  co_await Block::wait();
+
+  Count fresh = 0;
+  for (Count i = 0; i < seen.size(); ++i) {
+    if (seen[i] == 0) {
+      targets[fresh] = targets[i];
+      offered[fresh++] = offered[i];
+    }
+  }
+  targets.resize(fresh);
+  block.compute(4 * seen.size());
+  seen.assign(fresh, 1);
+  // All of a level offer the same cost, so the order of these writes does not matter.
+  block.scatter(g.cost, targets, offered);
+  block.scatter(g.next, targets, seen);
+  co_await Block::wait();
+}
+
+BlockTask advance_frontier(Block& block, Arrays g) {
+  const Share own = share_of(block.index(), threads, g.nodes.size);
+  std::array<Flag, threads> flags;
+  block.load(g.next.slice(own.first, own.count), flags);
+  co_await Block::wait();
+  block.compute(own.count);
+  const std::vector<Index> reached = set_in(flags, own);
+  if (reached.empty()) {
+    co_return;
+  }
+
+  const std::vector<Flag> ones(reached.size(), 1);
+  flags = {};
+  block.scatter(g.frontier, reached, ones);
+  block.scatter(g.visited, reached, ones);
+  block.store(g.again.slice(0, 1), ones);
+  block.scatter(g.next, reached, flags);
+  co_await Block::wait();
+}
+
+std::vector<std::int32_t> reference(const RandomGraph& graph) {
+  std::vector<std::int32_t> cost(graph.nodes.size(), unreached);
+  cost.front() = 0;
+  for (std::queue<Index> open{{0}}; !open.empty(); open.pop()) {
+    const Node node = graph.nodes[open.front()];
+    for (Count edge = node.first_edge; edge < node.first_edge + node.edges; ++edge) {
+      if (const Index target = graph.target(edge); cost[target] == unreached) {
+        cost[target] = cost[open.front()] + 1;
+        open.push(target);
+      }
+    }
+  }
+  return cost;
+}
+
+class Bfs : public Workload {
+public:
+  explicit Bfs(const Config& config)
+      : n_(sizing.n(config, 1, [](Count bytes) { return bytes / bytes_per_node; })) {}
+
+  void run(Runtime& runtime, Verifier& verifier) override {
+    const RandomGraph graph{runtime, n_};
+    const Arrays g{runtime.allocate<Node>(n_, Role::steering),
+                   runtime.allocate<Index>(graph.edges, Role::steering),
+                   runtime.allocate<Flag>(n_, Role::steering),
+                   runtime.allocate<Flag>(n_, Role::steering),
+                   runtime.allocate<Flag>(n_, Role::steering),
+                   runtime.allocate<std::int32_t>(n_),
+                   runtime.allocate<Flag>(1, Role::steering)};
+    const auto only_source = [](Count i) { return static_cast<Flag>(i == 0); };
+    const auto clear = [](Count) { return Flag{0}; };
+    runtime.fill(g.nodes, [&](Count i) { return graph.nodes[i]; });
+    runtime.fill(g.edges, [&](Count i) { return graph.target(i); });
+    runtime.fill(g.frontier, only_source);
+    runtime.fill(g.next, clear);
+    runtime.fill(g.visited, only_source);
+    runtime.fill(g.cost, [](Count i) { return i == 0 ? 0 : unreached; });
+
+    const Count blocks = divide_up(n_, threads);
+    for (std::array<Flag, 1> again{1}; again[0] != 0; runtime.read(g.again, 0, again)) {
+      runtime.fill(g.again, clear);
+      runtime.launch(
+          {"bfs expand", blocks, threads, [=](Block& block) { return expand_frontier(block, g); }});
+      runtime.launch({"bfs advance", blocks, threads,
+                      [=](Block& block) { return advance_frontier(block, g); }});
+      runtime.synchronize();
+    }
+
+    verifier.check_against("cost", g.cost, [&] { return reference(graph); });
+  }
+
+private:
+  Count n_;
+};
+
+const Registered registered = workload_seam.add<Bfs>(
+    bfs,
+    "Breadth-first search of a random graph, level by level. The CPU reads a flag after each.");
+
+} // namespace
+} // namespace laegis::workloads
