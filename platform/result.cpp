@@ -1,7 +1,10 @@
 #include "platform/result.h"
 
 #include "platform/child_process.h"
+#include "platform/monitors/auditor.h"
 #include "platform/monitors/batch_log.h"
+#include "platform/monitors/capture.h"
+#include "platform/monitors/injector.h"
 #include "platform/monitors/progress.h"
 #include "platform/monitors/trace_writer.h"
 #include "platform/simulation.h"
@@ -36,34 +39,95 @@ Json config_json(const Setup& setup) {
   return config;
 }
 
-Json result_json(const Setup& setup, const Context& context, const Outcome& outcome) {
+Json end_json(const std::optional<MessageHistory::End>& end) {
+  return end ? Json{{"nonce", to_hex(end->nonce)}, {"key_generation", end->generation}} : Json();
+}
+
+Json failure_json(const Context& context, const Outcome& outcome, const Auditor& auditor) {
+  const Failure& failure = *outcome.failure;
+  const Auditor::Evidence& evidence = auditor.evidence();
+  Json events = Json::array();
+  for (const auto& [time, text] : auditor.events_near(failure.address)) {
+    events.push_back({{"time_ns", whole_ns(time)}, {"event", text}});
+  }
+  return {{"time_ns", whole_ns(evidence.time.value_or(outcome.ended))},
+          {"component", failure.component},
+          {"batch", context.stats.so_far("driver.batches")},
+          {"channel", or_null(failure.channel)},
+          {"address", failure.address ? Json(fmt::format("{:#x}", *failure.address)) : Json()},
+          {"sender", end_json(evidence.sender)},
+          {"receiver", end_json(evidence.receiver)},
+          {"events", events}};
+}
+
+void add_injections(Json& result, const std::vector<Injection>& injections,
+                    const Injector& injector) {
+  for (std::size_t i = 0; i < injections.size(); ++i) {
+    const Injector::Report report = injector.report(i);
+    result["injections"].push_back({{"kind", name_of(injections[i].kind)},
+                                    {"target", name_of(injections[i].target)},
+                                    {"nth", injections[i].nth},
+                                    {"fired", report.fired},
+                                    {"outcome", report.outcome}});
+    if (!report.fired && result["message"].get_ref<const std::string&>().empty()) {
+      result["message"] = fmt::format("injection {} {}", i + 1, report.outcome);
+    }
+  }
+}
+
+Json result_json(const Setup& setup, const Context& context, const Outcome& outcome,
+                 const Auditor& auditor) {
   Json breakdown;
   for (const auto& [heading, ns] : context.region.breakdown_ns()) {
     breakdown[heading] = ns;
   }
-  return {{"format", result_format},
-          {"version", version()},
-          {"config", config_json(setup)},
-          {"inputs", Json::array()},
-          {"status", name_of(outcome.failure ? outcome.failure->status : Status::ok)},
-          {"message", outcome.failure ? RunError{*outcome.failure}.what() : ""},
-          {"time_ns", whole_ns(context.region.duration())},
-          {"verified", or_null(outcome.verified)},
-          {"output_sha256", or_null(outcome.output_sha256)},
-          {"breakdown_ns", breakdown},
-          {"counters", context.region.counters()}};
+  const Auditor::Tally& audit = auditor.tally();
+  Json result{{"format", result_format},
+              {"version", version()},
+              {"config", config_json(setup)},
+              {"inputs", Json::array()},
+              {"status", name_of(outcome.failure ? outcome.failure->status : Status::ok)},
+              {"message", outcome.failure ? RunError{*outcome.failure}.what() : ""},
+              {"time_ns", whole_ns(context.region.duration())},
+              {"verified", or_null(outcome.verified)},
+              {"output_sha256", or_null(outcome.output_sha256)},
+              {"breakdown_ns", breakdown},
+              {"counters", context.region.counters()},
+              {"audit",
+               {{"messages", audit.messages},
+                {"nonce_reuses", audit.nonce_reuses},
+                {"plaintext_leaks", audit.plaintext_leaks},
+                {"rejected", audit.rejected}}}};
+  if (outcome.failure) {
+    result["failure"] = failure_json(context, outcome, auditor);
+  }
+  return result;
 }
 
 } // namespace
 
 Json run_here(const Setup& setup, const Recordings& recordings) {
   Context context{setup.config};
-  System system{context};
+  if (recordings.capture != nullptr && !context.real_data()) {
+    context.config.refuse("data", "must be real for --capture");
+  }
+  std::optional<Injector> injector;
+  if (!setup.injections.empty()) {
+    injector.emplace("attacker", context, setup.injections);
+  }
+  System system{context, injector ? std::optional{injector->interposer()} : std::nullopt};
   const TraceWriter trace{context.probes, recordings.trace};
   record_batches(context.probes, recordings.batches);
+  capture_messages(context.probes, recordings.capture);
+  Auditor auditor{context};
   Progress progress{context.stats, setup.scheme.name, recordings.progress};
+
   const Outcome outcome = simulate(context, system, [&](Time now) { progress.update(now); });
-  return result_json(setup, context, outcome);
+  Json result = result_json(setup, context, outcome, auditor);
+  if (injector) {
+    add_injections(result, setup.injections, *injector);
+  }
+  return result;
 }
 
 Json run_apart(const Setup& setup, bool progress) {
@@ -72,7 +136,10 @@ Json run_apart(const Setup& setup, bool progress) {
 }
 
 bool ended_as_expected(const Json& result) {
-  return result.at("status") == result.at("config").at(std::string{expect.key()});
+  const Json injections = result.value("injections", Json::array());
+  return result.at("status") == result.at("config").at(std::string{expect.key()}) &&
+         std::all_of(injections.begin(), injections.end(),
+                     [](const Json& each) { return each.at("fired") == true; });
 }
 
 std::vector<std::string> differences(const Json& earlier, const Json& again) {

@@ -16,6 +16,7 @@ inline constexpr int result_format = 1;
 struct Recordings {
   std::ostream* trace = nullptr;
   std::ostream* batches = nullptr;
+  std::ostream* capture = nullptr;
   bool progress = false;
 };
 
@@ -24,6 +25,7 @@ Json run_here(const Setup& setup, const Recordings& recordings = {});
 /// The same in a child process, which can be done any number of times.
 Json run_apart(const Setup& setup, bool progress = false);
 
+/// The status is the one expected, and every injection fired.
 bool ended_as_expected(const Json& result);
 
 /// Each field in which `again` differs from `earlier`, other than the program's version.

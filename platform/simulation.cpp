@@ -2,6 +2,7 @@
 
 #include "firmware/runtime/workload.h"
 #include "models/base/text.h"
+#include "platform/monitors/watchdog.h"
 #include "platform/system.h"
 
 namespace laegis {
@@ -55,8 +56,10 @@ Failure stall(const Context& context, const std::string& symptom) {
 std::optional<Failure> run_slices(Context& context, const Application& application,
                                   const std::function<void(Time)>& tick) {
   constexpr Time slice = 1ms;
-  for (;;) {
-    sc_core::sc_start(to_sc(slice), sc_core::SC_EXIT_ON_STARVATION);
+  Watchdog watchdog{context};
+  for (sc_core::sc_time lull;; lull = sc_core::sc_time_to_pending_activity()) {
+    // A slice that ended before the next event would not move the time.
+    sc_core::sc_start(lull + to_sc(slice), sc_core::SC_EXIT_ON_STARVATION);
     if (context.error) {
       try {
         std::rethrow_exception(context.error);
@@ -70,7 +73,9 @@ std::optional<Failure> run_slices(Context& context, const Application& applicati
     if (!sc_core::sc_pending_activity()) {
       return stall(context, "nothing is left to happen");
     }
-    context.breakdown.settle(global_time());
+    if (const std::optional<std::string> symptom = watchdog.check(global_time())) {
+      return stall(context, *symptom);
+    }
     if (tick) {
       tick(global_time());
     }

@@ -25,20 +25,24 @@ const Param<Time> quantum{every_model,
                           "the simulation, and hardly its result."};
 
 struct Cpu : sc_core::sc_module {
-  Cpu(const sc_core::sc_module_name& name, Context& context)
+  Cpu(const sc_core::sc_module_name& name, Context& context, std::optional<Interposer> interposer)
       : sc_module(name), memory(host_memory_seam.make(context.config, "memory", context)),
         encryption(memory_encryption_seam.make(context.config, "memory_encryption", context,
                                                memory->size())),
         controller("memory_controller", context, memory->size()),
+        memory_port(interposer ? interposer->in : controller.in),
         cipher(cipher_seam.make(context.config, "cipher", context)),
         cores("cores", context, memory->size()),
         root_complex("root_complex",
-                     {{0, memory->size(), &controller.in},
+                     {{0, memory->size(), &memory_port},
                       {interrupt_address.value, page_size, &cores.interrupt_port}}) {
     encryption->memory.bind(memory->port());
     controller.memory.bind(encryption->in);
-    cipher->memory.bind(controller.in);
-    cores.memory.bind(controller.in);
+    if (interposer) {
+      interposer->out.bind(controller.in);
+    }
+    cipher->memory.bind(memory_port);
+    cores.memory.bind(memory_port);
     cores.cipher.connect(cipher->jobs);
     cores.conversions.connect(controller.conversions);
   }
@@ -46,6 +50,7 @@ struct Cpu : sc_core::sc_module {
   std::unique_ptr<Memory> memory;
   std::unique_ptr<MemoryEncryption> encryption;
   MemoryController controller;
+  TargetPort& memory_port;
   std::unique_ptr<Cipher> cipher;
   Cores cores;
   Router root_complex;
@@ -110,8 +115,8 @@ std::vector<sc_core::sc_object*> all_objects() {
 } // namespace
 
 struct System::Parts {
-  explicit Parts(Context& context)
-      : cpu("cpu", context), link(link_seam.make(context.config, "pcie", context)),
+  Parts(Context& context, std::optional<Interposer> interposer)
+      : cpu("cpu", context, interposer), link(link_seam.make(context.config, "pcie", context)),
         hbm(hbm_seam.make(context.config, "hbm", context)),
         gpu("gpu", context, *hbm, link->from_device) {
     cpu.cores.mmio.bind(link->from_host);
@@ -125,9 +130,9 @@ struct System::Parts {
   Gpu gpu;
 };
 
-System::System(Context& context) {
+System::System(Context& context, std::optional<Interposer> interposer) {
   tlm::tlm_global_quantum::instance().set(to_sc(context.config[quantum]));
-  parts_ = std::make_unique<Parts>(context);
+  parts_ = std::make_unique<Parts>(context, interposer);
 }
 
 System::~System() = default;

@@ -5,11 +5,18 @@
 
 namespace laegis {
 
+/// Something bound in front of the host's memory controller, where the cores' accesses and all
+/// DMA from the link pass.
+struct Interposer {
+  TargetPort& in;
+  Initiator& out;
+};
+
 /// The whole machine, with the models that the configuration chooses, bound together.
 /// SystemC elaborates once, so a process builds at most one.
 class System {
 public:
-  explicit System(Context& context);
+  explicit System(Context& context, std::optional<Interposer> interposer = {});
   ~System();
 
   Hal& hal();

@@ -5,6 +5,16 @@
 
 namespace laegis {
 
+enum class Processor : std::uint8_t { cpu, gpu };
+
+enum class Advice : std::uint8_t {
+  read_mostly, // reads duplicate a page, and a write collapses the copies
+  not_read_mostly,
+  prefer_cpu, // the first touch from there brings in the whole block
+  prefer_gpu,
+  no_preference
+};
+
 /// What the runtime asks of a driver. It is built and called on the application's thread.
 class Driver {
 public:
@@ -21,7 +31,12 @@ public:
   virtual void launch(Count kernel) = 0;
   virtual void synchronize() = 0;
 
-  /// Called once, just before the first launch and outside the measured region.
+  /// Hints never change what a program computes, so a driver may ignore them.
+  virtual void advise(VirtAddr /*first*/, Bytes /*size*/, Advice /*advice*/) {}
+  /// Later launches, and `synchronize`, wait for the pages.
+  virtual void prefetch(VirtAddr /*first*/, Bytes /*size*/, Processor /*destination*/) {}
+
+  /// Called once, just before the measured region starts.
   virtual void prepare() {}
 };
 

@@ -1,5 +1,7 @@
 #include "firmware/runtime/runtime.h"
 
+#include "models/base/errors.h"
+
 namespace laegis {
 namespace {
 
@@ -14,18 +16,23 @@ const Param<Time> launch_time{every_model,
                               {"0ns", "1s"},
                               "Host time of a launch call, before the driver's push."};
 
+constexpr Count fault_limit = 1000;
+
 } // namespace
 
 Runtime::Runtime(Machine machine, Driver& driver)
     : machine_(machine), driver_(driver), real_data_(machine.context.real_data()),
       allocation_time_(machine.context.config[allocation_time]),
       launch_time_(machine.context.config[launch_time]),
+      allocated_(machine.context.stats.counter("runtime.allocated_bytes")),
       launches_(machine.context.stats.counter("runtime.launches")),
       in_launch_(machine.context.stats.timer("runtime.launch_ns")) {}
 
 VirtAddr Runtime::allocate_bytes(Bytes size) {
   const Doing doing{machine_, Activity::allocation};
   machine_.hal.work(allocation_time_);
+  allocated_ += size.value;
+  ++machine_.context.progress;
   return driver_.allocate(std::max(size, 1_B));
 }
 
@@ -34,6 +41,7 @@ void Runtime::free_bytes(VirtAddr base) {
   const Doing doing{machine_, Activity::allocation};
   machine_.hal.work(allocation_time_);
   driver_.free(base);
+  ++machine_.context.progress;
 }
 
 template <class Span, class Attempt>
@@ -41,10 +49,17 @@ void Runtime::access(VirtAddr address, Span bytes, AccessType type, Attempt atte
   const Doing doing{machine_, Activity::host};
   while (!bytes.empty()) {
     const Bytes size = std::min(size_of(bytes), page_size - address.offset_in(page_size));
-    while (!attempt(address, bytes.first(size.value))) {
+    for (Count faults = 0; !attempt(address, bytes.first(size.value)); ++faults) {
+      if (faults == fault_limit) {
+        throw RunError(
+            {Status::stalled, "runtime",
+             "the application waits for a page that the driver's fault handler never maps",
+             address.value});
+      }
       const Doing faulting{machine_, Activity::fault_pending};
       driver_.cpu_fault(address, type);
     }
+    ++machine_.context.progress;
     address += size;
     bytes = bytes.subspan(size.value);
   }
@@ -60,7 +75,7 @@ void Runtime::load(VirtAddr address, ByteSpan into) {
          [&](VirtAddr at, ByteSpan part) { return machine_.hal.load(at, part); });
 }
 
-void Runtime::launch(Kernel kernel) {
+void Runtime::begin_gpu_work() {
   Hal& hal = machine_.hal;
   if (!machine_.context.region.started()) {
     driver_.prepare();
@@ -70,6 +85,12 @@ void Runtime::launch(Kernel kernel) {
   if (!kernels_in_flight_) {
     kernels_in_flight_.emplace(machine_, Activity::launch);
   }
+  ++machine_.context.progress;
+}
+
+void Runtime::launch(Kernel kernel) {
+  Hal& hal = machine_.hal;
+  begin_gpu_work();
   const Time start = hal.now();
   hal.work(launch_time_);
   driver_.launch(machine_.context.kernels.add(std::move(kernel)));

@@ -47,7 +47,20 @@ public:
     }
   }
 
-  /// Returns at once; kernels run in order. The first launch starts the measured region.
+  template <class T>
+  void advise(const Array<T>& array, Advice advice) {
+    driver_.advise(array.base, array.bytes(), advice);
+  }
+
+  /// Migrates without faults, beside the kernels already launched and before later ones.
+  template <class T>
+  void prefetch_async(const Array<T>& array, Processor destination) {
+    begin_gpu_work();
+    driver_.prefetch(array.base, array.bytes(), destination);
+  }
+
+  /// Returns at once; kernels run in order. The first launch or prefetch starts the measured
+  /// region.
   void launch(Kernel kernel);
   void synchronize();
 
@@ -55,6 +68,7 @@ public:
   RandomStream random(std::string_view name) const;
 
 private:
+  void begin_gpu_work();
   VirtAddr allocate_bytes(Bytes size);
   void free_bytes(VirtAddr base);
   void store(VirtAddr address, ByteView from, Content content);
@@ -67,6 +81,7 @@ private:
   bool real_data_;
   Time allocation_time_;
   Time launch_time_;
+  Count& allocated_;
   Count& launches_;
   Time& in_launch_;
   std::optional<Doing> kernels_in_flight_;

@@ -43,7 +43,9 @@ Fence Channels::submit(Push push) {
                             bytes_of(header.size), push.bytes_);
   const HostAddr slot = push::slot_of(channel.ring, number);
   hal_.write(slot + push::header_offset, bytes_of(header));
-  hal_.write(slot + push::commands_offset, push.bytes_);
+  if (!push.bytes_.empty()) {
+    hal_.write(slot + push::commands_offset, push.bytes_);
+  }
   channel.submitted = number;
   channel.actions.push_back(std::move(push.actions_));
   hal_.write(reg::of_channel(reg::channel_put, index), number);

@@ -24,12 +24,6 @@ const Param<Time> batch_preparation{driver_model,
                                     "85us",
                                     {"0ns", "100ms"},
                                     "Parsing, merging and sorting one batch. It is false idle."};
-const Param<Time> page_preparation{
-    driver_model,
-    "driver.page_preparation",
-    "650ns",
-    {"0ns", "1ms"},
-    "Bookkeeping for each page that a batch makes resident. It is false idle."};
 
 } // namespace
 
@@ -110,16 +104,16 @@ FaultService::SortedBatch FaultService::sort(std::vector<FaultEntry> entries) co
   return batch;
 }
 
-PageMask FaultService::choose_pages(const BlockFaults& faults) const {
-  const VaBlock& block = *faults.block;
-  const PageMask missing = faults.faulted - block.on_gpu;
-  return missing.any() ? parts_.prefetcher.choose(block.pages, block.on_gpu, missing) : missing;
+Placement FaultService::place(const BlockFaults& faults) const {
+  return place_faults(parts_.prefetcher, *faults.block, Processor::gpu, faults.faulted,
+                      faults.written);
 }
 
 Count FaultService::service_block(const BlockFaults& faults) {
   VaBlock& block = *faults.block;
-  const PageMask arriving = choose_pages(faults);
-  if (arriving.none()) {
+  const auto [pages, exclusive] = place(faults);
+  const PageMask arriving = pages - block.on_gpu;
+  if (arriving.none() && (exclusive & block.on_cpu).none()) {
     return 0;
   }
   parts_.phases.enter(Phase::prepare);
@@ -129,7 +123,7 @@ Count FaultService::service_block(const BlockFaults& faults) {
     parts_.migrator.make_room(block);
   }
   parts_.phases.enter(Phase::transfer);
-  parts_.migrator.to_gpu(block, arriving, arriving);
+  parts_.migrator.to_gpu(block, pages, exclusive);
   return arriving.count();
 }
 
@@ -137,7 +131,7 @@ Count FaultService::service_block(const BlockFaults& faults) {
 void FaultService::look_ahead() {
   std::vector<Forecast> forecasts;
   for (const BlockFaults& faults : sort(queue_.peek(parts_.helpers.lookahead())).blocks) {
-    forecasts.push_back({faults.block->base, choose_pages(faults)});
+    forecasts.push_back({faults.block->base, place(faults).pages});
   }
   parts_.helpers.expect(std::move(forecasts));
 }

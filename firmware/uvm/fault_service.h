@@ -3,7 +3,7 @@
 #include "firmware/transfer/helpers.h"
 #include "firmware/uvm/fault_queue.h"
 #include "firmware/uvm/migrator.h"
-#include "firmware/uvm/prefetcher.h"
+#include "firmware/uvm/placement.h"
 
 namespace laegis::uvm {
 
@@ -38,7 +38,7 @@ private:
   [[noreturn]] void run();
   bool service_batch();
   SortedBatch sort(std::vector<FaultEntry> entries) const;
-  PageMask choose_pages(const BlockFaults& faults) const;
+  Placement place(const BlockFaults& faults) const;
   Count service_block(const BlockFaults& faults);
   void look_ahead();
   void replay(const SortedBatch& batch, Count fetched);

@@ -6,6 +6,13 @@
 
 namespace laegis::uvm {
 
+inline const Param<Time> page_preparation{driver_model,
+                                          "driver.page_preparation",
+                                          "650ns",
+                                          {"0ns", "1ms"},
+                                          "Bookkeeping for each page that a batch or a prefetch "
+                                          "makes resident. In a batch it is false idle."};
+
 /// Moves pages between the processors and keeps both their mappings true. Callers hold the lock.
 class Migrator {
 public:

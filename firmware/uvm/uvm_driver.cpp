@@ -23,6 +23,7 @@ public:
         service_(machine,
                  {lock_, space_, cipher_, channels_, *prefetcher_, migrator_, phases_, helpers_}),
         cpu_fault_time_(machine.context.config[cpu_fault_time]),
+        page_preparation_(machine.context.config[page_preparation]),
         cpu_faults_(machine.context.stats.counter("driver.cpu_faults")) {
     // Every scheme reports this, so that results line up.
     machine.context.stats.counter("driver.key_rotations");
@@ -43,7 +44,7 @@ public:
     lock_.unlock();
   }
 
-  void cpu_fault(VirtAddr address, AccessType /*access*/) override {
+  void cpu_fault(VirtAddr address, AccessType access) override {
     ++cpu_faults_;
     machine_.hal.work(cpu_fault_time_);
     lock_.lock();
@@ -51,11 +52,48 @@ public:
     if (block == nullptr) {
       device_error("driver", "the application touched memory that is not allocated", address.value);
     }
-    PageMask pages = PageMask::single(page_in_block(address));
-    if ((pages - block->on_cpu).any()) {
-      pages = prefetcher_->choose(block->pages, block->on_cpu, pages);
+    const PageMask page = PageMask::single(page_in_block(address));
+    const auto [pages, exclusive] = place_faults(*prefetcher_, *block, Processor::cpu, page,
+                                                 access == AccessType::read ? PageMask{} : page);
+    migrator_.to_cpu(*block, pages, exclusive);
+    lock_.unlock();
+  }
+
+  void advise(VirtAddr first, Bytes size, Advice advice) override {
+    lock_.lock();
+    for (const auto& [block, pages] : space_.pages_in(first, size)) {
+      switch (advice) {
+      case Advice::read_mostly: block->read_mostly |= pages; break;
+      case Advice::not_read_mostly: block->read_mostly -= pages; break;
+      case Advice::prefer_cpu: block->preferred = Processor::cpu; break;
+      case Advice::prefer_gpu: block->preferred = Processor::gpu; break;
+      case Advice::no_preference: block->preferred.reset(); break;
+      }
     }
-    migrator_.to_cpu(*block, pages, pages);
+    lock_.unlock();
+  }
+
+  void prefetch(VirtAddr first, Bytes size, Processor destination) override {
+    helpers_.set_running(true);
+    lock_.lock();
+    for (const auto& [block, pages] : space_.pages_in(first, size)) {
+      const PageMask arriving = pages - block->resident_on(destination);
+      if (arriving.none()) {
+        continue;
+      }
+      {
+        const Doing doing{machine_, Activity::driver_work};
+        machine_.hal.work(times(page_preparation_, arriving.count()));
+      }
+      if (destination == Processor::gpu) {
+        migrator_.to_gpu(*block, arriving, arriving - block->read_mostly);
+      } else {
+        migrator_.to_cpu(*block, arriving, arriving - block->read_mostly);
+      }
+    }
+    Push barrier{channels_.compute_channel()};
+    channels_.follow_copies(barrier);
+    channels_.submit(std::move(barrier));
     lock_.unlock();
   }
 
@@ -86,6 +124,7 @@ private:
   Helpers helpers_;
   FaultService service_;
   Time cpu_fault_time_;
+  Time page_preparation_;
   Count& cpu_faults_;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/abi/hal.h"
+#include "firmware/runtime/driver.h"
 
 namespace laegis::uvm {
 
@@ -15,8 +15,13 @@ struct VaBlock {
   PageMask on_cpu{};
   PageMask on_gpu{};
   PageMask write_protected{}; // sealed ahead of need
-  bool held = false;          // a migration is under way
+  PageMask read_mostly{};
+  std::optional<Processor> preferred{};
+  bool held = false; // a migration is under way
 
+  const PageMask& resident_on(Processor processor) const {
+    return processor == Processor::gpu ? on_gpu : on_cpu;
+  }
   PageMask all() const { return PageMask{{0, pages}}; }
 };
 

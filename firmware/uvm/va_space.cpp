@@ -54,6 +54,22 @@ void VaSpace::free(VirtAddr allocation) {
   allocations_.erase(allocation);
 }
 
+std::vector<std::pair<VaBlock*, PageMask>> VaSpace::pages_in(VirtAddr first, Bytes bytes) {
+  std::vector<std::pair<VaBlock*, PageMask>> found;
+  for (VirtAddr from = first, end = first + bytes; from < end;) {
+    const VirtAddr to = std::min(end, from.align_down(block_size) + block_size);
+    const VirtAddr last{to.value - 1};
+    VaBlock* block = find(last);
+    if (block == nullptr) {
+      device_error("driver", "a hint covers memory that is not allocated", last.value);
+    }
+    const Count page = page_in_block(from);
+    found.emplace_back(block, PageMask{{page, page_in_block(last) + 1 - page}});
+    from = to;
+  }
+  return found;
+}
+
 VaBlock* VaSpace::find(VirtAddr address) {
   const auto found = blocks_.find(address.align_down(block_size));
   return found != blocks_.end() && page_in_block(address) < found->second.pages ? &found->second

@@ -24,6 +24,9 @@ public:
   /// Null unless the address's page is allocated.
   VaBlock* find(VirtAddr address);
 
+  /// Each block that a range touches, with its pages there. The range must be allocated.
+  std::vector<std::pair<VaBlock*, PageMask>> pages_in(VirtAddr first, Bytes bytes);
+
   /// The most that has been allocated at once, in whole blocks.
   Bytes footprint() const { return block_size * peak_blocks_; }
 

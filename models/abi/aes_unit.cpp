@@ -36,7 +36,7 @@ Tag AesUnit::seal(SessionKey& key, const Envelope& envelope, ByteView plaintext,
                       ? symbolic_tag(key, envelope)
                       : key.gcm.encrypt(envelope.nonce, envelope.aad, plaintext, ciphertext);
   const Tag trailer = trailer_of(tag, envelope);
-  probes_.sealed({at, key, envelope, ciphertext, trailer});
+  probes_.sealed({at, component_, key, envelope, ciphertext, trailer});
   return trailer;
 }
 
@@ -46,7 +46,7 @@ void AesUnit::open(SessionKey& key, const Envelope& envelope, ByteView ciphertex
                       ? symbolic_tag(key, envelope)
                       : key.gcm.decrypt(envelope.nonce, envelope.aad, ciphertext, plaintext);
   const bool accepted = trailer_of(tag, envelope) == trailer;
-  probes_.opened({at, key, envelope, ciphertext, trailer, accepted});
+  probes_.opened({at, component_, key, envelope, ciphertext, trailer, accepted});
   if (!accepted) {
     Failure failure{Status::integrity_failure, component_,
                     fmt::format("a {} message ({}) does not verify", name_of(key.id.purpose),

@@ -24,6 +24,7 @@ struct Array {
 
   constexpr Bytes bytes() const { return Bytes{sizeof(T)} * size; }
   constexpr VirtAddr at(Count index) const { return base + Bytes{sizeof(T)} * index; }
+  constexpr Array part(Count first, Count count) const { return {at(first), count, has_data}; }
   constexpr Region<T> slice(Count first, Count count) const { return tile(first, count, 1, count); }
   constexpr Region<T> tile(Count first, Count width, Count height, Count pitch) const {
     return {at(first), width, height, pitch, has_data};

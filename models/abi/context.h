@@ -22,6 +22,9 @@ public:
   Probes probes;
   KernelTable kernels;
 
+  /// Rises whenever the application or a kernel gets something done. The watchdog reads it.
+  Count progress = 0;
+
   /// What ended the run early, if anything did.
   std::exception_ptr error;
 

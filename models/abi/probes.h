@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/abi/commands.h"
 #include "models/abi/content.h"
 #include "models/abi/iv_entry.h"
 #include "models/abi/keys.h"
@@ -60,6 +61,7 @@ struct Envelope {
 /// A message as a cipher engine made it or received it.
 struct CipherEvent {
   Time time;
+  std::string_view engine;
   const SessionKey& key;
   const Envelope& envelope;
   ByteView ciphertext;
@@ -67,11 +69,28 @@ struct CipherEvent {
   bool accepted = true;
 };
 
+/// The GPU's front end starts a command.
+struct CommandEvent {
+  Time time;
+  unsigned channel;
+  const cmd::Command& command;
+};
+
+/// The application's plaintext has crossed the link, or is in memory that the hypervisor reads.
+struct Exposure {
+  Time time;
+  HostAddr address;
+  Bytes size;
+  bool on_link;
+};
+
 struct Probes {
   Probe<Span> span;
   Probe<BatchRecord> batch;
   Probe<CipherEvent> sealed;
   Probe<CipherEvent> opened;
+  Probe<CommandEvent> command;
+  Probe<Exposure> exposure;
 };
 
 } // namespace laegis

@@ -36,7 +36,8 @@ Time Cipher::run(CipherJob::Operation operation, const PageMessages& messages, T
     } else {
       aes_.open(keys_[messages.key], envelope, in, page.trailer, out, start);
     }
-    stored = memory.write(to.value, out, start, {Requester::trust_domain, content});
+    stored = memory.write(to.value, out, start,
+                          {Requester::trust_domain, content, Cargo::other, operation == open});
     start += pace;
   }
   return messages.billing == Billing::free ? at : std::max(at + duration, stored);

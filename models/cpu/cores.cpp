@@ -101,20 +101,27 @@ HostAddr Cores::allocate(Bytes size, Sharing sharing) {
 
 void Cores::release(HostAddr address, Bytes size) { frames_.release(address.value, size); }
 
-void Cores::read(HostAddr address, ByteSpan into) { read_memory(address, into); }
+void Cores::read(HostAddr address, ByteSpan into) {
+  if (read_memory(address, into).secret) {
+    secrets_.remember(into);
+  }
+}
 
-void Cores::write(HostAddr address, ByteView from) { write_memory(address, from, Content::bytes); }
+void Cores::write(HostAddr address, ByteView from) {
+  write_memory(address, from, Content::bytes, secrets_.contains(from));
+}
 
 void Cores::copy_pages(HostAddr to, HostAddr from, Count pages) {
   PageBuffer buffer;
   for (Count page = 0; page < pages; ++page) {
-    write_memory(to.page(page), buffer, read_memory(from.page(page), buffer));
+    const Initiator::Reply source = read_memory(from.page(page), buffer);
+    write_memory(to.page(page), buffer, source.content, source.secret);
   }
 }
 
 void Cores::zero_pages(HostAddr first, Count pages) {
   for (Count page = 0; page < pages; ++page) {
-    write_memory(first.page(page), zero_page, Content::zeros);
+    write_memory(first.page(page), zero_page, Content::zeros, false);
   }
 }
 
@@ -146,21 +153,22 @@ bool Cores::load(VirtAddr address, ByteSpan into) {
 bool Cores::store(VirtAddr address, ByteView from, Content content) {
   const std::optional<HostAddr> physical = translate(address, &UserMapping::writable);
   if (physical) {
-    write_memory(*physical, from, content);
+    write_memory(*physical, from, content, true);
   }
   return physical.has_value();
 }
 
-Content Cores::read_memory(HostAddr address, ByteSpan into) {
+Initiator::Reply Cores::read_memory(HostAddr address, ByteSpan into) {
   const Time start = now();
   const Initiator::Reply reply = memory.read(address.value, into, start, {Requester::trust_domain});
   busy_until(std::max(reply.done, start + size_of(into) / copy_rate_));
-  return reply.content;
+  return reply;
 }
 
-void Cores::write_memory(HostAddr address, ByteView from, Content content) {
+void Cores::write_memory(HostAddr address, ByteView from, Content content, bool secret) {
   const Time start = now();
-  const Time done = memory.write(address.value, from, start, {Requester::trust_domain, content});
+  const Time done = memory.write(address.value, from, start,
+                                 {Requester::trust_domain, content, Cargo::other, secret});
   busy_until(std::max(done, start + size_of(from) / copy_rate_));
 }
 

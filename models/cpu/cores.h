@@ -4,6 +4,7 @@
 #include "models/cpu/cipher.h"
 #include "models/cpu/memory_controller.h"
 #include "models/cpu/scheduler.h"
+#include "models/cpu/secret_buffers.h"
 
 #include <tlm_utils/peq_with_get.h>
 
@@ -63,13 +64,14 @@ private:
   Time receive_interrupt(const Transaction& transaction, Time at);
   [[noreturn]] void deliver_interrupts();
   std::optional<HostAddr> translate(VirtAddr address, PageMask UserMapping::* permission) const;
-  Content read_memory(HostAddr address, ByteSpan into);
-  void write_memory(HostAddr address, ByteView from, Content content);
+  Initiator::Reply read_memory(HostAddr address, ByteSpan into);
+  void write_memory(HostAddr address, ByteView from, Content content, bool secret);
   void run_cipher(CipherJob job);
   void busy_until(Time done);
 
   Scheduler scheduler_;
   RangeAllocator frames_;
+  SecretBuffers secrets_;
   Key session_secret_;
   Time hypercall_;
   Rate copy_rate_;

@@ -10,7 +10,8 @@ MemoryController::MemoryController(const sc_core::sc_module_name& name, Context&
                                    Bytes memory_size)
     : Component(name, context), in("in", std::bind_front(&MemoryController::transport, this)),
       conversions("conversions", std::bind_front(&MemoryController::convert, this)),
-      size_(memory_size), trust_domain_(context.config[trust_domain]), sharing_(memory_size) {}
+      size_(memory_size), trust_domain_(context.config[trust_domain]), sharing_(memory_size),
+      secret_(memory_size) {}
 
 Time MemoryController::transport(const Transaction& transaction, Time at) {
   if (!transaction.fits_in(size_)) {
@@ -20,6 +21,9 @@ Time MemoryController::transport(const Transaction& transaction, Time at) {
   const std::span pages = sharing_.over(transaction.address(), transaction.size());
   const auto private_pages = trust_domain_ ? std::ranges::count(pages, Sharing::td_private) : 0;
   const Requester requester = transaction.attributes.requester;
+  if (!transaction.debug) {
+    follow_secrets(transaction, private_pages > 0, at);
+  }
   if (private_pages == 0 ||
       (requester == Requester::trust_domain && private_pages == std::ssize(pages))) {
     transaction.attributes.key_id = private_pages == 0 ? 0 : td_key_id;
@@ -33,6 +37,23 @@ Time MemoryController::transport(const Transaction& transaction, Time at) {
                            : "the page is private to the TD");
   }
   return at;
+}
+
+void MemoryController::follow_secrets(const Transaction& transaction, bool is_private, Time at) {
+  Attributes& attributes = transaction.attributes;
+  const std::span pages = secret_.over(transaction.address(), transaction.size());
+  if (!transaction.is_write()) {
+    attributes.secret = std::ranges::find(pages, true) != pages.end();
+    return;
+  }
+  const bool on_link = attributes.requester == Requester::device;
+  if (attributes.secret && (on_link || !is_private)) {
+    context().probes.exposure({at, HostAddr{transaction.address()}, transaction.size(), on_link});
+  }
+  const bool replaces_all = transaction.size() == page_size * pages.size();
+  if (attributes.secret || (replaces_all && attributes.requester == Requester::trust_domain)) {
+    std::ranges::fill(pages, attributes.secret);
+  }
 }
 
 Time MemoryController::convert(const Conversion& conversion, Time at) {

@@ -15,7 +15,8 @@ struct Conversion {
 };
 
 /// Knows which host pages are the TD's own. It gives the TD's accesses to those a KeyID, shows
-/// them to the hypervisor as zeros, and refuses devices.
+/// them to the hypervisor as zeros, and refuses devices. It also follows the application's
+/// plaintext from page to page, for the auditor.
 class MemoryController : public Component {
 public:
   static constexpr std::uint16_t td_key_id = 1;
@@ -28,11 +29,13 @@ public:
 
 private:
   Time transport(const Transaction& transaction, Time at);
+  void follow_secrets(const Transaction& transaction, bool is_private, Time at);
   Time convert(const Conversion& conversion, Time at);
 
   Bytes size_;
   bool trust_domain_;
   PageStates<Sharing> sharing_;
+  PageStates<bool> secret_;
 };
 
 } // namespace laegis

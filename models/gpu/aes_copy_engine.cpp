@@ -52,8 +52,8 @@ private:
   void execute(const cmd::CopyToGpu& copy) {
     const Time start = issued_;
     for_each_page(copy.pages, [&](Count page) {
-      const auto [arrived, content] = fetch(copy.host.page(page), in_, Cargo::page);
-      return memory.write(copy.gpu.page(page).value, in_, arrived, {.content = content});
+      const Initiator::Reply got = fetch(copy.host.page(page), in_, Cargo::page);
+      return memory.write(copy.gpu.page(page).value, in_, got.done, {.content = got.content});
     });
     context().breakdown.add(Activity::link, start, finished_);
   }
@@ -61,9 +61,9 @@ private:
   void execute(const cmd::CopyToHost& copy) {
     const Time start = issued_;
     for_each_page(copy.pages, [&](Count page) {
-      const auto [ready, content] = memory.read(copy.gpu.page(page).value, in_, issued_);
-      return host.write(copy.host.page(page).value, in_, ready,
-                        {.content = content, .cargo = Cargo::page});
+      const Initiator::Reply got = memory.read(copy.gpu.page(page).value, in_, issued_);
+      return host.write(copy.host.page(page).value, in_, got.done,
+                        {.content = got.content, .cargo = Cargo::page, .secret = true});
     });
     context().breakdown.add(Activity::link, start, finished_);
   }
@@ -75,7 +75,7 @@ private:
     Time opened = start;
     for_each_page(copy.pages, [&](Count page) {
       Tag trailer;
-      const auto [page_arrived, content] = fetch(copy.host.page(page), in_, Cargo::page);
+      const auto [page_arrived, content, secret] = fetch(copy.host.page(page), in_, Cargo::page);
       arrived = std::max(page_arrived,
                          fetch(copy.trailers + trailer_size * page, trailer, Cargo::trailer).done);
       const VirtAddr address = copy.address.page(page);
@@ -93,7 +93,7 @@ private:
     const Time start = issued_;
     Time first_sealed = start;
     for_each_page(copy.pages, [&](Count page) {
-      const auto [ready, content] = memory.read(copy.gpu.page(page).value, in_, issued_);
+      const auto [ready, content, secret] = memory.read(copy.gpu.page(page).value, in_, issued_);
       const VirtAddr address = copy.address.page(page);
       const Tag trailer =
           aes_.seal(protection.key, envelope_of(protection, address, content), in_, out_, ready);

@@ -112,6 +112,7 @@ void FrontEnd::execute(Channel& channel, const std::vector<cmd::Command>& comman
       clock.advance_to(drained);
       clock.synchronize();
     }
+    context().probes.command({clock.time(), channel.index, command});
     Order order{command, channel.index};
     clock.advance_to(dispatch(channel, order, clock.time()));
     drained = std::max(drained, order.finished);

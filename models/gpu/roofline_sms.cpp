@@ -182,6 +182,7 @@ private:
     const Time done = resident.missed.empty()
                           ? unit_.issue(resident.sm, accesses, resident.missed, at)
                           : unit_.retry(resident.sm, resident.missed, at);
+    context().progress += done > at ? 1 : 0;
     resident.hits_done = std::max(resident.hits_done, done);
     if (resident.missed.empty()) {
       accesses.clear();
@@ -216,6 +217,7 @@ private:
     resident.task = {};
     spare_.push_back(&resident);
     ++retired_;
+    ++context().progress;
     while (dispatch_to(sm, at)) {}
     stop_running(at);
     if (++grid.finished == grid.kernel.blocks) {

@@ -32,10 +32,11 @@ struct Attributes {
   Requester requester = Requester::device; // set by the initiator, and by the link for DMA
   Content content = Content::bytes;        // set by whoever supplies the data
   Cargo cargo = Cargo::other;              // set by the initiator
-  std::uint16_t key_id = 0;                // set by the memory controller; 0 is no encryption
-  std::string_view refusal{};              // set by a target that answers with an error
-  DmiMeter* meter = nullptr;               // set by a target that grants DMI
-  void* message = nullptr;                 // set by a Caller
+  bool secret = false;        // set with `content`: the bytes came from the application's plaintext
+  std::uint16_t key_id = 0;   // set by the memory controller; 0 is no encryption
+  std::string_view refusal{}; // set by a target that answers with an error
+  DmiMeter* meter = nullptr;  // set by a target that grants DMI
+  void* message = nullptr;    // set by a Caller
 };
 
 /// The platform's one extension.

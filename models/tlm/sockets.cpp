@@ -145,7 +145,7 @@ Initiator::Reply Initiator::send(tlm::tlm_command command, std::uint64_t address
                  cause.empty() ? transaction.payload.get_response_string() : std::string{cause},
                  address);
   }
-  return {done, transaction.attributes.content};
+  return {done, transaction.attributes.content, transaction.attributes.secret};
 }
 
 tlm::tlm_sync_enum Initiator::nb_transport_bw(Payload& /*payload*/, tlm::tlm_phase& /*phase*/,

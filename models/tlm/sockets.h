@@ -66,6 +66,7 @@ public:
   struct Reply {
     Time done;
     Content content;
+    bool secret;
   };
 
   explicit Initiator(const char* name);

@@ -40,10 +40,11 @@ std::vector<std::string> schemes_of(const Arguments& arguments) {
 ExitStatus run(const Arguments& arguments) {
   const Scenario scenario{arguments.subject, arguments.sets};
   const Setup setup = scenario.resolve();
-  Outputs outputs{arguments, {"json", "trace", "batches"}};
+  Outputs outputs{arguments, {"json", "trace", "batches", "capture"}};
   print_notes(setup);
 
-  const Json result = run_here(setup, {outputs["trace"], outputs["batches"], true});
+  const Json result =
+      run_here(setup, {outputs["trace"], outputs["batches"], outputs["capture"], true});
   if (std::ostream* json = outputs["json"]) {
     *json << to_text(result);
   }

@@ -50,6 +50,36 @@ std::string activity(const Json& counters) {
   return text;
 }
 
+std::string injections_of(const Json& result) {
+  std::string text;
+  for (const Json& each : result.value("injections", Json::array())) {
+    text += fmt::format("injection ({}, {}): {}\n", text_of(each.at("kind")),
+                        text_of(each.at("target")), text_of(each.at("outcome")));
+  }
+  return text;
+}
+
+std::string failure_of(const Json& result) {
+  if (!result.contains("failure")) {
+    return "";
+  }
+  const Json& failure = result["failure"];
+  std::vector<Row> rows;
+  for (const char* end : {"sender", "receiver"}) {
+    if (!failure.at(end).is_null()) {
+      rows.push_back(
+          {end, fmt::format("nonce {}, key generation {}", text_of(failure[end].at("nonce")),
+                            text_of(failure[end].at("key_generation")))});
+    }
+  }
+  for (const Json& event : failure.at("events")) {
+    rows.push_back({milliseconds(event.at("time_ns")) + " ms", text_of(event.at("event"))});
+  }
+  return fmt::format("{}\n(at {} ms, after {} batches had begun)\n{}",
+                     text_of(result.at("message")), milliseconds(failure.at("time_ns")),
+                     text_of(failure.at("batch")), table(rows, "rl"));
+}
+
 Row comparison_row(const std::string& scheme, const Json& run, const Json& reference) {
   const double time = run.at("time_ns");
   const bool comparable = run["status"] == "ok" && reference["status"] == "ok" && time > 0;
@@ -78,11 +108,10 @@ std::string summarise(const Json& result) {
     }
   }
   rows.push_back({"total", milliseconds(time) + " ms"});
-  const std::string message = result.at("message");
-  return fmt::format("{}, under {}\n\n{}\n{}{}\n{}", heading(result.at("config")),
+  return fmt::format("{}, under {}\n\n{}\n{}{}{}\n{}", heading(result.at("config")),
                      text_of(result["config"].at("scheme")), table(rows, "lrr"),
-                     activity(result.at("counters")), verdict(result),
-                     message.empty() ? "" : message + '\n');
+                     activity(result.at("counters")), injections_of(result), verdict(result),
+                     failure_of(result));
 }
 
 std::string summarise(const Json& comparison, const std::vector<Setup>& setups) {

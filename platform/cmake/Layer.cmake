@@ -3,7 +3,8 @@ option(LAEGIS_SANITIZE "Build with ASan and UBSan" OFF)
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+  # The base folder lets two checkouts share one cache.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
 endif()
 
 add_library(laegis_options INTERFACE)
@@ -13,6 +14,9 @@ target_compile_features(laegis_options INTERFACE cxx_std_20)
 target_compile_options(laegis_options INTERFACE
   -Wall -Wextra -Wconversion -ffp-contract=off -fno-semantic-interposition
   $<$<BOOL:${LAEGIS_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  target_compile_options(laegis_options INTERFACE -Wno-restrict) # GCC bug 105329, in std::string
+endif()
 if(LAEGIS_SANITIZE)
   target_compile_options(laegis_options INTERFACE -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_link_options(laegis_options INTERFACE -fsanitize=address,undefined)

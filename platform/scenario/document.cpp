@@ -57,6 +57,8 @@ private:
         fail(node, key, fmt::format("keys may nest at most {} deep", nesting_limit));
       } else if (key == "description") {
         document_.description = setting_of(key, node).text;
+      } else if (key == "inject") {
+        add_injections(node);
       } else if (inner == nullptr) {
         add(setting_of(key, node), node);
       } else if (inner->contains("value")) {
@@ -64,6 +66,19 @@ private:
       } else {
         add_table(*inner, key + ".", depth + 1);
       }
+    }
+  }
+
+  void add_injections(const toml::node& node) {
+    if (!node.is_array_of_tables() || layer_ != Layer::file) {
+      fail(node, "inject", "a scenario starts each injection with [[inject]]");
+    }
+    for (const toml::node& table : *node.as_array()) {
+      std::vector<Setting> fields;
+      for (const auto& [name, value] : *table.as_table()) {
+        fields.push_back(setting_of(normalised(name.str()), value));
+      }
+      document_.injections.push_back(parse_injection(fields, place_of(table)));
     }
   }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/base/config.h"
+#include "platform/scenario/injection.h"
 
 namespace laegis {
 
@@ -9,6 +9,7 @@ struct Document {
   std::string name;
   std::string description;
   std::vector<Setting> settings; // with flat, lower-case keys
+  std::vector<Injection> injections;
 };
 
 inline constexpr Bytes toml_size_limit = 256_KiB;

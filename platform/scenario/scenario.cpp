@@ -26,7 +26,7 @@ bool has_extension(const std::string& name, std::string_view extension) {
 
 Document load_file(const fs::path& path, Layer layer) {
   Document document = parse_toml(read_input(path, toml_size_limit), path, layer);
-  if (document.settings.empty()) {
+  if (document.settings.empty() && document.injections.empty()) {
     throw InputError(path.string() + ": the file sets nothing");
   }
   return document;
@@ -60,9 +60,10 @@ Document load_shipped(Shelf shelf, std::string_view name) {
 
 Scenario::Scenario(const std::string& source, const std::vector<std::string>& sets) {
   if (has_extension(source, ".json")) {
-    load_result(source);
+    earlier_result_ = read_input(source, result_size_limit);
+    add(parse_result(earlier_result_, source));
   } else if (!source.empty()) {
-    load(source);
+    add(load(source));
   }
   for (const std::string& assignment : sets) {
     Setting setting = parse_assignment(assignment);
@@ -75,24 +76,20 @@ Scenario::Scenario(const std::string& source, const std::vector<std::string>& se
   }
 }
 
-void Scenario::load(const std::string& source) {
+Document Scenario::load(const std::string& source) {
   std::error_code ignored;
   const fs::path path{source};
   const bool is_path =
       path.has_parent_path() || path.has_extension() || fs::is_regular_file(path, ignored);
   folder_ = path.parent_path();
-  Document document =
-      is_path ? load_file(path, Layer::file) : load_shipped(Shelf::scenarios, source);
+  return is_path ? load_file(path, Layer::file) : load_shipped(Shelf::scenarios, source);
+}
+
+void Scenario::add(Document document) {
   for (Setting& setting : document.settings) {
     add(std::move(setting));
   }
-}
-
-void Scenario::load_result(const std::string& source) {
-  earlier_result_ = read_input(source, result_size_limit);
-  for (Setting& setting : parse_result(earlier_result_, source).settings) {
-    add(std::move(setting));
-  }
+  injections_ = std::move(document.injections);
 }
 
 void Scenario::add(Setting setting) {
@@ -130,7 +127,11 @@ Setup Scenario::resolve(const Setting& scheme_choice, bool with_own_settings) co
   if (with_own_settings) {
     settings.insert(settings.end(), settings_.begin(), settings_.end());
   }
-  return {std::move(preset), std::move(scheme), Config{settings}};
+  Setup setup{std::move(preset), std::move(scheme), Config{settings}, injections_};
+  if (!injections_.empty() && setup.config.entry("data").value.text != "real") {
+    setup.config.refuse("data", "must be real for the injection at " + injections_.front().place);
+  }
+  return setup;
 }
 
 Setup Scenario::resolve() const { return resolve(scheme_, true); }

@@ -12,6 +12,7 @@ struct Setup {
   Document preset;
   Document scheme;
   Config config;
+  std::vector<Injection> injections;
 };
 
 /// What the user asked for: a file's settings, and then those of `--set`.
@@ -28,8 +29,8 @@ public:
   const std::string& earlier_result() const { return earlier_result_; }
 
 private:
-  void load(const std::string& source);
-  void load_result(const std::string& source);
+  Document load(const std::string& source);
+  void add(Document document);
   void add(Setting setting);
   Document load_bundle(Shelf shelf, const Setting& choice) const;
   Setup resolve(const Setting& scheme, bool with_own_settings) const;
@@ -38,6 +39,7 @@ private:
   Setting preset_{"preset", "isca26", "default"};
   Setting scheme_{"scheme", "laegis-ifn", "default"};
   std::vector<Setting> settings_;
+  std::vector<Injection> injections_;
   std::string earlier_result_;
 };
 

@@ -55,6 +55,15 @@ Document parse_result(std::string_view text, const std::string& source) {
   for (const auto& [key, value] : result["config"].items()) {
     document.settings.push_back(setting_of(key, value, source));
   }
+  for (const Json& injection : result.value("injections", Json::array())) {
+    std::vector<Setting> fields;
+    for (const char* key : {"kind", "target", "nth"}) {
+      if (injection.contains(key)) {
+        fields.push_back(setting_of(key, injection[key], source));
+      }
+    }
+    document.injections.push_back(parse_injection(fields, source));
+  }
   return document;
 }
 

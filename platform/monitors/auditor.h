@@ -1,0 +1,48 @@
+#pragma once
+
+#include "models/abi/context.h"
+#include "platform/monitors/message_history.h"
+#include "platform/monitors/nonce_ledger.h"
+
+namespace laegis {
+
+/// Holds a run to what its scheme promises. It listens to the cipher engines and the memory
+/// controller, never to the driver, and its first finding ends the run.
+class Auditor {
+public:
+  struct Tally {
+    Count messages = 0;
+    Count nonce_reuses = 0;
+    Count plaintext_leaks = 0;
+    Count rejected = 0;
+  };
+  /// What is known of a finding or of a rejected message.
+  struct Evidence {
+    std::optional<Time> time;
+    std::optional<MessageHistory::End> sender;
+    std::optional<MessageHistory::End> receiver;
+  };
+
+  explicit Auditor(Context& context);
+  Auditor(const Auditor&) = delete;
+  Auditor& operator=(const Auditor&) = delete;
+
+  const Tally& tally() const { return tally_; }
+  const Evidence& evidence() const { return evidence_; }
+  MessageHistory::Timeline events_near(std::optional<std::uint64_t> address) const {
+    return address ? history_.events_near(VirtAddr{*address}) : MessageHistory::Timeline{};
+  }
+
+private:
+  void sealed(const CipherEvent& message);
+  void opened(const CipherEvent& message);
+  [[noreturn]] void exposed(const Exposure& exposure);
+
+  bool unique_nonces_;
+  Tally tally_;
+  Evidence evidence_;
+  NonceLedger ledger_;
+  MessageHistory history_;
+};
+
+} // namespace laegis

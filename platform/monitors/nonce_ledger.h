@@ -1,0 +1,43 @@
+#pragma once
+
+#include "models/abi/probes.h"
+
+#include <unordered_map>
+
+namespace laegis {
+
+/// The nonces that each key has protected a message with. They are kept as intervals, a bounded
+/// number for each counter and each ID, so memory follows the footprint and not the run's length.
+class NonceLedger {
+public:
+  enum class Verdict : std::uint8_t {
+    fresh,
+    reused,
+    too_old // it lies among nonces, or under a key, that the sender had left behind
+  };
+
+  Verdict spend(const SessionKey& key, const Nonce& nonce);
+
+  Count intervals() const;
+
+private:
+  struct Interval {
+    Word128 first;
+    Word128 end;
+  };
+  /// The nonces that differ only in their count, or only in their RV.
+  struct Stream {
+    Word128 floor = 0; // gaps below it have been forgotten
+    std::vector<Interval> spent;
+
+    Verdict spend(Word128 number);
+  };
+  struct Generation {
+    Count number = 0;
+    std::unordered_map<std::uint32_t, Stream> streams;
+  };
+
+  std::map<KeyId, Generation> keys_; // with generation 0
+};
+
+} // namespace laegis

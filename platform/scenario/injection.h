@@ -1,0 +1,23 @@
+#pragma once
+
+#include "models/base/config.h"
+
+namespace laegis {
+
+/// One `[[inject]]` of a scenario.
+struct Injection {
+  enum class Kind : std::uint8_t { flip, replay, swap, drop, snoop, dma };
+  enum class Target : std::uint8_t { h2d, d2h, command, fault, private_page };
+
+  Kind kind;
+  Target target;
+  Count nth;
+  std::string place;
+};
+
+std::string name_of(Injection::Kind kind);
+std::string name_of(Injection::Target target);
+
+Injection parse_injection(const std::vector<Setting>& fields, const std::string& place);
+
+} // namespace laegis
