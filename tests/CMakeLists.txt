@@ -29,3 +29,8 @@ if(TARGET platform_tests)
   add_dependencies(platform_tests laegis)
   target_compile_definitions(platform_tests PRIVATE LAEGIS_PROGRAM="$<TARGET_FILE:laegis>")
 endif()
+
+add_executable(reference_pages docs/reference_pages.cpp support/no_sc_main.cpp)
+target_link_libraries(reference_pages PRIVATE laegis_library fmt::fmt)
+target_compile_definitions(reference_pages PRIVATE LAEGIS_SOURCE="${PROJECT_SOURCE_DIR}")
+add_test(NAME "the generated references are current" COMMAND reference_pages)

@@ -38,7 +38,7 @@ struct Transaction {
 };
 
 /// Any number of initiators may bind to one.
-class Target : private tlm::tlm_fw_transport_if<>,
+class Target : public tlm::tlm_fw_transport_if<>,
                public tlm::tlm_target_socket<32, tlm::tlm_base_protocol_types, 0,
                                              sc_core::SC_ZERO_OR_MORE_BOUND> {
 public:
@@ -61,7 +61,7 @@ private:
   DmiHandler dmi_handler_;
 };
 
-class Initiator : private tlm::tlm_bw_transport_if<>, public tlm::tlm_initiator_socket<> {
+class Initiator : public tlm::tlm_bw_transport_if<>, public tlm::tlm_initiator_socket<> {
 public:
   struct Reply {
     Time done;

@@ -1,4 +1,5 @@
-#include "platform/reference.h"
+// Generates the reference pages of docs/. With --write it stores them; without, it fails if the
+// stored ones are out of date. It is a program of its own so that no test's models are registered.
 
 #include "models/abi/commands.h"
 #include "models/abi/registers.h"
@@ -6,6 +7,10 @@
 #include "models/base/text.h"
 
 #include <fmt/core.h>
+
+#include <fstream>
+#include <iostream>
+#include <sstream>
 
 namespace laegis {
 namespace {
@@ -30,8 +35,6 @@ std::string parameter_table(Model owner) {
   }
   return rows.empty() ? rows : "\n| Key | Default | Values | Meaning |\n|---|---|---|---|\n" + rows;
 }
-
-} // namespace
 
 std::string parameter_reference() {
   std::string page = "# Parameters and models\n\n"
@@ -77,4 +80,26 @@ std::string register_reference() {
   return page;
 }
 
+bool is_current(const std::string& name, const std::string& generated, bool write) {
+  const std::string path = LAEGIS_SOURCE "/docs/" + name;
+  if (write) {
+    std::ofstream{path} << generated;
+  }
+  std::ostringstream stored;
+  stored << std::ifstream{path}.rdbuf();
+  if (stored.str() != generated) {
+    std::cerr << path << " is out of date: run ./dev docs\n";
+  }
+  return stored.str() == generated;
+}
+
+} // namespace
 } // namespace laegis
+
+int main(int argc, char* argv[]) {
+  using namespace laegis;
+  const bool write = argc > 1 && std::string_view{argv[1]} == "--write";
+  const bool parameters = is_current("parameters.md", parameter_reference(), write);
+  const bool registers = is_current("registers.md", register_reference(), write);
+  return parameters && registers ? 0 : 1;
+}
