@@ -36,6 +36,13 @@ VirtAddr Runtime::allocate_bytes(Bytes size) {
   return driver_.allocate(std::max(size, 1_B));
 }
 
+void Runtime::populate_on_gpu(VirtAddr base, Bytes size) {
+  synchronize();
+  const Doing doing{machine_, Activity::allocation};
+  driver_.prefetch(base, size, Processor::gpu);
+  driver_.synchronize();
+}
+
 void Runtime::free_bytes(VirtAddr base) {
   synchronize();
   const Doing doing{machine_, Activity::allocation};

@@ -19,6 +19,14 @@ public:
     return {allocate_bytes(Bytes{sizeof(T)} * size), size, real_data_ || role == Role::steering};
   }
 
+  /// Scratch for kernels, which starts out on the GPU and so never faults while there is room.
+  template <class T>
+  Array<T> allocate_on_gpu(Count size, Role role = Role::payload) {
+    const Array<T> array = allocate<T>(size, role);
+    populate_on_gpu(array.base, array.bytes());
+    return array;
+  }
+
   /// Waits for the kernels first.
   template <class T>
   void free(const Array<T>& array) {
@@ -70,6 +78,7 @@ public:
 private:
   void begin_gpu_work();
   VirtAddr allocate_bytes(Bytes size);
+  void populate_on_gpu(VirtAddr base, Bytes size);
   void free_bytes(VirtAddr base);
   void store(VirtAddr address, ByteView from, Content content);
   void load(VirtAddr address, ByteSpan into);

@@ -4,8 +4,21 @@ namespace laegis::uvm {
 
 using enum Phase;
 
+namespace {
+
+std::string_view name_of(Phase phase) {
+  constexpr std::array names{"asleep", "fetch", "prepare", "evict", "transfer", "replay"};
+  return names.at(static_cast<std::size_t>(phase));
+}
+
+} // namespace
+
 ServicePhases::ServicePhases(Machine machine) : machine_(machine), since_(machine.hal.now()) {
   Stats& stats = machine.context.stats;
+  for (const Phase phase : {fetch, prepare, evict, transfer, replay}) {
+    stats.timer("driver.phase." + std::string{name_of(phase)} + "_ns",
+                [this, phase] { return spent_in(phase); });
+  }
   stats.timer("driver.true_idle_ns", [this] { return spent_in(asleep); });
   stats.timer("driver.false_idle_ns", [this] { return spent_in(fetch) + spent_in(prepare); });
   stats.timer("driver.active_ns",
@@ -13,7 +26,6 @@ ServicePhases::ServicePhases(Machine machine) : machine_(machine), since_(machin
 }
 
 void ServicePhases::enter(Phase phase) {
-  constexpr std::array names{"asleep", "fetch", "prepare", "evict", "transfer", "replay"};
   if (phase == phase_) {
     return;
   }
@@ -24,8 +36,7 @@ void ServicePhases::enter(Phase phase) {
     breakdown.end(Activity::driver_work, now);
   }
   if (phase_ != asleep) {
-    machine_.context.probes.span(
-        {"driver", names.at(static_cast<std::size_t>(phase_)), since_, now});
+    machine_.context.probes.span({"driver", name_of(phase_), since_, now});
   }
   spent_.at(static_cast<std::size_t>(phase_)) += now - since_;
   phase_ = phase;

@@ -74,7 +74,6 @@ public:
   }
 
   void prefetch(VirtAddr first, Bytes size, Processor destination) override {
-    helpers_.set_running(true);
     lock_.lock();
     for (const auto& [block, pages] : space_.pages_in(first, size)) {
       const PageMask arriving = pages - block->resident_on(destination);
