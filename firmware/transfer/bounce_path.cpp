@@ -49,24 +49,38 @@ void BouncePath::to_gpu(const VaBlock& block, const PageMask& pages, const Prote
   push.when_done([this, buffer] { free_buffers_.push_back(buffer); });
 }
 
-void BouncePath::to_cpu(const VaBlock& block, const PageMask& pages, const Protection& protection,
-                        Push& push) {
+void BouncePath::to_cpu(VaBlock& block, const PageMask& pages, const Protection& protection,
+                        Push& push, Backlog* backlog) {
   if (pages.none()) {
     return;
   }
   const SealedArea buffer = take_buffer();
-  for (const PageRun run : pages.runs()) {
+  const auto unopened = std::make_shared<Count>(pages.count());
+  const Count most = backlog != nullptr ? pages_per_big_page : pages_per_block;
+  for (PageRun run = pages.first_run(); run.count > 0; run = pages.first_run(run.end())) {
+    run.count = std::min(run.count, most);
     push.add(cmd::Encrypt{operands_of(block, run, buffer, protection)});
     // Key and nonces are recorded now: an advance or a rotation may follow in this very push.
-    push.when_done([this, buffer, run, key = protection.key, id = protection.bank_id,
-                    channel = push.channel(),
-                    messages = messages_of(block, run, buffer, protection)]() mutable {
+    const std::function<void()> open = [this, buffer, run, unopened, key = protection.key,
+                                        id = protection.bank_id, channel = push.channel(),
+                                        messages =
+                                            messages_of(block, run, buffer, protection)]() mutable {
       buffer.read_trailers(machine_.hal, run.first, messages);
-      const Doing doing{machine_, Activity::cpu_crypto};
       machine_.hal.open({key, channel, id, billing_, messages});
+      machine_.hal.synchronize();
+      if ((*unopened -= run.count) == 0) {
+        free_buffers_.push_back(buffer);
+      }
+    };
+    push.when_done([this, &block, run, open, backlog] {
+      if (backlog != nullptr) {
+        backlog->add(block, run, open);
+      } else {
+        const Doing doing{machine_, Activity::cpu_crypto};
+        open();
+      }
     });
   }
-  push.when_done([this, buffer] { free_buffers_.push_back(buffer); });
 }
 
 // The pool grows as needed; the channels' rings bound how many buffers are ever in flight.

@@ -24,8 +24,9 @@ public:
 
   void to_gpu(const VaBlock& block, const PageMask& pages, const Protection& protection,
               Push& push);
-  void to_cpu(const VaBlock& block, const PageMask& pages, const Protection& protection,
-              Push& push);
+  /// With a backlog, the pages go there to be opened, in parts.
+  void to_cpu(VaBlock& block, const PageMask& pages, const Protection& protection, Push& push,
+              Backlog* backlog = nullptr);
 
 private:
   SealedArea take_buffer();

@@ -51,6 +51,7 @@ Helpers::Helpers(Machine machine, ServicePhases& phases, Stager* stager)
   }
   head_start_ = config[head_start];
   phases.on_change([this] { wake_if_useful(); });
+  stager->backlog().on_add([this] { wake_if_useful(); });
   for (Count index = 0; index < config[helper_count]; ++index) {
     const std::string name = "helper" + std::to_string(index);
     machine.hal.spawn(name, [this, name] { run(name); });
@@ -66,6 +67,25 @@ void Helpers::report_tally() {
   report("driver.preencrypted_used", &Stager::Tally::used);
   report("driver.preencrypted_wasted", &Stager::Tally::unused);
   stats.gauge("driver.head_start_ns", [this] { return whole_ns(head_start_); });
+}
+
+void Helpers::launched(std::span<const VirtAddr> arguments) {
+  machine_.hal.synchronize();
+  policy_->launched(arguments);
+  set_running(true);
+}
+
+void Helpers::kernels_ended() {
+  set_running(false);
+  if (stager_ != nullptr) {
+    stager_->backlog().finish_all();
+  }
+}
+
+void Helpers::servicing(std::vector<Forecast> batch) {
+  machine_.hal.synchronize();
+  policy_->servicing(std::move(batch));
+  wake_if_useful();
 }
 
 void Helpers::expect(std::vector<Forecast> forecasts) {
@@ -92,13 +112,17 @@ void Helpers::run(const std::string& name) {
   for (;;) {
     std::optional<Forecast> job;
     hal.wait_until(work_, Waiting::sleep, "pages to seal",
-                   [&] { return (job = next_job()).has_value(); });
-    PageRun run = job->pages.first_run();
-    run.count = std::min({run.count, run_pages_, stager_->room()});
+                   [&] { return has_backlog() || (job = next_job()).has_value(); });
     const Time start = hal.now();
-    stager_->stage(job->block, run);
+    if (job) {
+      PageRun run = job->pages.first_run();
+      run.count = std::min({run.count, run_pages_, stager_->room()});
+      stager_->stage(job->block, run);
+    } else {
+      stager_->backlog().work();
+    }
     busy_ += hal.now() - start;
-    machine_.context.probes.span({name, "pre-encrypt", start, hal.now()});
+    machine_.context.probes.span({name, job ? "pre-encrypt" : "decrypt", start, hal.now()});
   }
 }
 
@@ -113,7 +137,7 @@ std::optional<Forecast> Helpers::next_job() {
 }
 
 void Helpers::wake_if_useful() {
-  if (next_job()) {
+  if (has_backlog() || next_job()) {
     machine_.hal.wake(work_);
   }
 }

@@ -10,6 +10,10 @@ const Param<Bytes> pool_size{iv_bank,
                              {"4KiB", "64GiB"},
                              "Shared memory for pages that are sealed ahead of need."};
 
+const Param<bool> shared_decryption{
+    iv_bank, "driver.transfer.shared_decryption", false,
+    "Whether helpers decipher the pages that come back. An eviction then does not wait for them."};
+
 /// The driver's side of the IV Bank protocol, which docs/protocol.md sets out: under one key, a
 /// nonce protects at most one message that leaves trusted memory.
 class IvBankTransfer : public Transfer, private Stager {
@@ -17,6 +21,8 @@ public:
   explicit IvBankTransfer(const Parts& parts)
       : hal_(parts.machine.hal), space_(parts.space), channels_(parts.channels), path_(parts),
         pool_(parts.machine, parts.machine.context.config[pool_size] / page_size),
+        backlog_(parts.machine),
+        shares_decryption_(parts.machine.context.config[shared_decryption]),
         headroom_(hal_.read(reg::iv_headroom)), seed_(bank_seed()),
         advances_(parts.machine.context.stats.counter("driver.iv_advances")),
         rotations_(parts.machine.context.stats.counter("driver.key_rotations")) {}
@@ -36,7 +42,11 @@ public:
 
   void to_cpu(VaBlock& block, const PageMask& pages, Cause cause, Push& push) override {
     advance_if_sealed(block, Direction::d2h, pages, push);
-    path_.to_cpu(block, pages, protect(block, Direction::d2h, pages), push);
+    path_.to_cpu(block, pages, protect(block, Direction::d2h, pages), push,
+                 shares_decryption_ ? &backlog_ : nullptr);
+    if (cause == Cause::demand) {
+      push.when_done([this, &block] { settle(block); });
+    }
     if (cause == Cause::eviction && line_of(block).entry.can_advance()) {
       advance(block, push);
     }
@@ -46,6 +56,8 @@ public:
     pool_.discard(block, pages);
     promising_.insert(block.base);
   }
+
+  void settle(const VaBlock& block) override { backlog_.finish(block); }
 
   Stager* stager() override { return this; }
 
@@ -133,18 +145,18 @@ private:
 
   PageMask candidates(VirtAddr base) const override {
     const VaBlock* block = space_.find(base);
-    return block == nullptr || block->held ? PageMask{} : unsealed(*block);
+    return block == nullptr || block->held ? PageMask{} : unsealed(*block) - block->in_transit;
   }
 
   std::optional<VirtAddr> next_block(VirtAddr from) override {
     for (auto base = promising_.lower_bound(from); base != promising_.end();) {
       const VaBlock* block = space_.find(*base);
-      if (block != nullptr && block->held) {
-        ++base;
-      } else if (block != nullptr && unsealed(*block).any()) {
+      if (block == nullptr || (!block->held && unsealed(*block).none())) {
+        base = promising_.erase(base);
+      } else if (candidates(*base).any()) {
         return *base;
       } else {
-        base = promising_.erase(base);
+        ++base;
       }
     }
     return std::nullopt;
@@ -160,11 +172,15 @@ private:
 
   Tally tally() const override { return pool_.tally(); }
 
+  Backlog& backlog() override { return backlog_; }
+
   Hal& hal_;
   VaSpace& space_;
   Channels& channels_;
   BouncePath path_;
   StagingPool pool_;
+  Backlog backlog_;
+  bool shares_decryption_;
   Count headroom_;
   Count generation_ = 0;
   Key seed_;

@@ -18,6 +18,10 @@ public:
   /// False if no helper is to be started.
   virtual bool enabled() const { return true; }
 
+  /// A kernel has been launched with these pointers.
+  virtual void launched(std::span<const VirtAddr> /*arguments*/) {}
+  /// What the batch in hand will migrate, once it is sorted.
+  virtual void servicing(std::vector<Forecast> /*batch*/) {}
   /// What the faults left over from a batch would migrate. It replaces the last such news.
   virtual void expect(std::vector<Forecast> /*forecasts*/) {}
 

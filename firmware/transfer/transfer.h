@@ -1,5 +1,6 @@
 #pragma once
 
+#include "firmware/transfer/backlog.h"
 #include "firmware/uvm/channels.h"
 #include "firmware/uvm/va_space.h"
 
@@ -25,6 +26,8 @@ public:
   /// Seals candidates, in one cipher call on the calling thread.
   virtual void stage(VirtAddr base, PageRun run) = 0;
   virtual Tally tally() const = 0;
+  /// Deciphering that helpers may take on.
+  virtual Backlog& backlog() = 0;
 };
 
 /// How a page is protected on its way across the link. The block is held during each call, and
@@ -46,6 +49,9 @@ public:
   virtual void to_gpu(VaBlock& block, const PageMask& pages, Push& push) = 0;
   /// The pages, which may be none, are in its frames once the push and its actions are complete.
   virtual void to_cpu(VaBlock& block, const PageMask& pages, Cause cause, Push& push) = 0;
+
+  /// An eviction may leave pages `in_transit`. This returns when the block has none.
+  virtual void settle(const VaBlock& /*block*/) {}
 
   /// The CPU's copy of these pages has arrived, is about to be written, or is gone.
   virtual void host_copy_changed(VaBlock& /*block*/, const PageMask& /*pages*/) {}

@@ -65,13 +65,15 @@ bool FaultService::service_batch() {
   parts_.phases.enter(Phase::prepare);
   machine_.hal.work(batch_preparation_);
   const SortedBatch batch = sort(std::move(entries));
+  parts_.helpers.servicing(forecast(batch));
   Count pages = 0;
   for (const BlockFaults& faults : batch.blocks) {
     pages += service_block(faults);
   }
 
   parts_.phases.enter(Phase::replay);
-  look_ahead();
+  // The flush is about to drop the entries left over, and they will fault again.
+  parts_.helpers.expect(forecast(sort(queue_.peek(parts_.helpers.lookahead()))));
   replay(batch, fetched);
 
   const BatchRecord after = time_spent();
@@ -127,13 +129,13 @@ Count FaultService::service_block(const BlockFaults& faults) {
   return arriving.count();
 }
 
-// The flush is about to drop the entries left over, and they will fault again.
-void FaultService::look_ahead() {
+std::vector<Forecast> FaultService::forecast(const SortedBatch& batch) const {
   std::vector<Forecast> forecasts;
-  for (const BlockFaults& faults : sort(queue_.peek(parts_.helpers.lookahead())).blocks) {
+  forecasts.reserve(batch.blocks.size());
+  for (const BlockFaults& faults : batch.blocks) {
     forecasts.push_back({faults.block->base, place(faults).pages});
   }
-  parts_.helpers.expect(std::move(forecasts));
+  return forecasts;
 }
 
 void FaultService::replay(const SortedBatch& batch, Count fetched) {

@@ -40,7 +40,7 @@ private:
   SortedBatch sort(std::vector<FaultEntry> entries) const;
   Placement place(const BlockFaults& faults) const;
   Count service_block(const BlockFaults& faults);
-  void look_ahead();
+  std::vector<Forecast> forecast(const SortedBatch& batch) const;
   void replay(const SortedBatch& batch, Count fetched);
   BatchRecord time_spent() const;
 

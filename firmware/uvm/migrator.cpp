@@ -27,6 +27,7 @@ void Migrator::add(const std::vector<VaBlock*>& blocks) {
 
 void Migrator::remove(const std::vector<VaBlock*>& blocks) {
   for (VaBlock* block : blocks) {
+    transfer_.settle(*block);
     block->on_cpu = block->on_gpu = {};
     transfer_.host_copy_changed(*block, block->all());
     map_for_cpu(machine_.hal, *block);
@@ -64,6 +65,7 @@ void Migrator::make_room(VaBlock& block) {
 
 void Migrator::to_gpu(VaBlock& block, const PageMask& pages, const PageMask& exclusive) {
   make_room(block);
+  transfer_.settle(block);
   machine_.hal.synchronize();
   block.held = true;
   const PageMask copied = (pages - block.on_gpu) & block.on_cpu;
@@ -96,6 +98,7 @@ void Migrator::to_gpu(VaBlock& block, const PageMask& pages, const PageMask& exc
 void Migrator::to_cpu(VaBlock& block, const PageMask& pages, const PageMask& exclusive,
                       Transfer::Cause cause) {
   Hal& hal = machine_.hal;
+  transfer_.settle(block);
   hal.synchronize();
   block.held = true;
   if (!block.frames) {

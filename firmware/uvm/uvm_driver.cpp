@@ -99,7 +99,7 @@ public:
   void prepare() override { helpers_.take_head_start(); }
 
   void launch(Count kernel) override {
-    helpers_.set_running(true);
+    helpers_.launched(machine_.context.kernels.arguments_of(kernel));
     Push push{channels_.compute_channel()};
     push.add(cmd::Launch{kernel});
     channels_.submit(std::move(push));
@@ -107,7 +107,7 @@ public:
 
   void synchronize() override {
     channels_.drain(channels_.compute_channel());
-    helpers_.set_running(false);
+    helpers_.kernels_ended();
   }
 
 private:

@@ -15,6 +15,7 @@ struct VaBlock {
   PageMask on_cpu{};
   PageMask on_gpu{};
   PageMask write_protected{}; // sealed ahead of need
+  PageMask in_transit{};      // on the CPU, but not deciphered yet
   PageMask read_mostly{};
   std::optional<Processor> preferred{};
   bool held = false; // a migration is under way
@@ -27,8 +28,9 @@ struct VaBlock {
 
 /// Makes the CPU's page protection follow the block's masks.
 inline void map_for_cpu(Hal& hal, const VaBlock& block) {
-  hal.map_user(block.base, {block.frames.value_or(HostAddr{}), block.on_cpu,
-                            block.on_cpu - block.on_gpu - block.write_protected});
+  const PageMask readable = block.on_cpu - block.in_transit;
+  hal.map_user(block.base, {block.frames.value_or(HostAddr{}), readable,
+                            readable - block.on_gpu - block.write_protected});
 }
 
 } // namespace laegis::uvm

@@ -13,6 +13,11 @@ Count KernelTable::add(Kernel kernel) {
   return last_handle_;
 }
 
+std::span<const VirtAddr> KernelTable::arguments_of(Count handle) const {
+  const auto found = kernels_.find(handle);
+  return found != kernels_.end() ? found->second.arguments : std::span<const VirtAddr>{};
+}
+
 Kernel KernelTable::take(Count handle) {
   auto entry = kernels_.extract(handle);
   if (entry.empty()) {

@@ -136,12 +136,16 @@ struct Kernel {
   Count blocks;
   Count threads_per_block;
   std::function<BlockTask(Block&)> body;
+  /// Its pointer arguments, which a driver may take as a hint.
+  std::vector<VirtAddr> arguments{};
 };
 
 /// Kernels are native code, so they do not travel: a LAUNCH command names one by its handle.
 class KernelTable {
 public:
   Count add(Kernel kernel);
+  /// Empty for an unknown handle.
+  std::span<const VirtAddr> arguments_of(Count handle) const;
   /// Each handle is launched once.
   Kernel take(Count handle);
 

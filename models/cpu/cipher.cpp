@@ -17,7 +17,7 @@ Time Cipher::run(const CipherJob& job, Time at) {
 
 Time Cipher::run(CipherJob::Operation operation, const PageMessages& messages, Time at) {
   const Count count = messages.pages.size();
-  const Time duration = charge(messages.billing, page_size * count, count, false);
+  const Time duration = charge(messages.billing, page_size * count, count, false, at);
   const Time pace = duration / std::max<Time::rep>(1, std::ssize(messages.pages));
   Time stored = at;
   Time start = at;
@@ -51,14 +51,14 @@ Time Cipher::run(CipherJob::Operation operation, ControlMessage& message, Time a
     const std::vector ciphertext(message.bytes.begin(), message.bytes.end());
     aes_.open(keys_[message.key], envelope, ciphertext, message.tag, message.bytes, at);
   }
-  return at + charge(message.billing, size_of(message.bytes), 1, true);
+  return at + charge(message.billing, size_of(message.bytes), 1, true, at);
 }
 
-Time Cipher::charge(Billing billing, Bytes bytes, Count messages, bool is_control) {
-  if (billing == Billing::free) {
+Time Cipher::charge(Billing billing, Bytes bytes, Count messages, bool is_control, Time at) {
+  if (billing == Billing::free || messages == 0) {
     return {};
   }
-  const Time duration = cost({bytes, billing == Billing::per_run ? 1 : messages, is_control});
+  const Time duration = cost({bytes, billing == Billing::per_run ? 1 : messages, is_control}, at);
   busy_ += duration;
   return duration;
 }

@@ -34,13 +34,14 @@ protected:
   };
 
 private:
-  /// Includes reading and writing the data, unless the memory is slower still.
-  virtual Time cost(const Work& work) const = 0;
+  /// How long work that starts at `at` takes. It includes reading and writing the data, unless the
+  /// memory is slower still.
+  virtual Time cost(const Work& work, Time at) = 0;
 
   Time run(const CipherJob& job, Time at);
   Time run(CipherJob::Operation operation, const PageMessages& messages, Time at);
   Time run(CipherJob::Operation operation, ControlMessage& message, Time at);
-  Time charge(Billing billing, Bytes bytes, Count messages, bool is_control);
+  Time charge(Billing billing, Bytes bytes, Count messages, bool is_control, Time at);
 
   Keyring keys_;
   AesUnit aes_;

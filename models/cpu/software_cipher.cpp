@@ -1,39 +1,23 @@
 #include "models/cpu/cipher.h"
+#include "models/cpu/software_cost.h"
 
 namespace laegis {
 namespace {
 
 const Model software = cipher_seam.model("software");
-const Param<Time> page_call{
-    software,
-    "cpu.cipher.page_call",
-    "2.98us",
-    {"0ns", "10ms"},
-    "A whole call on 4 KiB. What the bulk rate leaves of it is paid per call."};
-const Param<Rate> bulk_rate{software,
-                            "cpu.cipher.bulk_rate",
-                            "2.5GB/s",
-                            {"1MB/s", "10TB/s"},
-                            "The rate that a call approaches on a large buffer."};
+const SoftwareCost::Parameters parameters{software};
 
 class SoftwareCipher : public Cipher {
 public:
   SoftwareCipher(const sc_core::sc_module_name& name, Context& context)
-      : Cipher(name, context), rate_(context.config[bulk_rate]),
-        per_call_(context.config[page_call] - page_size / rate_) {
-    if (per_call_ < Time{}) {
-      context.config.refuse(page_call.key(), "is less than 4 KiB take at cpu.cipher.bulk_rate, " +
-                                                 to_text(page_size / rate_));
-    }
-  }
+      : Cipher(name, context), core_(context.config, parameters) {}
 
 private:
-  Time cost(const Work& work) const override {
-    return times(per_call_, work.calls) + work.bytes / rate_;
+  Time cost(const Work& work, Time /*at*/) override {
+    return times(core_.per_call, work.calls) + work.bytes / core_.rate;
   }
 
-  Rate rate_;
-  Time per_call_;
+  SoftwareCost core_;
 };
 
 const Registered registered = cipher_seam.add<SoftwareCipher>(

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "models/base/config.h"
+
+namespace laegis {
+
+/// AES-GCM on a core: a cost for each call, and one for each byte.
+struct SoftwareCost {
+  /// Each cipher that runs on cores declares these for itself.
+  struct Parameters {
+    explicit Parameters(Model owner)
+        : page_call(owner, "cpu.cipher.page_call", "2.98us", {"0ns", "10ms"},
+                    "A whole call on 4 KiB. What the bulk rate leaves of it is paid per call."),
+          bulk_rate(owner, "cpu.cipher.bulk_rate", "2.5GB/s", {"1MB/s", "10TB/s"},
+                    "The rate that one thread approaches on a large buffer.") {}
+
+    Param<Time> page_call;
+    Param<Rate> bulk_rate;
+  };
+
+  SoftwareCost(const Config& config, const Parameters& parameters)
+      : rate(config[parameters.bulk_rate]),
+        per_call(config[parameters.page_call] - page_size / rate) {
+    if (per_call < Time{}) {
+      config.refuse(parameters.page_call.key(),
+                    "is less than 4 KiB take at cpu.cipher.bulk_rate, " +
+                        to_text(page_size / rate));
+    }
+  }
+
+  Rate rate;
+  Time per_call;
+};
+
+} // namespace laegis
