@@ -193,12 +193,18 @@ public:
     runtime.fill(a.changes.cells, [&](Count i) { return network.last_change(i); });
     runtime.fill(a.weights.cells, [&](Count i) { return network.weight(i); });
 
-    runtime.launch({"backprop forward", blocks, threads,
-                    [=](Block& block) { return feed_forward(block, a); }});
+    runtime.launch({"backprop forward",
+                    blocks,
+                    threads,
+                    [=](Block& block) { return feed_forward(block, a); },
+                    {a.inputs.base, a.products.cells.base, a.partial_sums.base}});
     runtime.synchronize();
     runtime.write(a.errors, 0, network.errors(read_hidden_sums(runtime, a)));
-    runtime.launch({"backprop adjust", blocks, threads,
-                    [=](Block& block) { return adjust_weights(block, a); }});
+    runtime.launch({"backprop adjust",
+                    blocks,
+                    threads,
+                    [=](Block& block) { return adjust_weights(block, a); },
+                    {a.inputs.base, a.errors.base, a.changes.cells.base, a.weights.cells.base}});
     runtime.synchronize();
 
     verifier.check_against("weights", a.weights.cells, [&] { return reference(network, n_); });

@@ -170,10 +170,17 @@ public:
     const Count blocks = divide_up(n_, threads);
     for (std::array<Flag, 1> again{1}; again[0] != 0; runtime.read(g.again, 0, again)) {
       runtime.fill(g.again, clear);
-      runtime.launch(
-          {"bfs expand", blocks, threads, [=](Block& block) { return expand_frontier(block, g); }});
-      runtime.launch({"bfs advance", blocks, threads,
-                      [=](Block& block) { return advance_frontier(block, g); }});
+      runtime.launch({"bfs expand",
+                      blocks,
+                      threads,
+                      [=](Block& block) { return expand_frontier(block, g); },
+                      {g.nodes.base, g.edges.base, g.frontier.base, g.next.base, g.visited.base,
+                       g.cost.base}});
+      runtime.launch({"bfs advance",
+                      blocks,
+                      threads,
+                      [=](Block& block) { return advance_frontier(block, g); },
+                      {g.frontier.base, g.next.base, g.visited.base, g.again.base}});
       runtime.synchronize();
     }
 

@@ -253,8 +253,11 @@ private:
 
   template <class T>
   void run(std::string_view kernel, const Loop<T>& loop) const {
-    runtime_.launch(
-        {name(kernel), blocks, threads, [loop](Block& block) { return run_loop(block, loop); }});
+    runtime_.launch({name(kernel),
+                     blocks,
+                     threads,
+                     [loop](Block& block) { return run_loop(block, loop); },
+                     {loop.a.array.base, loop.b.array.base, loop.result.array.base}});
   }
 
   Runtime& runtime_;

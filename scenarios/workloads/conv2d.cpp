@@ -90,8 +90,11 @@ public:
     runtime.fill(a.cells, [&](Count i) { return pixels.real(i); });
 
     const Tiles tiles{n_, n_};
-    runtime.launch({"2dconv", tiles.blocks(), Tiles::threads,
-                    [=](Block& block) { return convolve_tile(block, tiles, a, b); }});
+    runtime.launch({"2dconv",
+                    tiles.blocks(),
+                    Tiles::threads,
+                    [=](Block& block) { return convolve_tile(block, tiles, a, b); },
+                    {a.cells.base, b.cells.base}});
     runtime.synchronize();
 
     verifier.check("b", b.cells, ReferenceRows{pixels, n_});

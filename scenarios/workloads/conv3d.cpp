@@ -82,8 +82,11 @@ public:
 
     const Tiles tiles{n_, n_};
     for (Count plane = 1; plane + 1 < n_; ++plane) {
-      runtime.launch({"3dconv", tiles.blocks(), Tiles::threads,
-                      [=](Block& block) { return convolve_tile(block, tiles, plane, a, b); }});
+      runtime.launch({"3dconv",
+                      tiles.blocks(),
+                      Tiles::threads,
+                      [=](Block& block) { return convolve_tile(block, tiles, plane, a, b); },
+                      {a.cells.base, b.cells.base}});
     }
     runtime.synchronize();
 

@@ -144,12 +144,21 @@ public:
 
     const Count blocks = f.tiles.blocks();
     for (Count step = 0; step < steps_; ++step) {
-      runtime.launch({"fdtd-2d ey", blocks, Tiles::threads,
-                      [=](Block& block) { return update_ey(block, f, step); }});
-      runtime.launch({"fdtd-2d ex", blocks, Tiles::threads,
-                      [=](Block& block) { return update_ex(block, f); }});
-      runtime.launch({"fdtd-2d hz", blocks, Tiles::threads,
-                      [=](Block& block) { return update_hz(block, f); }});
+      runtime.launch({"fdtd-2d ey",
+                      blocks,
+                      Tiles::threads,
+                      [=](Block& block) { return update_ey(block, f, step); },
+                      {f.source.base, f.ey.cells.base, f.hz.cells.base}});
+      runtime.launch({"fdtd-2d ex",
+                      blocks,
+                      Tiles::threads,
+                      [=](Block& block) { return update_ex(block, f); },
+                      {f.ex.cells.base, f.hz.cells.base}});
+      runtime.launch({"fdtd-2d hz",
+                      blocks,
+                      Tiles::threads,
+                      [=](Block& block) { return update_hz(block, f); },
+                      {f.ex.cells.base, f.ey.cells.base, f.hz.cells.base}});
     }
     runtime.synchronize();
 

@@ -181,8 +181,11 @@ public:
     const Arrays a{q.managed(runtime), k.managed(runtime), v.managed(runtime),
                    runtime.allocate<float>(size)};
 
-    runtime.launch({"flashattention", heads_ * divide_up(length_, tile), threads,
-                    [a, length = length_](Block& block) { return attend(block, a, length); }});
+    runtime.launch({"flashattention",
+                    heads_ * divide_up(length_, tile),
+                    threads,
+                    [a, length = length_](Block& block) { return attend(block, a, length); },
+                    {a.q.base, a.k.base, a.v.base, a.o.base}});
     runtime.synchronize();
 
     verifier.check_against("o", a.o,

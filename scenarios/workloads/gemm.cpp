@@ -82,8 +82,11 @@ public:
     const Matrix<float> c = input("c");
 
     const Tiles tiles{n_, n_};
-    runtime.launch({"gemm", tiles.blocks(), Tiles::threads,
-                    [=](Block& block) { return multiply_tile(block, tiles, a, b, c); }});
+    runtime.launch({"gemm",
+                    tiles.blocks(),
+                    Tiles::threads,
+                    [=](Block& block) { return multiply_tile(block, tiles, a, b, c); },
+                    {a.cells.base, b.cells.base, c.cells.base}});
     runtime.synchronize();
 
     verifier.check_against("c", c.cells, [&] {

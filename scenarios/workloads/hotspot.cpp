@@ -98,8 +98,11 @@ public:
 
     const Squares grid{n_, block_side - 2 * steps_per_launch};
     for (Count step = 0; step < steps; step += steps_per_launch) {
-      runtime.launch({"hotspot", grid.blocks(), block_side * block_side,
-                      [=](Block& block) { return conduct(block, grid, power, from, to); }});
+      runtime.launch({"hotspot",
+                      grid.blocks(),
+                      block_side * block_side,
+                      [=](Block& block) { return conduct(block, grid, power, from, to); },
+                      {power.cells.base, from.cells.base, to.cells.base}});
       std::swap(from, to);
     }
     runtime.synchronize();

@@ -21,8 +21,11 @@ struct MatrixVector {
   Array<float> out;
 
   Kernel kernel(std::string name) const {
-    return {std::move(name), divide_up(out.size, threads), threads,
-            [product = *this](Block& block) { return multiply(block, product); }};
+    return {std::move(name),
+            divide_up(out.size, threads),
+            threads,
+            [product = *this](Block& block) { return multiply(block, product); },
+            {matrix.cells.base, in.base, out.base}};
   }
 
 private:

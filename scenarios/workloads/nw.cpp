@@ -89,11 +89,15 @@ public:
     const Squares tiles{n_, threads};
     for (Count diagonal = 0; diagonal + 1 < 2 * tiles.across(); ++diagonal) {
       const Count first = diagonal - std::min(diagonal, tiles.across() - 1);
-      runtime.launch({"nw", diagonal + 1 - 2 * first, threads, [=](Block& block) {
+      runtime.launch({"nw",
+                      diagonal + 1 - 2 * first,
+                      threads,
+                      [=](Block& block) {
                         const Count right = first + block.index();
                         return align_tile(block, tiles.at(diagonal - right, right), similarities,
                                           scores);
-                      }});
+                      },
+                      {similarities.cells.base, scores.cells.base}});
     }
     runtime.synchronize();
 

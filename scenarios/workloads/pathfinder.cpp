@@ -74,8 +74,11 @@ public:
 
     for (Count launch = 0; launch * rows_per_launch < wall_rows; ++launch) {
       const Share rows = share_of(launch, rows_per_launch, wall_rows);
-      runtime.launch({"pathfinder", divide_up(n_, columns_per_block), threads,
-                      [=](Block& block) { return descend(block, wall, rows, from, to); }});
+      runtime.launch({"pathfinder",
+                      divide_up(n_, columns_per_block),
+                      threads,
+                      [=](Block& block) { return descend(block, wall, rows, from, to); },
+                      {wall.cells.base, from.base, to.base}});
       std::swap(from, to);
     }
     runtime.synchronize();

@@ -60,8 +60,11 @@ public:
       if (hint_ == "prefetch-async") {
         runtime.prefetch_async(array, Processor::gpu);
       }
-      runtime.launch({"pingpong", array.size / threads, threads,
-                      [=](Block& block) { return update(block, array); }});
+      runtime.launch({"pingpong",
+                      array.size / threads,
+                      threads,
+                      [=](Block& block) { return update(block, array); },
+                      {array.base}});
       runtime.synchronize();
     }
 

@@ -181,10 +181,16 @@ public:
     constexpr Count threads = block_side * block_side;
     for (Count iteration = 0; iteration < iterations; ++iteration) {
       const float speckle = read_speckle(runtime, a.image);
-      runtime.launch({"srad diffusivity", grid.blocks(), threads,
-                      [=](Block& block) { return find_diffusivity(block, grid, a, speckle); }});
-      runtime.launch({"srad diffuse", grid.blocks(), threads,
-                      [=](Block& block) { return diffuse(block, grid, a); }});
+      runtime.launch({"srad diffusivity",
+                      grid.blocks(),
+                      threads,
+                      [=](Block& block) { return find_diffusivity(block, grid, a, speckle); },
+                      {a.image.cells.base, a.diffusivity.cells.base}});
+      runtime.launch({"srad diffuse",
+                      grid.blocks(),
+                      threads,
+                      [=](Block& block) { return diffuse(block, grid, a); },
+                      {a.image.cells.base, a.diffusivity.cells.base}});
       runtime.synchronize();
     }
 

@@ -181,8 +181,12 @@ public:
 
     // A kernel outlives its blocks, which can therefore refer to its copy of the arrays.
     const auto launch = [&](const char* name, BlockTask (*body)(Block&, const Arrays&)) {
-      runtime.launch(
-          {name, divide_up(n_, threads), threads, [=](Block& block) { return body(block, g); }});
+      runtime.launch({name,
+                      divide_up(n_, threads),
+                      threads,
+                      [=](Block& block) { return body(block, g); },
+                      {g.offsets.base, g.edges.base, g.weights.base, g.distance.base,
+                       g.tentative.base, g.mask.base}});
     };
     launch("sssp start", start_at_source);
     for (Count round = 1; round <= rounds_; ++round) {

@@ -81,8 +81,11 @@ public:
     const Matrix<float> c{c_values.managed(runtime), n_};
 
     const Tiles tiles{n_, n_};
-    runtime.launch({"syrk", tiles.blocks(), Tiles::threads,
-                    [=](Block& block) { return update_tile(block, tiles, a, c); }});
+    runtime.launch({"syrk",
+                    tiles.blocks(),
+                    Tiles::threads,
+                    [=](Block& block) { return update_tile(block, tiles, a, c); },
+                    {a.cells.base, c.cells.base}});
     runtime.synchronize();
 
     verifier.check_against("c", c.cells, [&] { return reference(n_, a_values, c_values); });

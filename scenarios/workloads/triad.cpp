@@ -42,8 +42,11 @@ public:
     runtime.fill(b, [&](Count i) { return b_values.real(i); });
     runtime.fill(c, [&](Count i) { return c_values.real(i); });
 
-    runtime.launch({"triad", divide_up(n_, threads), threads,
-                    [=](Block& block) { return triad_block(block, a, b, c); }});
+    runtime.launch({"triad",
+                    divide_up(n_, threads),
+                    threads,
+                    [=](Block& block) { return triad_block(block, a, b, c); },
+                    {a.base, b.base, c.base}});
     runtime.synchronize();
 
     verifier.check("a", a, [&](Count i) { return b_values.real(i) + scalar * c_values.real(i); });
