@@ -92,8 +92,8 @@ public:
     }
     Push barrier{channels_.compute_channel()};
     channels_.follow_copies(barrier);
+    lock_.unlock(); // a full ring waits for a kernel, whose faults need the lock
     channels_.submit(std::move(barrier));
-    lock_.unlock();
   }
 
   void prepare() override { helpers_.take_head_start(); }
