@@ -37,8 +37,9 @@ public:
     const Time duration = (payload + overhead_ * packets) / rate_;
     const Time sent = calendar_.book(at, duration);
     bytes_ += payload.value;
-    // Arbitration lets a lone packet in between those of a bulk transfer.
-    return (packets == 1 ? at + duration : sent) + latency_;
+    // Arbitration lets a lone packet in between those of a bulk transfer. A page is bulk itself.
+    const bool slips_in = packets == 1 && payload < page_size;
+    return (slips_in ? at + duration : sent) + latency_;
   }
 
 private:
