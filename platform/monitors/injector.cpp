@@ -9,10 +9,13 @@ namespace {
 
 constexpr Bytes header_size = push::commands_offset - push::header_offset;
 
-/// A byte that matters: a float's exponent, a command's first operand, a fault's address.
+/// A byte that matters: a float's exponent, a command's first operand, an empty push's tag, a
+/// fault's address.
 std::size_t byte_to_flip(Injection::Target stream, Bytes size) {
   switch (stream) {
-  case Injection::Target::command: return std::min(header_size + 9_B, size - 1_B).value;
+  case Injection::Target::command:
+    return size == header_size ? offsetof(push::Header, tag)
+                               : std::min(header_size + 9_B, size - 1_B).value;
   case Injection::Target::fault: return 9;
   default: return size.value / 2 + 3;
   }

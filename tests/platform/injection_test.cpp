@@ -122,6 +122,14 @@ TEST_CASE("Every attack on every kind of message is detected") {
   CHECK(failure.at("receiver").is_object());
 }
 
+TEST_CASE("A flip is detected in a push that holds no command") {
+  // The first push maps the array. The second is the barrier of a prefetch with nothing to move.
+  const Sets sets = pages + Sets{"workload.idle_prefetch=true"};
+  const Json result = run_apart(attacked(sets, Attack::flip, Stream::command, 2));
+  REQUIRE(result.at("status") == "integrity-failure");
+  CHECK(result.at("failure").at("channel") == 2);
+}
+
 TEST_CASE("The pages before an altered one arrive and it does not") {
   const std::string scheme = GENERATE("scheme=baseline", "scheme=laegis-ifn");
   const Attack kind = GENERATE(Attack::flip, Attack::replay, Attack::swap, Attack::drop);

@@ -8,6 +8,9 @@ namespace {
 const Model model = workload_seam.model("test-numbered-pages");
 const Param<Count> rounds{model, "workload.rounds", "1", {"1", "100"}, "Allocations, in turn."};
 const Param<bool> zeros{model, "workload.zeros", false, "Whether to write zeros instead."};
+const Param<bool> idle_prefetch{
+    model, "workload.idle_prefetch", false,
+    "Whether to prefetch the pages to the CPU, where they already are."};
 const Choice overrun{model,
                      "workload.overrun",
                      {"none", "read", "write"},
@@ -30,13 +33,17 @@ BlockTask visit(Block& block, Array<Word> array, bool writes_past_end) {
 class NumberedPages : public Workload {
 public:
   explicit NumberedPages(const Config& config)
-      : rounds_(config[rounds]), zeros_(config[zeros]), overrun_(config[overrun]) {}
+      : rounds_(config[rounds]), zeros_(config[zeros]), idle_prefetch_(config[idle_prefetch]),
+        overrun_(config[overrun]) {}
 
   void run(Runtime& runtime, Verifier& verifier) override {
     const auto word_at = [this](Count i) { return zeros_ ? 0 : word_of_page(i / words_per_page); };
     for (Count round = 0; round < rounds_; ++round) {
       const auto array = runtime.allocate<Word>(numbered_pages * words_per_page);
       runtime.fill(array, word_at);
+      if (idle_prefetch_) {
+        runtime.prefetch_async(array, Processor::cpu);
+      }
       runtime.launch(
           {"visit", numbered_pages + (overrun_ == "none" ? 0 : 1), 32,
            [array, this](Block& block) { return visit(block, array, overrun_ == "write"); }});
@@ -49,6 +56,7 @@ public:
 private:
   Count rounds_;
   bool zeros_;
+  bool idle_prefetch_;
   std::string overrun_;
 };
 
