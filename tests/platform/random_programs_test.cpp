@@ -7,10 +7,16 @@
 namespace laegis::test {
 namespace {
 
+constexpr Count usual_programs = 300;
+
 Count from_environment(const char* name, Count fallback) {
   const char* text = std::getenv(name);
   return text != nullptr ? std::stoull(text) : fallback;
 }
+
+// LAEGIS_PROGRAMS=N runs more, and LAEGIS_FIRST_PROGRAM=SEED starts elsewhere.
+Count first_seed() { return from_environment("LAEGIS_FIRST_PROGRAM", 1); }
+Count programs() { return from_environment("LAEGIS_PROGRAMS", usual_programs); }
 
 Sets random_machine(Count seed) {
   Dice dice{seed};
@@ -86,14 +92,10 @@ void check_timing_mode_agrees(const Sets& sets, const Json& real) {
 
 } // namespace
 
-// LAEGIS_PROGRAMS=N runs more, and LAEGIS_FIRST_PROGRAM=SEED starts elsewhere.
 TEST_CASE("Random programs on random machines agree with a flat memory") {
-  constexpr Count usual_programs = 300;
-  const Count first = from_environment("LAEGIS_FIRST_PROGRAM", 1);
-  const Count programs = from_environment("LAEGIS_PROGRAMS", usual_programs);
   std::map<std::string, std::map<std::string, Count>> totals;
 
-  for (Count seed = first; seed < first + programs; ++seed) {
+  for (Count seed = first_seed(); seed < first_seed() + programs(); ++seed) {
     const Sets sets = random_machine(seed);
     CAPTURE(seed, sets);
     const Json result = run(sets);
@@ -112,7 +114,7 @@ TEST_CASE("Random programs on random machines agree with a flat memory") {
     }
   }
 
-  if (programs < usual_programs) {
+  if (programs() < usual_programs) {
     return;
   }
   // Programs that never reached the hard cases would prove nothing about them.
@@ -129,6 +131,34 @@ TEST_CASE("Random programs on random machines agree with a flat memory") {
     CAPTURE(name);
     CHECK(totals["laegis-ifn"][name] > 0);
   }
+}
+
+TEST_CASE("A random attack on a random program is detected if it fires") {
+  using enum Injection::Kind;
+  using enum Injection::Target;
+  Count fired = 0;
+  for (Count seed = first_seed(); seed < first_seed() + programs(); ++seed) {
+    const Sets sets = random_machine(seed);
+    Setup setup = Scenario{"", sets}.resolve();
+    if (setup.scheme.name == "plain") {
+      continue;
+    }
+    Dice dice{~seed};
+    const Injection injection{dice.pick({flip, replay, swap, drop}),
+                              dice.pick({h2d, d2h, command, fault}),
+                              dice.between(2, dice.pick<Count>({10, 60, 300})), "a test"};
+    setup.injections.push_back(injection);
+    const Json result = run_apart(setup);
+    CAPTURE(seed, sets, result.at("injections"), result.at("message"));
+    if (result.at("injections").at(0).at("fired") == false) {
+      CHECK(result.at("status") == "ok");
+      continue;
+    }
+    ++fired;
+    const bool withheld = injection.kind == drop && injection.target == command;
+    CHECK(result.at("status") == (withheld ? "stalled" : "integrity-failure"));
+  }
+  CHECK(fired >= programs() / 3);
 }
 
 } // namespace laegis::test
