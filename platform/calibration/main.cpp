@@ -1,0 +1,175 @@
+// Fits four costs of the isca26 preset to the rows of the study `calibration`, by least squares on
+// the logarithms of the speedups. Arguments are KEY=VALUE settings for all runs.
+
+#include "platform/study/parallel.h"
+#include "platform/study/study.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <iostream>
+
+namespace laegis {
+namespace {
+
+/// One fitted time, which its keys share equally.
+struct Unknown {
+  std::vector<std::string> keys;
+  double start_ns;
+};
+
+const std::array unknowns{Unknown{{"driver.wakeup_delay", "driver.batch_preparation"}, 170'000},
+                          Unknown{{"driver.page_preparation"}, 650},
+                          Unknown{{"cpu.cipher.setup"}, 2'000},
+                          Unknown{{"cpu.cipher.dispatch"}, 230'000}};
+
+using Values = std::array<double, unknowns.size()>;
+using Times = std::vector<double>; // of each run
+
+/// To three digits, since the rows have no more.
+std::string text_of(const Unknown& unknown, double ns) {
+  const double each = ns / static_cast<double>(unknown.keys.size());
+  return parse_value(Kind::time, fmt::format("{:.3g}ns", each)).text;
+}
+
+Setup with(Setup setup, const Values& values) {
+  std::vector<Setting> settings;
+  for (const auto& [key, entry] : setup.config.entries()) {
+    Setting& setting = settings.emplace_back(entry.source);
+    for (std::size_t i = 0; i < unknowns.size(); ++i) {
+      if (std::ranges::count(unknowns[i].keys, key) > 0) {
+        setting.text = text_of(unknowns[i], values[i]);
+      }
+    }
+  }
+  setup.config = Config{settings};
+  return setup;
+}
+
+/// A run's time is nearly linear in each cost. So the slopes are measured once, the fit is made on
+/// those lines, and the lines are then moved to pass through a simulation of that fit.
+class Calibration {
+public:
+  explicit Calibration(const Study& study) : study_(study) {
+    std::ranges::transform(unknowns, anchor_.begin(), &Unknown::start_ns);
+    anchor_at(anchor_);
+    for (std::size_t i = 0; i < unknowns.size(); ++i) {
+      Values halved = anchor_;
+      halved[i] /= 2;
+      slopes_[i] = simulate(halved, unknowns[i].keys.front());
+      for (std::size_t run = 0; run < times_.size(); ++run) {
+        slopes_[i][run] = (times_[run] - slopes_[i][run]) / halved[i];
+      }
+    }
+  }
+
+  void refine() {
+    Values best = anchor_;
+    for (double step = 1.5; step > 1.0001;) {
+      const Values before = best;
+      for (std::size_t i = 0; i < best.size(); ++i) {
+        for (const double factor : {step, 1 / step}) {
+          Values trial = best;
+          trial[i] *= factor;
+          best = error(trial) < error(best) - 1e-12 ? trial : best;
+        }
+      }
+      step = best == before ? std::sqrt(step) : step;
+    }
+    anchor_at(best);
+  }
+
+  void print() const {
+    for (std::size_t i = 0; i < unknowns.size(); ++i) {
+      for (const std::string& key : unknowns[i].keys) {
+        fmt::print("{} = \"{}\"\n", key, text_of(unknowns[i], anchor_[i]));
+      }
+    }
+    for (const auto& [row, ours] : geomeans(times_)) {
+      fmt::print("{:<14} {:.3f} against {:.2f} ({:+.1f}%)\n", row->name, ours,
+                 *row->reference_geomean, 100 * (ours / *row->reference_geomean - 1));
+    }
+  }
+
+private:
+  void anchor_at(const Values& values) {
+    times_ = simulate(values, "seed");
+    anchor_ = values;
+  }
+
+  /// Runs without the key `changed` keep their time.
+  Times simulate(const Values& values, const std::string& changed) const {
+    std::vector<Setup> setups;
+    std::vector<std::size_t> runs;
+    for (std::size_t run = 0; run < study_.size(); ++run) {
+      if (Setup setup = study_.setup(run); setup.config.entries().contains(changed)) {
+        setups.push_back(with(std::move(setup), values));
+        runs.push_back(run);
+      }
+    }
+    std::cerr << "simulating " << runs.size() << " runs\n";
+    Times times = times_;
+    times.resize(study_.size());
+    const std::vector<Json> results = run_all(setups);
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+      if (!ended_as_expected(results[i])) {
+        throw std::runtime_error(results[i].at("message").get<std::string>());
+      }
+      times[runs[i]] = results[i].at("time_ns");
+    }
+    return times;
+  }
+
+  double error(const Values& values) const {
+    Times times = times_;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      for (std::size_t run = 0; run < times.size(); ++run) {
+        times[run] += slopes_[i][run] * (values[i] - anchor_[i]);
+      }
+    }
+    double sum = 0;
+    for (const auto& [row, ours] : geomeans(times)) {
+      sum += std::pow(std::log(ours / *row->reference_geomean), 2);
+    }
+    return sum;
+  }
+
+  /// Of the rows that have a reference.
+  std::map<const Findings::Case*, double> geomeans(const Times& times) const {
+    const Plan& plan = study_.plan();
+    const double runs_per_row =
+        static_cast<double>(times.size()) / static_cast<double>(plan.outline.cases.size());
+    std::map<const Findings::Case*, double> products;
+    for (std::size_t run = 0; run < times.size(); ++run) {
+      const Plan::Link& link = plan.links[run];
+      if (const Findings::Case& row = plan.outline.cases[*link.row]; row.reference_geomean) {
+        products.try_emplace(&row, 1).first->second *=
+            std::pow(times[*link.baseline] / times[run], 1 / runs_per_row);
+      }
+    }
+    return products;
+  }
+
+  const Study& study_;
+  Values anchor_{};
+  Times times_;
+  std::array<Times, unknowns.size()> slopes_;
+};
+
+} // namespace
+} // namespace laegis
+
+extern "C" int sc_main(int argc, char* argv[]) {
+  using namespace laegis;
+  try {
+    const Study study{load_shipped_study("calibration"), {argv + 1, argv + argc}};
+    Calibration calibration{study};
+    calibration.refine();
+    calibration.refine();
+    calibration.print();
+    return 0;
+  } catch (const std::exception& error) {
+    std::cerr << "calibrate: " << error.what() << '\n';
+    return 2;
+  }
+}
