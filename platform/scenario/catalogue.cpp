@@ -1,5 +1,6 @@
 #include "platform/scenario/catalogue.h"
 
+#include "models/base/errors.h"
 #include "models/base/text.h"
 
 #include <algorithm>
@@ -11,6 +12,9 @@ namespace {
 Shelf shelf_of(const ShippedFile& file) {
   if (file.path.starts_with("presets/")) {
     return Shelf::presets;
+  }
+  if (file.path.starts_with("studies/")) {
+    return Shelf::studies;
   }
   return file.path.starts_with("schemes/") ? Shelf::schemes : Shelf::scenarios;
 }
@@ -30,13 +34,15 @@ std::vector<std::string> shipped_names(Shelf shelf) {
   return names;
 }
 
-const ShippedFile* find_shipped(Shelf shelf, std::string_view name) {
+const ShippedFile& find_shipped(Shelf shelf, std::string_view name) {
   for (const ShippedFile& file : shipped_files()) {
     if (shelf_of(file) == shelf && name_of(file) == normalised(name)) {
-      return &file;
+      return file;
     }
   }
-  return nullptr;
+  constexpr std::array kinds{"preset", "scheme", "scenario", "study"};
+  throw InputError(
+      unknown_choice(kinds.at(static_cast<std::size_t>(shelf)), name, shipped_names(shelf)));
 }
 
 } // namespace laegis

@@ -16,10 +16,10 @@ struct ShippedFile {
 
 std::span<const ShippedFile> shipped_files();
 
-enum class Shelf : std::uint8_t { presets, schemes, scenarios };
+enum class Shelf : std::uint8_t { presets, schemes, scenarios, studies };
 
 std::vector<std::string> shipped_names(Shelf shelf);
-/// Null if there is none. Letter case does not matter.
-const ShippedFile* find_shipped(Shelf shelf, std::string_view name);
+/// Letter case does not matter. Throws an InputError that lists the names.
+const ShippedFile& find_shipped(Shelf shelf, std::string_view name);
 
 } // namespace laegis

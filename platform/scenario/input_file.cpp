@@ -13,12 +13,14 @@ std::string read_input(const std::filesystem::path& path, Bytes limit) {
     return InputError(path.string() + ": " + cause);
   };
   std::ifstream file{path, std::ios::binary};
-  std::string text(limit.value + 1, '\0');
-  file.read(text.data(), std::ssize(text));
+  std::string text;
+  for (std::array<char, 16384> buffer{}; file && text.size() <= limit.value;) {
+    file.read(buffer.data(), std::ssize(buffer));
+    text.append(buffer.data(), static_cast<std::size_t>(file.gcount()));
+  }
   if (!file.is_open() || file.bad()) {
     throw refuse(std::string{"cannot read: "} + std::strerror(errno));
   }
-  text.resize(static_cast<std::size_t>(file.gcount()));
   if (text.size() > limit.value) {
     throw refuse("the file is larger than the limit of " + to_text(limit));
   }
@@ -26,6 +28,12 @@ std::string read_input(const std::filesystem::path& path, Bytes limit) {
     throw refuse("the file is empty");
   }
   return text;
+}
+
+bool names_a_file(const std::filesystem::path& source, const std::filesystem::path& folder) {
+  std::error_code ignored;
+  return source.has_parent_path() || source.has_extension() ||
+         std::filesystem::is_regular_file(folder / source, ignored);
 }
 
 } // namespace laegis

@@ -8,7 +8,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 namespace laegis {
 namespace {
@@ -32,6 +31,22 @@ Document load_file(const fs::path& path, Layer layer) {
   return document;
 }
 
+// Config drops the keys that a scheme's choice of model excludes, so the choice is made one.
+void choose_as_a_scheme_does(const std::string& key, std::vector<Setting>& settings) {
+  const auto last = std::ranges::find(settings.rbegin(), settings.rend(), key, &Setting::key);
+  if (last != settings.rend()) {
+    last->layer = Layer::scheme;
+    return;
+  }
+  for (const Declaration* declaration : Registry::instance().declarations()) {
+    if (declaration->key == key && declaration->owner == every_model) {
+      settings.push_back({key, std::string{declaration->fallback}, "default", Layer::scheme});
+    }
+  }
+}
+
+} // namespace
+
 Setting parse_assignment(const std::string& assignment) {
   const std::size_t equals = assignment.find('=');
   if (equals == std::string::npos || equals == 0) {
@@ -44,26 +59,22 @@ Setting parse_assignment(const std::string& assignment) {
   return {normalised(assignment.substr(0, equals)), value, "--set"};
 }
 
-} // namespace
-
 Document load_shipped(Shelf shelf, std::string_view name) {
-  constexpr std::array kinds{"preset", "scheme", "scenario"};
-  const ShippedFile* file = find_shipped(shelf, name);
-  if (file == nullptr) {
-    throw InputError(
-        unknown_choice(kinds.at(static_cast<std::size_t>(shelf)), name, shipped_names(shelf)));
-  }
-  Document document = parse_toml(file->text, std::string{file->path}, layer_of(shelf));
+  const ShippedFile& file = find_shipped(shelf, name);
+  Document document = parse_toml(file.text, std::string{file.path}, layer_of(shelf));
   document.name = normalised(name);
   return document;
 }
 
-Scenario::Scenario(const std::string& source, const std::vector<std::string>& sets) {
+Scenario::Scenario(const std::string& source, const std::vector<std::string>& sets,
+                   const fs::path& folder) {
+  const fs::path path = folder / source;
   if (has_extension(source, ".json")) {
-    earlier_result_ = read_input(source, result_size_limit);
-    add(parse_result(earlier_result_, source));
+    *this = repeating(read_input(path, result_size_limit), path);
+  } else if (names_a_file(source, folder)) {
+    add_document(load_file(path, Layer::file), path.parent_path());
   } else if (!source.empty()) {
-    add(load(source));
+    add_document(load_shipped(Shelf::scenarios, source));
   }
   for (const std::string& assignment : sets) {
     Setting setting = parse_assignment(assignment);
@@ -72,27 +83,26 @@ Scenario::Scenario(const std::string& source, const std::vector<std::string>& se
                                    "change nothing; start from a scenario",
                                    setting.key));
     }
-    add(std::move(setting));
+    add({std::move(setting)});
   }
 }
 
-Document Scenario::load(const std::string& source) {
-  std::error_code ignored;
-  const fs::path path{source};
-  const bool is_path =
-      path.has_parent_path() || path.has_extension() || fs::is_regular_file(path, ignored);
-  folder_ = path.parent_path();
-  return is_path ? load_file(path, Layer::file) : load_shipped(Shelf::scenarios, source);
+Scenario Scenario::repeating(std::string result, const std::string& source) {
+  Scenario scenario;
+  scenario.add_document(parse_result(result, source));
+  scenario.earlier_result_ = std::move(result);
+  return scenario;
 }
 
-void Scenario::add(Document document) {
+void Scenario::add_document(Document document, const fs::path& folder) {
   for (Setting& setting : document.settings) {
-    add(std::move(setting));
+    add({std::move(setting), folder});
   }
   injections_ = std::move(document.injections);
+  description_ = std::move(document.description);
 }
 
-void Scenario::add(Setting setting) {
+void Scenario::add(LocatedSetting setting) {
   if (setting.key == "preset") {
     preset_ = std::move(setting);
   } else if (setting.key == "scheme") {
@@ -102,15 +112,14 @@ void Scenario::add(Setting setting) {
   }
 }
 
-Document Scenario::load_bundle(Shelf shelf, const Setting& choice) const {
+Document Scenario::load_bundle(Shelf shelf, const LocatedSetting& choice) const {
   try {
     if (!has_extension(choice.text, ".toml")) {
       return load_shipped(shelf, choice.text);
     }
     Document document; // a result holds all that the user's own file set, and needs it no more
     if (earlier_result_.empty()) {
-      document =
-          load_file((choice.layer == Layer::file ? folder_ : "") / choice.text, layer_of(shelf));
+      document = load_file(choice.folder / choice.text, layer_of(shelf));
     }
     document.name = choice.text;
     return document;
@@ -119,15 +128,28 @@ Document Scenario::load_bundle(Shelf shelf, const Setting& choice) const {
   }
 }
 
-Setup Scenario::resolve(const Setting& scheme_choice, bool with_own_settings) const {
-  Document preset = load_bundle(Shelf::presets, preset_);
-  Document scheme = load_bundle(Shelf::schemes, scheme_choice);
+const Document& Scenario::bundle(Shelf shelf, const LocatedSetting& choice) const {
+  const Bundles::key_type key{shelf, choice.folder, choice.text};
+  if (!bundles_->contains(key)) {
+    bundles_->emplace(key, load_bundle(shelf, choice));
+  }
+  return bundles_->at(key);
+}
+
+Setup Scenario::resolve(const LocatedSetting& scheme_choice, bool with_own_settings) const {
+  const Document& preset = bundle(Shelf::presets, preset_);
+  const Document& scheme = bundle(Shelf::schemes, scheme_choice);
   std::vector<Setting> settings = preset.settings;
   settings.insert(settings.end(), scheme.settings.begin(), scheme.settings.end());
   if (with_own_settings) {
     settings.insert(settings.end(), settings_.begin(), settings_.end());
   }
-  Setup setup{std::move(preset), std::move(scheme), Config{settings}, injections_};
+  for (const std::string& key : varied_) {
+    if (key.ends_with(".model")) {
+      choose_as_a_scheme_does(key, settings);
+    }
+  }
+  Setup setup{preset, scheme, Config{settings}, injections_};
   if (!injections_.empty() && setup.config.entry("data").value.text != "real") {
     setup.config.refuse("data", "must be real for the injection at " + injections_.front().place);
   }
@@ -136,18 +158,10 @@ Setup Scenario::resolve(const Setting& scheme_choice, bool with_own_settings) co
 
 Setup Scenario::resolve() const { return resolve(scheme_, true); }
 
-std::vector<Setup> Scenario::resolve_each(const std::vector<std::string>& schemes) const {
-  if (!earlier_result_.empty()) {
-    throw InputError("a result sets every key, so it cannot run under several schemes; start from "
-                     "a scenario");
-  }
-  if (scheme_.place == "--set") {
-    throw InputError("--set: scheme: name the schemes to compare with --schemes");
-  }
-  std::vector<Setting> choices;
+void Scenario::check_comparable(const std::vector<LocatedSetting>& schemes) const {
   std::map<std::string, std::set<std::string>> values;
-  for (const std::string& scheme : schemes) {
-    const Setup bare = resolve(choices.emplace_back(Setting{"scheme", scheme, "--schemes"}), false);
+  for (const LocatedSetting& scheme : schemes) {
+    const Setup bare = resolve(scheme, false);
     for (const auto& [key, entry] : bare.config.entries()) {
       values[key].insert(entry.value.text);
     }
@@ -159,8 +173,24 @@ std::vector<Setup> Scenario::resolve_each(const std::vector<std::string>& scheme
                                    setting.place, setting.key, join({found.begin(), found.end()})));
     }
   }
+}
+
+std::vector<Setup> Scenario::resolve_each(const std::vector<std::string>& schemes) const {
+  if (!earlier_result_.empty()) {
+    throw InputError("a result sets every key, so it cannot run under several schemes; start from "
+                     "a scenario");
+  }
+  if (scheme_.place == "--set") {
+    throw InputError("--set: scheme: name the schemes to compare with --schemes");
+  }
+  std::vector<LocatedSetting> choices;
+  choices.reserve(schemes.size());
+  for (const std::string& scheme : schemes) {
+    choices.push_back({{"scheme", scheme, "--schemes"}});
+  }
+  check_comparable(choices);
   std::vector<Setup> setups;
-  for (const Setting& choice : choices) {
+  for (const LocatedSetting& choice : choices) {
     Setup setup = resolve(choice, true);
     if (std::ranges::any_of(
             setups, [&](const Setup& each) { return each.scheme.name == setup.scheme.name; })) {

@@ -4,6 +4,8 @@
 #include "platform/scenario/document.h"
 
 #include <filesystem>
+#include <memory>
+#include <set>
 
 namespace laegis {
 
@@ -15,35 +17,59 @@ struct Setup {
   std::vector<Injection> injections;
 };
 
+/// A setting, and the folder that it is relative to if it is a path.
+struct LocatedSetting : Setting {
+  std::filesystem::path folder{};
+};
+
 /// What the user asked for: a file's settings, and then those of `--set`.
 class Scenario {
 public:
   /// `source` is a TOML file, a result, a shipped scenario's name, or empty for the defaults.
-  explicit Scenario(const std::string& source = "", const std::vector<std::string>& sets = {});
+  /// As a path, it is relative to `folder`.
+  explicit Scenario(const std::string& source = "", const std::vector<std::string>& sets = {},
+                    const std::filesystem::path& folder = {});
+  /// From the text of a result. `source` names it in error messages.
+  static Scenario repeating(std::string result, const std::string& source);
+
+  /// The last one added wins.
+  void add(LocatedSetting setting);
+  /// Says that runs differ in this key. If it chooses a model, the keys of other variants are then
+  /// dropped and not refused, whichever run this is.
+  void vary(const std::string& key) { varied_.insert(key); }
 
   Setup resolve() const;
-  /// Refuses if the user set a key in which the schemes differ, since that would blur them.
   std::vector<Setup> resolve_each(const std::vector<std::string>& schemes) const;
+  /// Refuses if the user set a key in which the schemes differ, since that would blur them.
+  void check_comparable(const std::vector<LocatedSetting>& schemes) const;
 
+  const std::string& description() const { return description_; }
   /// The text of the result that this repeats, or empty.
   const std::string& earlier_result() const { return earlier_result_; }
 
 private:
-  Document load(const std::string& source);
-  void add(Document document);
-  void add(Setting setting);
-  Document load_bundle(Shelf shelf, const Setting& choice) const;
-  Setup resolve(const Setting& scheme, bool with_own_settings) const;
+  using Bundles = std::map<std::tuple<Shelf, std::filesystem::path, std::string>, Document>;
 
-  std::filesystem::path folder_;
-  Setting preset_{"preset", "isca26", "default"};
-  Setting scheme_{"scheme", "laegis-ifn", "default"};
+  void add_document(Document document, const std::filesystem::path& folder = {});
+  Document load_bundle(Shelf shelf, const LocatedSetting& choice) const;
+  const Document& bundle(Shelf shelf, const LocatedSetting& choice) const;
+  Setup resolve(const LocatedSetting& scheme, bool with_own_settings) const;
+
+  LocatedSetting preset_{{"preset", "isca26", "default"}};
+  LocatedSetting scheme_{{"scheme", "laegis-ifn", "default"}};
   std::vector<Setting> settings_;
+  std::set<std::string> varied_;
   std::vector<Injection> injections_;
+  std::string description_;
   std::string earlier_result_;
+  /// Copies share these, so a file that is edited during a sweep does not change its runs.
+  std::shared_ptr<Bundles> bundles_ = std::make_shared<Bundles>();
 };
 
 /// A shipped file by name. Throws an InputError that lists the names.
 Document load_shipped(Shelf shelf, std::string_view name);
+
+/// The KEY=VALUE of `--set`.
+Setting parse_assignment(const std::string& assignment);
 
 } // namespace laegis
