@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstring>
 #include <iostream>
+#include <random>
 
 namespace laegis {
 namespace {
@@ -63,9 +64,9 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
     if (error) {
       fail(error.message());
     }
-    static unsigned files = 0;
-    temporary_ = target_.parent_path() /
-                 (".laegis-" + std::to_string(getpid()) + "-" + std::to_string(++files) + ".tmp");
+    // The nodes of a cluster share folders, and their process ids can be equal.
+    temporary_ = target_.parent_path() / (".laegis-" + std::to_string(getpid()) + "-" +
+                                          std::to_string(std::random_device{}()) + ".tmp");
     replace_slot(nullptr, temporary_.c_str());
     file_.open(temporary_, std::ios::binary);
   }
@@ -102,6 +103,12 @@ void OutputFile::commit() {
 
 void OutputFile::fail(const std::string& cause) const {
   throw InputError(path_.string() + ": cannot write: " + cause);
+}
+
+void write_file(const fs::path& path, std::string_view text) {
+  OutputFile file{path};
+  file.stream() << text;
+  file.commit();
 }
 
 } // namespace laegis

@@ -26,4 +26,7 @@ private:
   std::ofstream file_;
 };
 
+/// Whole or not at all.
+void write_file(const std::filesystem::path& path, std::string_view text);
+
 } // namespace laegis
