@@ -23,7 +23,8 @@ laegis_layer(laegis_driver FOLDERS firmware/uvm firmware/transfer USES laegis_ru
 laegis_layer(laegis_workloads FOLDERS scenarios/workloads USES laegis_runtime)
 laegis_layer(laegis_platform FOLDERS platform platform/cli platform/monitors platform/report
           platform/scenario platform/study
-  USES laegis_tlm Boost::program_options nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+  USES laegis_tlm Boost::filesystem Boost::program_options nlohmann_json::nlohmann_json
+       tomlplusplus::tomlplusplus ${CSV_LIBRARY} ${CMAKE_DL_LIBS})
 
 set(generated ${PROJECT_BINARY_DIR}/generated.cpp)
 add_custom_target(laegis_generate BYPRODUCTS ${generated}

@@ -14,15 +14,16 @@ namespace {
 namespace po = boost::program_options;
 
 struct Option {
-  const char* name;
-  const char* value;
+  std::string name;
+  const char* value; // null for a flag
   const char* help;
+  const char* letter = "";
 };
 
 struct Command {
   std::string name;
   std::string subject;
-  std::string help;
+  std::string help; // empty for a command that only the program itself gives
   ExitStatus (*action)(const Arguments&);
   bool takes_settings;
   std::vector<Option> options{};
@@ -36,6 +37,7 @@ const std::vector<Command>& commands() {
        run,
        true,
        {{"json", "FILE", "write the result"},
+        {"html", "FILE", "write a report, as one page"},
         {"trace", "FILE", "write a timeline, as Chrome trace events"},
         {"batches", "FILE", "write a CSV row for each fault batch"},
         {"capture", "FILE", "write a JSON line for each sealed message, with its key"}}},
@@ -45,8 +47,24 @@ const std::vector<Command>& commands() {
        compare,
        true,
        {{"schemes", "A,B,...", "default: plain,ideal,baseline,laegis-ifn"},
-        {"json", "FILE", "write all the results"}}},
-      {"list", "[presets | schemes | workloads | models | scenarios]",
+        {"json", "FILE", "write all the results"},
+        {"html", "FILE", "write a report, as one page"}}},
+      {"sweep",
+       "STUDY --out DIR",
+       "Run every combination of a study that is not yet in DIR, and tabulate them.",
+       sweep,
+       true,
+       {{"out", "DIR", "where the results, the tables and the report go"},
+        {"jobs", "N", "how many runs at once; default: the cores", "j"},
+        {"slurm", nullptr, "run as a Slurm job array, and wait for it"}}},
+      {"report",
+       "DIR --html FILE",
+       "Write the report of a sweep again, from what is in DIR.",
+       report,
+       false,
+       {{"html", "FILE", "write the report, as one page"}}},
+      {"task", "FILE", "", task, false},
+      {"list", "[presets | schemes | workloads | models | scenarios | studies]",
        "Show what there is to choose from.", list, false},
       {"describe", "[SCENARIO]",
        "Show a scenario's parameters, where each came from, and the topology.", describe, true}};
@@ -56,9 +74,12 @@ const std::vector<Command>& commands() {
 std::string usage() {
   std::string text = "A virtual platform for GPU confidential computing.\n\n";
   for (const Command& command : commands()) {
-    text += fmt::format("  laegis {} {}\n      {}\n", command.name, command.subject, command.help);
+    if (!command.help.empty()) {
+      text +=
+          fmt::format("  laegis {} {}\n      {}\n", command.name, command.subject, command.help);
+    }
   }
-  return text + "\nSCENARIO is a TOML file or a shipped scenario's name. `laegis COMMAND --help` "
+  return text + "\nSCENARIO and STUDY are TOML files or shipped names. `laegis COMMAND --help` "
                 "lists options.\nTo start: laegis compare demo\n";
 }
 
@@ -69,8 +90,13 @@ po::options_description options_of(const Command& command) {
                           "set a parameter; may be repeated");
   }
   for (const Option& option : command.options) {
-    options.add_options()(option.name, po::value<std::string>()->value_name(option.value),
-                          option.help);
+    const std::string names = option.name + (*option.letter == 0 ? "" : ",") + option.letter;
+    if (option.value == nullptr) {
+      options.add_options()(names.c_str(), option.help);
+    } else {
+      options.add_options()(names.c_str(), po::value<std::string>()->value_name(option.value),
+                            option.help);
+    }
   }
   options.add_options()("help,h", "show this");
   return options;
@@ -93,8 +119,9 @@ ExitStatus execute(const Command& command, const std::vector<std::string>& words
   po::notify(given);
 
   if (given.contains("help")) {
+    const bool writes_files = command.action != sweep && !command.options.empty();
     std::cout << fmt::format("laegis {} {}\n{}\n\n", command.name, command.subject, command.help)
-              << options << (command.options.empty() ? "" : "\nA FILE of - is standard output.\n");
+              << options << (writes_files ? "\nA FILE of - is standard output.\n" : "");
     return as_expected;
   }
   if (given.contains("set")) {
@@ -102,7 +129,8 @@ ExitStatus execute(const Command& command, const std::vector<std::string>& words
   }
   for (const Option& option : command.options) {
     if (given.contains(option.name)) {
-      arguments.options[option.name] = given[option.name].as<std::string>();
+      arguments.options[option.name] =
+          option.value == nullptr ? "" : given[option.name].as<std::string>();
     }
   }
   return command.action(arguments);
@@ -126,7 +154,9 @@ ExitStatus choose(const std::vector<std::string>& words) {
     if (command.name == words[0]) {
       return execute(command, {words.begin() + 1, words.end()});
     }
-    names.push_back(command.name);
+    if (!command.help.empty()) {
+      names.push_back(command.name);
+    }
   }
   throw InputError(unknown_choice("command", words[0], names));
 }

@@ -2,6 +2,7 @@
 #include "platform/cli/commands.h"
 #include "platform/cli/table.h"
 #include "platform/scenario/scenario.h"
+#include "platform/study/definition.h"
 #include "platform/system.h"
 
 #include <fmt/core.h>
@@ -14,7 +15,8 @@ namespace {
 std::string list_shelf(Shelf shelf) {
   std::vector<Row> rows;
   for (const std::string& name : shipped_names(shelf)) {
-    rows.push_back({name, load_shipped(shelf, name).description});
+    rows.push_back({name, shelf == Shelf::studies ? load_shipped_study(name).description
+                                                  : load_shipped(shelf, name).description});
   }
   return table(rows, "ll");
 }
@@ -47,7 +49,8 @@ ExitStatus list(const Arguments& arguments) {
       {"schemes", list_shelf(Shelf::schemes)},
       {"workloads", list_workloads()},
       {"models", list_models()},
-      {"scenarios", list_shelf(Shelf::scenarios)}};
+      {"scenarios", list_shelf(Shelf::scenarios)},
+      {"studies", list_shelf(Shelf::studies)}};
   std::vector<std::string> names;
   std::vector<std::string> sections;
   for (const auto& [name, text] : lists) {

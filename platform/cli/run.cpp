@@ -1,5 +1,7 @@
 #include "platform/cli/outputs.h"
 #include "platform/cli/summary.h"
+#include "platform/report/report.h"
+#include "platform/study/plan.h"
 
 #include <boost/algorithm/string/split.hpp>
 #include <nlohmann/json.hpp>
@@ -35,18 +37,43 @@ std::vector<std::string> schemes_of(const Arguments& arguments) {
   return schemes;
 }
 
+/// A case for each scheme of `runs`, with speedups over `reference` unless that is empty.
+Findings findings_of(const Arguments& arguments, const Scenario& scenario, const Json& runs,
+                     const std::string& reference) {
+  Plan plan;
+  Findings& findings = plan.outline;
+  findings.title = arguments.subject.empty()
+                       ? runs.front().at("config").at("workload.model").get<std::string>()
+                       : std::filesystem::path{arguments.subject}.stem().string();
+  findings.description = scenario.description();
+  findings.baseline = reference;
+  std::optional<std::size_t> baseline;
+  if (const auto found = runs.find(reference); found != runs.end()) {
+    baseline = std::distance(runs.begin(), found);
+  }
+  for (const auto& [scheme, result] : runs.items()) {
+    plan.links.push_back({"", baseline, findings.cases.size()});
+    findings.cases.emplace_back().name = scheme;
+    findings.runs.push_back({scheme, {}, result, "", {}});
+  }
+  return conclude(std::move(plan));
+}
+
 } // namespace
 
 ExitStatus run(const Arguments& arguments) {
   const Scenario scenario{arguments.subject, arguments.sets};
   const Setup setup = scenario.resolve();
-  Outputs outputs{arguments, {"json", "trace", "batches", "capture"}};
+  Outputs outputs{arguments, {"json", "html", "trace", "batches", "capture"}};
   print_notes(setup);
 
   const Json result =
       run_here(setup, {outputs["trace"], outputs["batches"], outputs["capture"], true});
   if (std::ostream* json = outputs["json"]) {
     *json << to_text(result);
+  }
+  if (std::ostream* html = outputs["html"]) {
+    *html << html_report(findings_of(arguments, scenario, {{setup.scheme.name, result}}, ""));
   }
   outputs.commit();
 
@@ -61,9 +88,9 @@ ExitStatus run(const Arguments& arguments) {
 }
 
 ExitStatus compare(const Arguments& arguments) {
-  const std::vector<Setup> setups =
-      Scenario{arguments.subject, arguments.sets}.resolve_each(schemes_of(arguments));
-  Outputs outputs{arguments, {"json"}};
+  const Scenario scenario{arguments.subject, arguments.sets};
+  const std::vector<Setup> setups = scenario.resolve_each(schemes_of(arguments));
+  Outputs outputs{arguments, {"json", "html"}};
 
   Json runs;
   bool expected = true;
@@ -77,6 +104,9 @@ ExitStatus compare(const Arguments& arguments) {
       {"runs", runs}};
   if (std::ostream* json = outputs["json"]) {
     *json << to_text(comparison);
+  }
+  if (std::ostream* html = outputs["html"]) {
+    *html << html_report(findings_of(arguments, scenario, runs, comparison["reference"]));
   }
   outputs.commit();
   outputs.for_people() << summarise(comparison, setups);

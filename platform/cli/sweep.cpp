@@ -1,0 +1,112 @@
+#include "platform/study/sweep.h"
+#include "models/base/errors.h"
+#include "platform/cli/outputs.h"
+#include "platform/cli/table.h"
+#include "platform/report/report.h"
+#include "platform/study/folder.h"
+#include "platform/study/slurm.h"
+
+#include <fmt/core.h>
+
+#include <iostream>
+
+namespace laegis::cli {
+namespace {
+
+const std::string& required(const Arguments& arguments, const std::string& option,
+                            std::string_view usage) {
+  const auto given = arguments.options.find(option);
+  if (arguments.subject.empty() || given == arguments.options.end() || given->second.empty()) {
+    throw InputError(fmt::format("expected: laegis {}", usage));
+  }
+  return given->second;
+}
+
+std::optional<unsigned> jobs_of(const Arguments& arguments) {
+  constexpr Count most = 1024;
+  const auto given = arguments.options.find("jobs");
+  if (given == arguments.options.end()) {
+    return std::nullopt;
+  }
+  try {
+    const Count jobs = parse_value(Kind::count, given->second).number;
+    if (jobs < 1 || jobs > most) {
+      throw InputError(fmt::format("{} is outside the range 1 to {}", jobs, most));
+    }
+    return static_cast<unsigned>(jobs);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("-j: {}", error.what()));
+  }
+}
+
+std::string times(const std::optional<double>& speedup) {
+  return speedup ? fmt::format("{:.2f}x", *speedup) : "-";
+}
+
+std::string summary_table(const Findings& findings) {
+  const bool has_reference = std::ranges::any_of(findings.cases, [](const Findings::Case& each) {
+    return each.reference_geomean || each.reference_max;
+  });
+  std::vector<Row> rows;
+  const auto add = [&](const Row& row) {
+    rows.push_back(has_reference ? row : Row{row[0], row[1], row[3]});
+  };
+  add({"case", "geomean", "reference", "max", "reference"});
+  for (const Findings::Case& each : findings.cases) {
+    add({each.name,
+         times(each.geomean) + (each.interval ? fmt::format(" +/- {:.2f}", *each.interval) : ""),
+         times(each.reference_geomean), times(each.max), times(each.reference_max)});
+  }
+  return fmt::format("{}\nSpeedups are over {}.\n", table(rows, "lrrrr"), findings.baseline);
+}
+
+/// Names the first few runs that did not end as expected. True if there are none.
+bool report_failures(const Findings& findings) {
+  constexpr std::size_t most_named = 20;
+  std::size_t failures = 0;
+  for (const Findings::Run& run : findings.runs) {
+    const std::string problem = problem_of(run);
+    if (!problem.empty() && ++failures <= most_named) {
+      std::cerr << fmt::format("{}: {}\n", label_of(run), problem);
+    }
+  }
+  if (failures > 0) {
+    std::cerr << fmt::format("{} of {} runs did not end as expected\n", failures,
+                             findings.runs.size());
+  }
+  return failures == 0;
+}
+
+} // namespace
+
+ExitStatus sweep(const Arguments& arguments) {
+  const std::filesystem::path out = required(arguments, "out", "sweep STUDY --out DIR");
+  const SweepOptions options{jobs_of(arguments), arguments.options.contains("slurm")};
+  const Study study{load_study(arguments.subject), arguments.sets};
+  const Findings findings = run_sweep(study, out, options);
+
+  std::cout << findings.title << (findings.description.empty() ? "" : ": ") << findings.description
+            << "\n\n"
+            << (findings.baseline.empty() ? "" : summary_table(findings))
+            << fmt::format("Every run is in {}, and the report is {}.\n",
+                           (out / "results.csv").string(), (out / "report.html").string());
+  return report_failures(findings) ? as_expected : not_as_expected;
+}
+
+ExitStatus report(const Arguments& arguments) {
+  required(arguments, "html", "report DIR --html FILE");
+  const StudyFolder folder{arguments.subject};
+  const Findings findings = folder.findings(folder.read_manifest());
+  Outputs outputs{arguments, {"html"}};
+  *outputs["html"] << html_report(findings);
+  outputs.commit();
+  report_failures(findings);
+  return as_expected;
+}
+
+ExitStatus task(const Arguments& arguments) {
+  run_slurm_task(arguments.subject);
+  return as_expected;
+}
+
+} // namespace laegis::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace laegis {
+
+struct ProgramExit {
+  int status;
+  std::string output; // standard output and standard error together, trimmed
+};
+
+bool is_on_path(const std::string& program);
+
+/// Runs a program from PATH to its end. No shell sees the arguments.
+ProgramExit run_program(const std::string& program, const std::vector<std::string>& arguments);
+
+} // namespace laegis

@@ -1,0 +1,172 @@
+#include "platform/study/folder.h"
+
+#include "models/base/errors.h"
+#include "platform/output_file.h"
+#include "platform/report/report.h"
+#include "platform/scenario/input_file.h"
+#include "platform/study/identity.h"
+#include "platform/study/manifest.h"
+#include "platform/study/tables.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstring>
+
+namespace laegis {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* manifest_name = "study.manifest";
+constexpr Bytes size_limit = 256_MiB;
+
+struct Product {
+  const char* name;
+  std::string (*make)(const Findings&); // empty if it does not apply
+};
+
+constexpr std::array products{Product{"results.csv", results_csv},
+                              Product{"summary.csv", summary_csv}, Product{"seeds.csv", seeds_csv},
+                              Product{"report.html", html_report}};
+
+bool is_whole(const Json& result) {
+  const auto has = [&](const char* key, bool (Json::*is_kind)() const noexcept) {
+    return result.contains(key) && (result[key].*is_kind)();
+  };
+  return has("config", &Json::is_object) && has("inputs", &Json::is_array) &&
+         has("status", &Json::is_string) && has("message", &Json::is_string) &&
+         has("time_ns", &Json::is_number) && has("breakdown_ns", &Json::is_object) &&
+         has("counters", &Json::is_object);
+}
+
+bool is_there(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(path, ignored);
+}
+
+} // namespace
+
+void StudyFolder::claim(const Plan& plan) {
+  check_tables_are_ours();
+  std::error_code error;
+  if (fs::create_directories(path_, error); error) {
+    throw InputError(
+        fmt::format("{}: cannot make the folder: {}", path_.string(), error.message()));
+  }
+  lock();
+  remove_superseded(plan);
+  write_file(path_ / manifest_name, manifest_of(plan));
+}
+
+void StudyFolder::check_tables_are_ours() const {
+  for (const Product& product : products) {
+    if (is_there(path_ / product.name) && !is_there(path_ / manifest_name)) {
+      throw InputError(fmt::format("{}: no sweep wrote this, and one would replace it; move it, or "
+                                   "choose another folder",
+                                   (path_ / product.name).string()));
+    }
+  }
+  if (is_there(path_ / manifest_name)) {
+    read_manifest();
+  }
+}
+
+// The lock ends with the process, however that ends. Where a file system has no locks, results are
+// still safe, since each is written atomically under a name that says what it holds.
+void StudyFolder::lock() {
+  lock_.reset(std::fopen((path_ / ".laegis-lock").c_str(), "ae"));
+  if (!lock_) {
+    throw InputError(fmt::format("{}: cannot write: {}", path_.string(), std::strerror(errno)));
+  }
+  if (lockf(fileno(lock_.get()), F_TLOCK, 0) != 0 && (errno == EAGAIN || errno == EACCES)) {
+    throw InputError(path_.string() + ": another sweep is writing to this folder");
+  }
+}
+
+void StudyFolder::remove_superseded(const Plan& plan) const {
+  std::set<std::string> files;
+  std::set<std::optional<std::string>> labels;
+  for (const Plan::Link& link : plan.links) {
+    files.insert(link.file);
+    labels.insert(label_in(link.file));
+  }
+  std::vector<fs::path> superseded;
+  for (const fs::path& path : fs::directory_iterator{path_}) {
+    const std::string result = path.filename().replace_extension(".json");
+    const bool is_old = path == path_ / result && !files.contains(result);
+    if (labels.contains(label_in(result)) && (is_old || path == error_path(result))) {
+      superseded.push_back(path);
+    }
+  }
+  for (const Product& product : products) {
+    superseded.push_back(path_ / product.name);
+  }
+  for (const fs::path& path : superseded) {
+    fs::remove(path);
+  }
+}
+
+Plan StudyFolder::read_manifest() const {
+  const fs::path path = path_ / manifest_name;
+  if (!is_there(path)) {
+    throw InputError(fmt::format("{}: this is not the folder of a sweep: it has no {}",
+                                 path_.string(), manifest_name));
+  }
+  return parse_manifest(read_input(path, size_limit), path);
+}
+
+Json StudyFolder::read_result(const std::string& file) const {
+  try {
+    Json result = Json::parse(read_input(path_ / file, size_limit), nullptr, false);
+    return is_whole(result) ? std::move(result) : Json();
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
+bool StudyFolder::has_result(const std::string& file) const {
+  const Json result = read_result(file);
+  return !result.is_null() && inputs_are_current(result);
+}
+
+bool StudyFolder::has_ended(const std::string& file) const {
+  return is_there(path_ / file) || is_there(error_path(file));
+}
+
+fs::path StudyFolder::error_path(const std::string& file) const {
+  return (path_ / file).replace_extension(".error");
+}
+
+void StudyFolder::record(const std::string& file, const Answer& answer) const {
+  if (answer.kind == Answer::Kind::returned) {
+    write_file(path_ / file, answer.text);
+  } else {
+    write_file(error_path(file), answer.text + '\n');
+  }
+}
+
+Findings StudyFolder::findings(Plan plan) const {
+  for (std::size_t i = 0; i < plan.links.size(); ++i) {
+    const std::string& file = plan.links[i].file;
+    Findings::Run& run = plan.outline.runs[i];
+    run.result = read_result(file);
+    if (run.result.is_null() && is_there(error_path(file))) {
+      run.error = read_input(error_path(file), size_limit);
+      run.error.pop_back();
+    } else if (run.result.is_null()) {
+      run.error = is_there(path_ / file) ? "its result is damaged" : "it has not run";
+    }
+  }
+  return conclude(std::move(plan));
+}
+
+void StudyFolder::write_tables(const Findings& findings) const {
+  for (const Product& product : products) {
+    if (const std::string text = product.make(findings); !text.empty()) {
+      write_file(path_ / product.name, text);
+    }
+  }
+}
+
+} // namespace laegis

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "platform/child_process.h"
+#include "platform/study/plan.h"
+
+#include <cstdio>
+
+namespace laegis {
+
+/// Where a sweep keeps its manifest, a result or an error for each run, its tables and its report.
+class StudyFolder {
+public:
+  explicit StudyFolder(std::filesystem::path path) : path_(std::move(path)) {}
+
+  const std::filesystem::path& path() const { return path_; }
+
+  /// Creates the folder, keeps other sweeps out while this object lives, and writes the manifest.
+  /// Removes what the plan supersedes: the tables, and its own runs' errors and outdated results.
+  void claim(const Plan& plan);
+  Plan read_manifest() const;
+
+  /// There is a whole result of that name, and its inputs have not changed.
+  bool has_result(const std::string& file) const;
+  /// Removes a result that cannot be reused, so that it does not stand in for a run that fails.
+  void discard(const std::string& file) const { std::filesystem::remove(path_ / file); }
+  /// The run has left a result or an error.
+  bool has_ended(const std::string& file) const;
+  /// Keeps the answer as the run's result, or as its error.
+  void record(const std::string& file, const Answer& answer) const;
+
+  Findings findings(Plan plan) const;
+  void write_tables(const Findings& findings) const;
+
+private:
+  void lock();
+  void check_tables_are_ours() const;
+  void remove_superseded(const Plan& plan) const;
+  Json read_result(const std::string& file) const;
+  std::filesystem::path error_path(const std::string& file) const;
+
+  std::filesystem::path path_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> lock_{nullptr, std::fclose};
+};
+
+} // namespace laegis

@@ -1,0 +1,100 @@
+#include "platform/study/identity.h"
+
+#include "models/base/hash.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <fstream>
+
+namespace laegis {
+namespace {
+
+constexpr std::size_t hash_digits = 16;
+constexpr std::string_view extension = ".json";
+
+std::optional<std::string> hash_of_file(const std::filesystem::path& path) {
+  std::ifstream file{path, std::ios::binary};
+  Sha256 hash;
+  for (std::array<char, 65536> buffer{}; file;) {
+    file.read(buffer.data(), std::ssize(buffer));
+    hash.update(std::as_bytes(std::span{buffer}.first(static_cast<std::size_t>(file.gcount()))));
+  }
+  return file.eof() ? std::optional{hash.hex_digest()} : std::nullopt;
+}
+
+// The version does not see changes that are not committed, so this reads the code itself.
+std::string hash_of_program() {
+  Dl_info library{};
+  dladdr(&hash_digits, &library);
+  std::string hashes;
+  for (const char* path : {"/proc/self/exe", library.dli_fname}) {
+    const std::optional<std::string> hash = hash_of_file(path);
+    if (!hash) {
+      throw std::runtime_error(fmt::format("cannot read the program's own file {}", path));
+    }
+    hashes += *hash;
+  }
+  return hashes;
+}
+
+/// Letters and digits stay, as does a dot after a digit. Anything else between them is one dash.
+std::string safe(std::string_view label) {
+  constexpr std::size_t longest = 100;
+  std::string name;
+  for (const unsigned char letter : label) {
+    const bool in_number = letter == '.' && !name.empty() && std::isdigit(name.back()) != 0;
+    if (std::isalnum(letter) != 0 || in_number) {
+      name += static_cast<char>(letter);
+    } else if (!name.empty() && name.back() != '-') {
+      name += '-';
+    }
+  }
+  name.resize(name.find_last_not_of('-', longest - 1) + 1);
+  return name.empty() ? "run" : name;
+}
+
+} // namespace
+
+std::string request_of(const Setup& setup) {
+  Json config{{"preset", setup.preset.name}, {"scheme", setup.scheme.name}};
+  for (const auto& [key, entry] : setup.config.entries()) {
+    config[key] = entry.value.text;
+  }
+  Json injections = Json::array();
+  for (const Injection& each : setup.injections) {
+    injections.push_back(
+        {{"kind", name_of(each.kind)}, {"target", name_of(each.target)}, {"nth", each.nth}});
+  }
+  return to_text(Json{{"format", result_format},
+                      {"config", std::move(config)},
+                      {"injections", std::move(injections)}});
+}
+
+std::string result_file_name(std::string_view label, const Setup& setup) {
+  static const std::string program = hash_of_program();
+  const std::string identity = program + request_of(setup);
+  Sha256 hash;
+  hash.update(std::as_bytes(std::span{identity}));
+  return fmt::format("{}_{}{}", safe(label), hash.hex_digest().substr(0, hash_digits), extension);
+}
+
+std::optional<std::string> label_in(const std::string& file_name) {
+  const std::string label = file_name.substr(0, file_name.find('_'));
+  const std::size_t hash_end = label.size() + 1 + hash_digits;
+  const bool matches =
+      label == safe(label) &&
+      file_name.find_first_not_of("0123456789abcdef", label.size() + 1) == hash_end &&
+      file_name.substr(hash_end) == extension;
+  return matches ? std::optional{label} : std::nullopt;
+}
+
+bool inputs_are_current(const Json& result) {
+  const Json& inputs = result.at("inputs");
+  return std::all_of(inputs.begin(), inputs.end(), [](const Json& input) {
+    return hash_of_file(input.value("path", "")) == input.value("sha256", "");
+  });
+}
+
+} // namespace laegis

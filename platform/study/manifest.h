@@ -1,0 +1,13 @@
+#pragma once
+
+#include "platform/study/plan.h"
+
+namespace laegis {
+
+/// A plan as JSON. With the results that it names, it is all that a report needs.
+std::string manifest_of(const Plan& plan);
+
+/// `source` names the text in error messages.
+Plan parse_manifest(std::string_view text, const std::string& source);
+
+} // namespace laegis

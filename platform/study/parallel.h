@@ -1,0 +1,12 @@
+#pragma once
+
+#include "platform/child_process.h"
+#include "platform/result.h"
+
+namespace laegis {
+
+/// The result of each setup, in their order, from `at_once` processes at a time. Writes no files.
+/// Throws as `run_apart` does if any run gives no result.
+std::vector<Json> run_all(const std::vector<Setup>& setups, unsigned at_once = available_cores());
+
+} // namespace laegis

@@ -1,0 +1,27 @@
+#include "platform/study/preflight.h"
+
+#include "firmware/runtime/workload.h"
+#include "platform/system.h"
+
+namespace laegis {
+
+void preflight(const Config& config) {
+  sc_core::sc_report_handler::set_actions(sc_core::SC_INFO, sc_core::SC_DO_NOTHING);
+  sc_core::sc_report_handler::set_actions(sc_core::SC_WARNING, sc_core::SC_DO_NOTHING);
+
+  Context context{config};
+  System system{context};
+  Machine machine{system.hal(), context};
+  workload_seam.make(context.config, context.config);
+  std::unique_ptr<Driver> driver;
+  system.hal().spawn("application", [&] {
+    driver = driver_seam.make(context.config, machine);
+    stop_simulation();
+  });
+  sc_core::sc_start(to_sc(1s), sc_core::SC_EXIT_ON_STARVATION);
+  if (context.error) {
+    std::rethrow_exception(context.error);
+  }
+}
+
+} // namespace laegis

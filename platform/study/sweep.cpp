@@ -1,0 +1,117 @@
+#include "platform/study/sweep.h"
+
+#include "models/base/errors.h"
+#include "platform/study/folder.h"
+#include "platform/study/preflight.h"
+#include "platform/study/slurm.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <iostream>
+
+namespace laegis {
+namespace {
+
+using Runs = std::vector<std::size_t>;
+
+/// One line on standard error, if that is a terminal.
+class ProgressLine {
+public:
+  ProgressLine(const char* verb, std::size_t total) : verb_(verb), total_(total) { show(0); }
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine() { replace(""); }
+
+  void advance() { show(done_ + 1); }
+
+  void show(std::size_t done) {
+    done_ = done;
+    replace(fmt::format("{} {} of {} runs, {} s", verb_, done_, total_,
+                        (std::chrono::steady_clock::now() - started_) / 1s));
+  }
+
+private:
+  static void replace(const std::string& line) {
+    if (isatty(STDERR_FILENO) != 0) {
+      std::cerr << "\r\x1b[K" + line;
+    }
+  }
+
+  const char* verb_;
+  std::size_t total_;
+  std::size_t done_ = 0;
+  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+};
+
+Runs missing_runs(const Plan& plan, const StudyFolder& folder) {
+  Runs runs;
+  for (std::size_t run = 0; run < plan.links.size(); ++run) {
+    if (!folder.has_result(plan.links[run].file)) {
+      runs.push_back(run);
+    }
+  }
+  return runs;
+}
+
+// Any trouble other than bad input is left for the run itself to meet and record.
+void check(const Study& study, const Runs& runs, unsigned at_once) {
+  ProgressLine progress{"checked", runs.size()};
+  in_child_processes(
+      runs.size(), at_once,
+      [&](std::size_t i) {
+        preflight(study.setup(runs[i]).config);
+        return std::string{};
+      },
+      [&](std::size_t i, const Answer& answer) {
+        if (answer.kind == Answer::Kind::bad_input) {
+          throw InputError(fmt::format("{} (in the run {})", answer.text,
+                                       label_of(study.plan().outline.runs[runs[i]])));
+        }
+        progress.advance();
+      });
+}
+
+void run_locally(const Study& study, const Runs& runs, const StudyFolder& folder,
+                 unsigned at_once) {
+  ProgressLine progress{"finished", runs.size()};
+  in_child_processes(
+      runs.size(), at_once, [&](std::size_t i) { return to_text(run_here(study.setup(runs[i]))); },
+      [&](std::size_t i, const Answer& answer) {
+        folder.record(study.plan().links[runs[i]].file, answer);
+        progress.advance();
+      });
+}
+
+} // namespace
+
+Findings run_sweep(const Study& study, const std::filesystem::path& out,
+                   const SweepOptions& options) {
+  const unsigned cores = available_cores();
+  const Plan& plan = study.plan();
+  StudyFolder folder{out};
+  const auto slurm = options.slurm ? std::optional{Slurm{options.at_once}} : std::nullopt;
+  check(study, missing_runs(plan, folder), slurm ? cores : options.at_once.value_or(cores));
+  folder.claim(plan);
+
+  const Runs runs = missing_runs(plan, folder); // another sweep may have been here meanwhile
+  for (const std::size_t run : runs) {
+    folder.discard(plan.links[run].file);
+  }
+  for (const std::string& note : study.notes()) {
+    std::cerr << "note: " << note << '\n';
+  }
+  std::cerr << fmt::format("runs: {} to do, {} already done\n", runs.size(),
+                           study.size() - runs.size());
+  if (!slurm) {
+    run_locally(study, runs, folder, options.at_once.value_or(cores));
+  } else if (!runs.empty()) {
+    ProgressLine progress{"Slurm has finished", runs.size()};
+    slurm->run(study, runs, folder, [&](std::size_t done) { progress.show(done); });
+  }
+  Findings findings = folder.findings(plan);
+  folder.write_tables(findings);
+  return findings;
+}
+
+} // namespace laegis
