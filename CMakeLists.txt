@@ -44,6 +44,9 @@ target_link_libraries(laegis_library
 add_executable(laegis platform/cli/main.cpp)
 target_link_libraries(laegis PRIVATE laegis_library)
 
+add_executable(calibrate platform/calibration/main.cpp)
+target_link_libraries(calibrate PRIVATE laegis_library fmt::fmt nlohmann_json::nlohmann_json)
+
 if(LAEGIS_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -25,6 +25,7 @@ public:
     stats_.end_region();
   }
 
+  Time start_time() const { return start_; }
   Time duration() const { return end_ - start_; }
   auto breakdown_ns() const { return Breakdown::by_heading(from_, to_); }
   Stats::Values counters() const { return stats_.in_region(); }

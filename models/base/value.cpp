@@ -99,11 +99,19 @@ std::uint64_t parse_quantity(std::string_view typed, Units units) {
   if (unit == units.end()) {
     throw InputError(fmt::format("'{}' has the wrong unit; use {}", typed, names_of(units)));
   }
+  for (const std::string_view bits : {"Kb", "Mb", "Gb", "Tb"}) {
+    if (typed.find(bits) != std::string_view::npos) {
+      throw InputError(fmt::format("'{}' reads as bits; give bytes, with a capital B", typed));
+    }
+  }
   if (number < 0) {
     throw InputError(fmt::format("'{}' is negative", typed));
   }
   const double scaled = std::round(number * static_cast<double>(unit->scale));
-  if (error == std::errc::result_out_of_range || scaled > largest_quantity) {
+  if (error == std::errc::result_out_of_range || (number > 0 && scaled == 0)) {
+    throw InputError(fmt::format("'{}' is too large or too small to hold", typed));
+  }
+  if (scaled > largest_quantity) {
     throw InputError(fmt::format("'{}' is too large", typed));
   }
   return static_cast<std::uint64_t>(scaled);
@@ -123,15 +131,6 @@ Value share(std::string_view text) {
   Value value = quantity(text, share_units);
   value.is_share = true;
   return value;
-}
-
-Value rate(std::string_view text) {
-  for (const std::string_view bits : {"Kb/s", "Mb/s", "Gb/s", "Tb/s"}) {
-    if (text.find(bits) != std::string_view::npos) {
-      throw InputError(fmt::format("'{}' reads as bits a second; give bytes, as in GB/s", text));
-    }
-  }
-  return quantity(text, rate_units);
 }
 
 Value count(std::string_view typed) {
@@ -173,7 +172,7 @@ Value parse_value(Kind kind, std::string_view text) {
   case Kind::size: return size(text);
   case Kind::size_or_share: return normalised(text).ends_with('%') ? share(text) : size(text);
   case Kind::time: return quantity(text, time_units);
-  case Kind::rate: return rate(text);
+  case Kind::rate: return quantity(text, rate_units);
   case Kind::frequency: return quantity(text, frequency_units);
   case Kind::cycles: return quantity(text, cycle_units);
   case Kind::choice: break;

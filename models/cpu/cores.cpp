@@ -30,6 +30,7 @@ Cores::Cores(const sc_core::sc_module_name& name, Context& context, Bytes memory
 }
 
 void Cores::spawn(std::string name, std::function<void()> body) {
+  catch_up_to(now()); // the new thread starts at the kernel's time
   scheduler_.spawn(name, std::move(body));
 }
 
