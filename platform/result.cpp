@@ -6,6 +6,7 @@
 #include "platform/monitors/capture.h"
 #include "platform/monitors/injector.h"
 #include "platform/monitors/progress.h"
+#include "platform/monitors/timeline.h"
 #include "platform/monitors/trace_writer.h"
 #include "platform/simulation.h"
 #include "platform/system.h"
@@ -104,6 +105,21 @@ Json result_json(const Setup& setup, const Context& context, const Outcome& outc
   return result;
 }
 
+/// Puts each array of counts on one line. In indented JSON only their lines start with a digit.
+std::string with_numbers_in_line(std::string_view indented) {
+  std::string text;
+  bool after_number = false;
+  while (!indented.empty()) {
+    const std::string_view line = indented.substr(0, indented.find('\n', 1));
+    const std::string_view content = line.substr(line.find_first_not_of("\n "));
+    const bool number = content.front() >= '0' && content.front() <= '9';
+    text += number || after_number ? content : line;
+    after_number = number;
+    indented.remove_prefix(line.size());
+  }
+  return text;
+}
+
 } // namespace
 
 Json run_here(const Setup& setup, const Recordings& recordings) {
@@ -119,6 +135,7 @@ Json run_here(const Setup& setup, const Recordings& recordings) {
   const TraceWriter trace{context.probes, recordings.trace};
   record_batches(context.probes, recordings.batches);
   capture_messages(context.probes, recordings.capture);
+  Timeline timeline{context.probes, context.region};
   Auditor auditor{context};
   Progress progress{context.stats, setup.scheme.name, recordings.progress};
 
@@ -127,6 +144,7 @@ Json run_here(const Setup& setup, const Recordings& recordings) {
   if (injector) {
     add_injections(result, setup.injections, *injector);
   }
+  result["timeline"] = timeline.to_json();
   return result;
 }
 
@@ -146,16 +164,26 @@ std::vector<std::string> differences(const Json& earlier, const Json& again) {
   const Json before = earlier.flatten();
   const Json after = again.flatten();
   std::vector<std::string> found;
+  bool timeline_differs = false;
   for (const auto& [path, value] : before.items()) {
-    if (const Json now = after.value(path, Json()); path != "/version" && now != value) {
+    const Json now = after.value(path, Json());
+    if (now == value || path == "/version") {
+      continue;
+    }
+    if (path.starts_with("/timeline/")) {
+      timeline_differs = true;
+    } else {
       found.push_back(fmt::format("{} was {} and is {}", path.substr(1), value.dump(), now.dump()));
     }
+  }
+  if (timeline_differs) {
+    found.emplace_back("the timeline differs");
   }
   return found;
 }
 
 std::string to_text(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  return with_numbers_in_line(json.dump(2, ' ', false, Json::error_handler_t::replace)) + '\n';
 }
 
 } // namespace laegis
