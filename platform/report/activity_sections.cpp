@@ -1,0 +1,202 @@
+#include "platform/report/charts.h"
+#include "platform/report/sections.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace laegis::report {
+namespace {
+
+/// With more rows than this, workloads are averaged, and a menu shows them one by one.
+constexpr std::size_t comfortable_rows = 36;
+constexpr std::size_t most_bars = 400;
+
+/// A number of the result, as one part of a bar.
+struct Part {
+  const char* key;
+  const char* name;
+  std::string_view colour;
+};
+using Parts = std::vector<Part>;
+
+const Parts headings{{"kernel", "kernel", colour::blue},
+                     {"fault_handling", "fault handling", colour::orange},
+                     {"link", "link", colour::green},
+                     {"cpu_crypto", "CPU encryption", colour::red},
+                     {"gpu_crypto", "GPU decryption", colour::sky},
+                     {"iv_access", "IV access", colour::indigo},
+                     {"launch", "launch", colour::pink},
+                     {"allocation", "allocation", colour::yellow},
+                     {"host", "host", colour::grey},
+                     {"other", "other", colour::silver}};
+const Parts states{{"driver.active_ns", "active", colour::blue},
+                   {"driver.false_idle_ns", "false idle", colour::orange},
+                   {"driver.true_idle_ns", "true idle", colour::silver}};
+const Parts phases{{"driver.phase.fetch_ns", "fetch", colour::sky},
+                   {"driver.phase.prepare_ns", "prepare", colour::orange},
+                   {"driver.phase.evict_ns", "evict", colour::red},
+                   {"driver.phase.transfer_ns", "transfer", colour::blue},
+                   {"driver.phase.replay_ns", "replay", colour::green}};
+const Parts fates{{"driver.preencrypted_used", "used", colour::blue},
+                  {"driver.preencrypted_wasted", "wasted", colour::red}};
+
+/// Rows that are drawn together.
+struct Panel {
+  std::string caption; // what follows each chart's title
+  std::vector<Group> rows;
+};
+
+Amount sum_of(const Sample& run, const Parts& parts) {
+  Amount sum;
+  for (const Part& part : parts) {
+    if (const Amount value = run.number(part.key)) {
+      sum = sum.value_or(0) + *value;
+    }
+  }
+  return sum;
+}
+
+Amount quotient(Amount dividend, Amount divisor, double factor) {
+  return dividend && divisor > 0 ? Amount{factor * *dividend / *divisor} : std::nullopt;
+}
+
+Amount in_unit(const Sample& run, const Part& part, const Parts& parts, Unit unit) {
+  const Amount value = run.number(part.key);
+  switch (unit) {
+  case Unit::percent: return quotient(value, sum_of(run, parts), 100);
+  case Unit::milliseconds: return milliseconds(value);
+  default: return value;
+  }
+}
+
+/// Fills `chart` with the parts that any row has some of. Empty if there are none.
+Markup stacked(Chart chart, const Panel& panel, const Parts& parts,
+               const std::vector<BarMarks>& marks = {}) {
+  chart.title += panel.caption;
+  chart.categories = labels_of(panel.rows);
+  for (const Part& part : parts) {
+    Series series{part.name, part.colour};
+    for (const Group& row : panel.rows) {
+      series.values.push_back(
+          row.mean([&](const Sample& run) { return in_unit(run, part, parts, chart.unit); }));
+    }
+    if (std::ranges::any_of(series.values, [](Amount value) { return value > 0; })) {
+      chart.series.push_back(std::move(series));
+    }
+  }
+  return chart.series.empty() ? Markup{} : figure(bar_chart(chart, marks));
+}
+
+Markup breakdown_of(const Panel& panel) {
+  std::vector<Cells> cells{{"Run"}};
+  for (const Part& part : headings) {
+    cells.front().emplace_back(part.name);
+  }
+  for (const Group& row : panel.rows) {
+    Cells& line = cells.emplace_back(Cells{row.label});
+    for (const Part& part : headings) {
+      const Amount time = milliseconds(row.mean(part.key));
+      line.push_back(time > 0 ? fmt::format("{:.3f}", *time) : text_of({}, Unit::milliseconds));
+    }
+  }
+  const Markup chart = stacked(
+      {"What the run was waiting for", "simulated time (ms)", Unit::milliseconds}, panel, headings);
+  return chart.empty() ? chart
+                       : chart + folded("The same as a table, in milliseconds", table(cells));
+}
+
+Markup batches_of(const Panel& panel) {
+  std::vector<BarMarks> marks;
+  std::vector<Cells> cells{{"Run", "Batches", "Batch handling", "Per batch", "Cipher's share",
+                            "Helper time", "Pre-encrypted, used", "Wasted"}};
+  for (const Group& row : panel.rows) {
+    const Amount batches = row.mean("driver.batches");
+    const Amount handling = row.mean([](const Sample& run) { return sum_of(run, phases); });
+    const Amount cipher = quotient(row.mean("cpu_crypto"), handling, 100);
+    marks.push_back({.note = (batches ? " · " + text_of(batches, Unit::count) + " batches" : "") +
+                             (cipher ? " · cipher " + text_of(cipher, Unit::percent) : "")});
+    cells.push_back({row.label, text_of(batches, Unit::count),
+                     text_of(milliseconds(handling), Unit::milliseconds),
+                     text_of(quotient(handling, batches, 1e-3), Unit::microseconds),
+                     text_of(cipher, Unit::percent),
+                     text_of(milliseconds(row.mean("driver.helper.busy_ns")), Unit::milliseconds),
+                     text_of(row.mean(fates[0].key), Unit::count),
+                     text_of(row.mean(fates[1].key), Unit::count)});
+  }
+  const Markup chart =
+      stacked({"Phases of batch handling", "simulated time (ms)", Unit::milliseconds}, panel,
+              phases, marks);
+  return chart.empty() ? chart : chart + table(cells);
+}
+
+Markup preencryption_of(Panel panel) {
+  std::erase_if(panel.rows, [](const Group& row) {
+    return !(row.mean([](const Sample& run) { return sum_of(run, fates); }) > 0);
+  });
+  std::vector<BarMarks> marks;
+  for (const Group& row : panel.rows) {
+    const Amount busy = milliseconds(row.mean("driver.helper.busy_ns"));
+    marks.push_back({.note = busy ? " · helpers busy " + text_of(busy, Unit::milliseconds) : ""});
+  }
+  return stacked({"Pages encrypted ahead of need", "pages of 4 KiB", Unit::count}, panel, fates,
+                 marks);
+}
+
+Markup activity_of(const Panel& panel) {
+  return stacked({"The service thread's time", "share of the run (%)", Unit::percent}, panel,
+                 states) +
+         batches_of(panel) + preencryption_of(panel);
+}
+
+Markup in_panels(const Samples& samples, std::string_view introduction,
+                 Markup (*draw)(const Panel&)) {
+  const Group all = everything(samples);
+  const std::optional<std::size_t> workloads = find_workloads(samples);
+  Panel first{"", split(samples, all, dimensions_except(samples))};
+  const bool averaged =
+      workloads && samples.dimensions.size() > 1 && first.rows.size() > comfortable_rows;
+  const Dimensions others = dimensions_except(samples, workloads);
+  if (averaged) {
+    first = {", mean over the workloads", split(samples, all, others)};
+  }
+  const std::size_t all_rows = truncate(first.rows, most_rows);
+  std::vector<View> views{{"mean of all", draw(first)}};
+  if (views.front().content.empty()) {
+    return {};
+  }
+  Markup body = paragraph(introduction) + omission(first.rows.size(), all_rows, "rows");
+  if (averaged) {
+    std::vector<Group> each = split(samples, all, {*workloads});
+    const std::size_t all_workloads = truncate(each, most_bars / first.rows.size());
+    for (const Group& workload : each) {
+      Panel panel{": " + workload.label, split(samples, workload, others)};
+      truncate(panel.rows, most_rows);
+      views.push_back({workload.label, draw(panel)});
+    }
+    body += omission(each.size(), all_workloads, "workloads one by one");
+  }
+  return body + chooser("Workload", views);
+}
+
+} // namespace
+
+Section time_breakdown(const Samples& samples) {
+  return {"Time breakdown",
+          in_panels(samples,
+                    "Each instant of the measured region counts once, for what the run was waiting "
+                    "for. Work that is hidden behind other work does not show.",
+                    breakdown_of)};
+}
+
+Section driver_activity(const Samples& samples) {
+  return {"Driver activity",
+          in_panels(samples,
+                    "The service thread is in true idle while it sleeps between fault batches, in "
+                    "false idle while it fetches and prepares one, and active while it evicts, "
+                    "transfers and replays. The cipher's share is the time that the run waited for "
+                    "CPU encryption, over the time of batch handling.",
+                    activity_of)};
+}
+
+} // namespace laegis::report

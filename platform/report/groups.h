@@ -1,0 +1,43 @@
+#pragma once
+
+#include "platform/report/samples.h"
+
+#include <functional>
+
+namespace laegis::report {
+
+/// The most rows that a chart or a table has.
+inline constexpr std::size_t most_rows = 64;
+
+/// Indices into `Samples::dimensions`.
+using Dimensions = std::vector<std::size_t>;
+using Measure = std::function<Amount(const Sample&)>;
+
+/// Runs that agree in some dimensions. Its means are over those that ended ok.
+struct Group {
+  std::string label;
+  std::vector<const Sample*> runs{};
+
+  Amount mean(const Measure& measure) const;
+  Amount mean(std::string_view number) const;
+  /// With several seeds, the mean of each seed's.
+  Amount geomean(const Measure& measure) const;
+};
+
+Group everything(const Samples& samples);
+/// Divides `whole` by the values that its runs have in `by`, in the order in which they come.
+std::vector<Group> split(const Samples& samples, const Group& whole, const Dimensions& by);
+
+Dimensions dimensions_except(const Samples& samples, std::optional<std::size_t> left_out = {});
+std::optional<std::size_t> find_workloads(const Samples& samples);
+/// Such as "IFN, gemm, batch_size 128, seed 2".
+std::string label_of(const Samples& samples, const Sample& sample);
+std::vector<std::string> labels_of(const std::vector<Group>& groups);
+
+/// Keeps the first `most`, and returns how many there were.
+std::size_t truncate(std::vector<Group>& groups, std::size_t most);
+
+Amount milliseconds(Amount nanoseconds);
+Amount time_of(const Sample& sample); // in milliseconds
+
+} // namespace laegis::report

@@ -1,0 +1,122 @@
+#include "platform/report/samples.h"
+
+#include "platform/study/findings.h"
+
+#include <algorithm>
+
+namespace laegis::report {
+namespace {
+
+constexpr std::size_t most_bins = 200;
+
+const Json& member(const Json& object, const std::string& key) {
+  static const Json absent;
+  const auto found = object.find(key);
+  return found != object.end() ? *found : absent;
+}
+
+std::string text_in(const Json& value) {
+  if (value.is_string()) {
+    return value.get<std::string>();
+  }
+  return value.is_primitive() && !value.is_null() ? value.dump() : "";
+}
+
+Amount amount_in(const Json& value) {
+  return value.is_number() ? drawable(value.get<double>()) : std::nullopt;
+}
+
+void read_numbers(const Json& object, Sample& sample) {
+  for (const auto& [key, value] : object.items()) {
+    if (const Amount amount = amount_in(value)) {
+      sample.numbers[key] = *amount;
+    }
+  }
+}
+
+Sample sample_of(const Findings::Run& run) {
+  const Json& result = run.result;
+  Sample sample;
+  sample.name =
+      run.case_name.empty() ? text_in(member(member(result, "config"), "scheme")) : run.case_name;
+  sample.status = result.contains("status") ? text_in(result["status"]) : "no result";
+  sample.message = run.error.empty() ? text_in(member(result, "message")) : run.error;
+  sample.speedup = drawable(run.speedup);
+  read_numbers(result, sample);
+  for (const char* part : {"counters", "breakdown_ns", "timeline"}) {
+    read_numbers(member(result, part), sample);
+  }
+  for (const auto& [key, bins] : member(result, "timeline").items()) {
+    if (bins.is_array() && !bins.empty() && bins.size() <= most_bins) {
+      std::ranges::transform(bins, std::back_inserter(sample.timeline[key]), amount_in);
+    }
+  }
+  return sample;
+}
+
+/// `values` holds one for each sample.
+void add_dimension(Samples& samples, const std::string& name,
+                   const std::vector<std::string>& values) {
+  if (std::ranges::adjacent_find(values, std::not_equal_to{}) == values.end()) {
+    return;
+  }
+  if (name != "seed") {
+    samples.dimensions.push_back(name);
+  }
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    (name == "seed" ? samples.all[i].seed : samples.all[i].place.emplace_back()) = values[i];
+  }
+}
+
+std::vector<std::pair<std::string, std::string>> shared_by(const std::vector<Findings::Run>& runs) {
+  std::optional<std::vector<std::pair<std::string, std::string>>> shared;
+  for (const Findings::Run& run : runs) {
+    const Json& config = member(run.result, "config");
+    if (!config.is_object()) {
+      continue;
+    }
+    if (!shared) {
+      shared.emplace();
+      for (const auto& [key, value] : config.items()) {
+        shared->emplace_back(key, text_in(value));
+      }
+    }
+    std::erase_if(*shared, [&](const auto& each) {
+      return text_in(member(config, each.first)) != each.second;
+    });
+  }
+  return shared.value_or(decltype(shared)::value_type{});
+}
+
+} // namespace
+
+Amount drawable(Amount value) { return value >= 0 && value < 1e30 ? value : std::nullopt; }
+
+Amount Sample::number(std::string_view key) const {
+  const auto found = numbers.find(key);
+  return found != numbers.end() ? Amount{found->second} : std::nullopt;
+}
+
+Samples::Samples(const Findings& findings) : shared_parameters(shared_by(findings.runs)) {
+  std::vector<std::string> cases;
+  std::vector<std::vector<std::string>> axes(findings.axes.size());
+  for (const Findings::Run& run : findings.runs) {
+    if (all.emplace_back(sample_of(run)).speedup) {
+      baseline = findings.baseline.empty() ? "the baseline" : findings.baseline;
+    }
+    cases.push_back(run.case_name);
+    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+      axes[axis].push_back(axis < run.axis_values.size() ? run.axis_values[axis] : "");
+    }
+    const std::string version = text_in(member(run.result, "version"));
+    if (!version.empty() && std::ranges::count(versions, version) == 0) {
+      versions.push_back(version);
+    }
+  }
+  add_dimension(*this, std::string{case_dimension}, cases);
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    add_dimension(*this, findings.axes[axis], axes[axis]);
+  }
+}
+
+} // namespace laegis::report

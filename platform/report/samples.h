@@ -1,0 +1,46 @@
+#pragma once
+
+#include "platform/report/scale.h"
+
+#include <map>
+
+namespace laegis {
+struct Findings;
+}
+
+namespace laegis::report {
+
+/// One run as plain values. What its result lacks, or holds in another form, is absent here.
+struct Sample {
+  std::vector<std::string> place; // its value in each of the dimensions
+  std::string seed;               // empty unless that is an axis
+  std::string name;               // for a study without dimensions
+  std::string status;
+  std::string message;
+  Amount speedup;
+  /// `time_ns`, `bin_ns`, the counters and the headings of the breakdown.
+  std::map<std::string, double, std::less<>> numbers;
+  std::map<std::string, std::vector<Amount>, std::less<>> timeline;
+
+  bool ok() const { return status == "ok"; }
+  Amount number(std::string_view key) const;
+};
+
+inline constexpr std::string_view case_dimension = "case";
+inline constexpr std::string_view workload_dimension = "workload.model";
+
+struct Samples {
+  explicit Samples(const Findings& findings);
+
+  /// What tells runs apart besides the seed: the case and the axes, where they take several values.
+  std::vector<std::string> dimensions;
+  std::vector<Sample> all;
+  std::string baseline; // empty if no run has a speedup
+  std::vector<std::pair<std::string, std::string>> shared_parameters;
+  std::vector<std::string> versions;
+};
+
+/// Absent unless it can be drawn: finite and not negative.
+Amount drawable(Amount value);
+
+} // namespace laegis::report
