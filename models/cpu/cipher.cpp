@@ -19,6 +19,7 @@ Time Cipher::run(CipherJob::Operation operation, const PageMessages& messages, T
   const Count count = messages.pages.size();
   const Time duration = charge(messages.billing, page_size * count, count, false, at);
   const Time pace = duration / std::max<Time::rep>(1, std::ssize(messages.pages));
+  const bool is_free = messages.billing == Billing::free;
   Time stored = at;
   Time start = at;
   PageBuffer in;
@@ -26,7 +27,10 @@ Time Cipher::run(CipherJob::Operation operation, const PageMessages& messages, T
   for (PageMessage& page : messages.pages) {
     const HostAddr from = operation == seal ? page.plaintext : page.ciphertext;
     const HostAddr to = operation == seal ? page.ciphertext : page.plaintext;
-    const Content content = memory.read(from.value, in, start, {Requester::trust_domain}).content;
+    const Content content = memory
+                                .read(from.value, in, start,
+                                      {.requester = Requester::trust_domain, .idealised = is_free})
+                                .content;
     const Envelope envelope{
         page.nonce,       messages.bank_id ? bytes_of(page.address) : ByteView{},
         messages.channel, page.address,
@@ -36,11 +40,12 @@ Time Cipher::run(CipherJob::Operation operation, const PageMessages& messages, T
     } else {
       aes_.open(keys_[messages.key], envelope, in, page.trailer, out, start);
     }
-    stored = memory.write(to.value, out, start,
-                          {Requester::trust_domain, content, Cargo::other, operation == open});
+    stored =
+        memory.write(to.value, out, start,
+                     {Requester::trust_domain, content, Cargo::other, operation == open, is_free});
     start += pace;
   }
-  return messages.billing == Billing::free ? at : std::max(at + duration, stored);
+  return is_free ? at : std::max(at + duration, stored);
 }
 
 Time Cipher::run(CipherJob::Operation operation, ControlMessage& message, Time at) {

@@ -27,7 +27,7 @@ public:
 
 private:
   Time transport(const Transaction& transaction, Time at) {
-    if (!cells_.serve(transaction) || transaction.debug) {
+    if (!cells_.serve(transaction) || transaction.debug || transaction.attributes.idealised) {
       return at;
     }
     return channels_.book(at, transaction.size() / bandwidth_) + latency_;
