@@ -36,13 +36,15 @@ Sets random_machine(Count seed) {
   choose("gpu.fault_buffer.entries", {"2", "5", "16", "4096"});
   choose("gpu.gmmu.coalesce_faults", {"true", "false"});
   choose("driver.memory_limit", {"4MiB", "6MiB", "50%", "100%"});
+  choose("driver.eviction.model", {"lru", "fifo", "random"});
+  choose("cpu.cipher.model", {"software", "software", "threads", "hardware"});
   choose("driver.batch_size", {"1", "3", "16", "128"});
   choose("driver.batches_per_wakeup", {"1", "2", "20"});
   choose("driver.wakeup_delay", {"0ns", "5us", "85us"});
   choose("driver.batch_preparation", {"0ns", "5us", "85us"});
   choose("driver.bulk_demand_cipher", {"true", "false"});
   choose("driver.charge_control_cipher", {"true", "false"});
-  if (choose("driver.prefetcher.model", {"tree", "tree", "none"}) == "tree") {
+  if (choose("driver.prefetcher.model", {"tree", "tree", "64kib", "none"}) == "tree") {
     choose("driver.prefetcher.threshold", {"1", "25", "51", "100"});
   }
   if (scheme == "baseline") {
@@ -53,7 +55,8 @@ Sets random_machine(Count seed) {
     choose("gpu.iv_store.headroom", {"0", "1", "2", "3"});
     choose("driver.transfer.staging_pool", {"4KiB", "12KiB", "256KiB", "64MiB"});
     choose("driver.preencrypt.model",
-           {"fault-buffer", "fault-buffer-sequential", "fault-buffer-sequential"});
+           {"fault-buffer", "fault-buffer-sequential", "random", "frontier"});
+    choose("driver.transfer.shared_decryption", {"true", "false"});
     choose("driver.preencrypt.helpers", {"1", "2", "5"});
     choose("driver.preencrypt.run_pages", {"1", "7", "16", "512"});
     choose("driver.preencrypt.lookahead", {"0", "2", "128"});
