@@ -11,6 +11,10 @@ public:
   void expect(std::vector<Forecast> forecasts) override;
   std::optional<Forecast> next(Stager& stager) override;
 
+protected:
+  /// Only the pages that were forecast.
+  std::optional<Forecast> next_expected(const Stager& stager) const;
+
 private:
   std::vector<Forecast> forecasts_;
 };

@@ -38,7 +38,7 @@ public:
   }
 
   std::optional<Forecast> next(Stager& stager) override {
-    std::optional<Forecast> best = FaultBufferPreencryption::next(stager);
+    std::optional<Forecast> best = next_expected(stager);
     for (Count ahead = 0; !best && ahead <= reach_; ++ahead) {
       // Taking the block with the most left to seal keeps the frontiers abreast.
       Count most = 0;

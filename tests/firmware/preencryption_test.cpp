@@ -97,9 +97,11 @@ TEST_CASE("Helpers begin a seal only in the windows that are allowed") {
   CHECK(used == std::set{allowed});
 }
 
-TEST_CASE("The fault-buffer policy seals what the left-over faults would migrate") {
+TEST_CASE(
+    "The fault-buffer policy seals what left-over faults would migrate and then their block") {
   Settings settings{{"driver.preencrypt.model", "fault-buffer"}, {"driver.batch_size", "1"}};
   Counts expected;
+  Count migrated = 1;
   SECTION("without a prefetcher") { expected = {100, 200}; }
   SECTION("as far as it looks ahead") {
     settings.push_back({"driver.preencrypt.lookahead", "1"});
@@ -109,14 +111,20 @@ TEST_CASE("The fault-buffer policy seals what the left-over faults would migrate
     settings.push_back({"driver.preencrypt.lookahead", "1"});
     settings.push_back({"driver.prefetcher.model", "tree"});
     expected = sequence(192, 16);
+    migrated = 16;
   }
   Rig rig{with_iv_bank(settings)};
-  const Pages pages = rig.allocate_written(pages_per_block);
+  const Pages pages = rig.allocate_written(2 * pages_per_block);
   rig.launch();
   for (const Count page : Counts{0, 200, 100}) {
     rig.gpu.raise(pages.at(page));
   }
   rig.settle();
+  for (const Count page : sequence(migrated, pages_per_block - migrated)) {
+    if (std::ranges::count(expected, page) == 0) {
+      expected.push_back(page);
+    }
+  }
   CHECK(sealed_by_helpers(rig, pages) == expected);
 }
 

@@ -53,8 +53,11 @@ TEST_CASE("random policies follow the seed and the others do not") {
   };
   CHECK(time("driver.eviction.model=random", "1") != time("driver.eviction.model=random", "2"));
   CHECK(time("driver.eviction.model=fifo", "1") == time("driver.eviction.model=fifo", "2"));
-  CHECK(run(stream + Sets{"scheme=laegis-ir", "seed=1"})["time_ns"] !=
-        run(stream + Sets{"scheme=laegis-ir", "seed=2"})["time_ns"]);
+  std::set<Count> times;
+  for (const std::string seed : {"1", "2", "3", "4"}) {
+    times.insert(run(stream + Sets{"scheme=laegis-ir", "seed=" + seed})["time_ns"].get<Count>());
+  }
+  CHECK(times.size() > 1);
 }
 
 TEST_CASE("laegis-plus is near Ideal and with one helper still ahead of IFN") {

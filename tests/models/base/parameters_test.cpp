@@ -63,7 +63,7 @@ TEST_CASE("A wrong value is refused with its cause") {
                                       {Kind::time, "inf us", "too large"},
                                       {Kind::time, "1e999s", "too large"},
                                       {Kind::time, "40cycles", "wrong unit"},
-                                      {Kind::rate, "64Gb/s", "bits a second"},
+                                      {Kind::rate, "64Gb/s", "reads as bits"},
                                       {Kind::rate, "64GB", "wrong unit"},
                                       {Kind::count, "1.5", "not a whole number"},
                                       {Kind::count, "12 pages", "not a whole number"},
