@@ -93,7 +93,9 @@ void Cores::write(const Register& reg, std::uint64_t value) {
 HostAddr Cores::allocate(Bytes size, Sharing sharing) {
   const std::optional<std::uint64_t> first = frames_.allocate(size);
   if (!first) {
-    context().config.refuse(host_capacity.key(), "is too small for this run");
+    context().config.refuse(host_capacity.key(),
+                            "is too small for this run, which needs its footprint and room for the "
+                            "driver's rings, bounce buffers and staging pool");
   }
   Conversion conversion{HostAddr{*first}, size, sharing};
   busy_until(conversions.call(conversion, now()));

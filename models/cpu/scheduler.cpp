@@ -1,10 +1,10 @@
 #include "models/cpu/scheduler.h"
 
+#include "models/cpu/cpu_parameters.h"
+
 namespace laegis {
 namespace {
 
-const Param<Count> core_count{
-    every_model, "cpu.cores", "32", {"1", "1024"}, "Cores of the TD. Threads beyond these share."};
 const Param<Time> thread_switch{every_model,
                                 "cpu.thread_switch",
                                 "2us",
@@ -63,6 +63,9 @@ Time Scheduler::now() const {
 void Scheduler::work(Time duration) {
   if (duration > Time{}) {
     Thread& thread = current();
+    if (threads_.size() > cores_.size()) {
+      thread.clock.synchronize(); // a shared core goes to whoever asks first in simulated time
+    }
     thread.clock.advance_to(thread.core->book(thread.clock.time(), duration));
   }
 }

@@ -22,9 +22,12 @@ struct SoftwareCost {
       : rate(config[parameters.bulk_rate]),
         per_call(config[parameters.page_call] - page_size / rate) {
     if (per_call < Time{}) {
-      config.refuse(parameters.page_call.key(),
-                    "is less than 4 KiB take at cpu.cipher.bulk_rate, " +
-                        to_text(page_size / rate));
+      const Config::Entry& call = config.entry(parameters.page_call.key());
+      const Config::Entry& bulk = config.entry(parameters.bulk_rate.key());
+      config.refuse((bulk.source.layer > call.source.layer ? bulk : call).source.key,
+                    "at " + bulk.value.text + ", 4 KiB take " + to_text(page_size / rate) +
+                        ", so cpu.cipher.page_call must be at least that, and it is " +
+                        call.value.text);
     }
   }
 

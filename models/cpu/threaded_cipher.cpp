@@ -1,4 +1,5 @@
 #include "models/cpu/cipher.h"
+#include "models/cpu/cpu_parameters.h"
 #include "models/cpu/software_cost.h"
 
 namespace laegis {
@@ -6,7 +7,8 @@ namespace {
 
 const Model threads = cipher_seam.model("threads");
 const SoftwareCost::Parameters parameters{threads};
-const Param<Count> workers{threads, "cpu.cipher.threads", "4", {"1", "1024"}, "Worker threads."};
+const Param<Count> workers{
+    threads, "cpu.cipher.threads", "4", {"1", "1024"}, "Worker threads, at most one to a core."};
 const Param<Bytes> chunk{threads,
                          "cpu.cipher.chunk",
                          "512KiB",
@@ -26,7 +28,8 @@ const Param<Time> dispatch{threads,
 class ThreadedCipher : public Cipher {
 public:
   ThreadedCipher(const sc_core::sc_module_name& name, Context& context)
-      : Cipher(name, context), core_(context.config, parameters), workers_(context.config[workers]),
+      : Cipher(name, context), core_(context.config, parameters),
+        workers_(std::min(context.config[workers], context.config[core_count])),
         chunk_(context.config[chunk]), peak_(context.config[peak_rate]),
         dispatch_(context.config[dispatch]) {}
 

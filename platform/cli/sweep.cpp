@@ -60,6 +60,20 @@ std::string summary_table(const Findings& findings) {
   return fmt::format("{}\nSpeedups are over {}.\n", table(rows, "lrrrr"), findings.baseline);
 }
 
+/// For a study without a baseline.
+std::string times_table(const Findings& findings) {
+  constexpr std::size_t most_shown = 50;
+  std::vector<Row> rows;
+  for (const Findings::Run& run : findings.runs) {
+    if (!run.result.is_null() && rows.size() < most_shown) {
+      rows.push_back({label_of(run),
+                      fmt::format("{:.3f} ms", run.result.at("time_ns").get<double>() / 1e6),
+                      run.result.at("status").get<std::string>()});
+    }
+  }
+  return table(rows, "lrl") + (findings.runs.size() > most_shown ? "  ...\n\n" : "\n");
+}
+
 /// Names the first few runs that did not end as expected. True if there are none.
 bool report_failures(const Findings& findings) {
   constexpr std::size_t most_named = 20;
@@ -87,7 +101,7 @@ ExitStatus sweep(const Arguments& arguments) {
 
   std::cout << findings.title << (findings.description.empty() ? "" : ": ") << findings.description
             << "\n\n"
-            << (findings.baseline.empty() ? "" : summary_table(findings))
+            << (findings.baseline.empty() ? times_table(findings) : summary_table(findings))
             << fmt::format("Every run is in {}, and the report is {}.\n",
                            (out / "results.csv").string(), (out / "report.html").string());
   return report_failures(findings) ? as_expected : not_as_expected;

@@ -13,6 +13,10 @@ const Param<bool> confidentiality{
     every_model, "promises.confidentiality", true,
     "Audited: the application's plaintext never reaches shared memory or the link."};
 
+const Param<bool> sealed_commands{
+    every_model, "promises.sealed_commands", true,
+    "Audited: the GPU obeys only channels whose pushes it authenticates."};
+
 } // namespace
 
 Auditor::Auditor(Context& context) : unique_nonces_(context.config[unique_nonces]) {
@@ -20,6 +24,9 @@ Auditor::Auditor(Context& context) : unique_nonces_(context.config[unique_nonces
   probes.sealed.listen([this](const CipherEvent& message) { sealed(message); });
   probes.opened.listen([this](const CipherEvent& message) { opened(message); });
   probes.command.listen([this](const CommandEvent& event) { history_.commanded(event); });
+  if (context.config[sealed_commands]) {
+    probes.command.listen([this](const CommandEvent& event) { check_sealed(event); });
+  }
   if (context.config[confidentiality]) {
     probes.exposure.listen([this](const Exposure& exposure) { exposed(exposure); });
   }
@@ -57,7 +64,20 @@ void Auditor::opened(const CipherEvent& message) {
                  history_.sender_of(message),
                  {{message.envelope.nonce, message.key.id.generation}}};
   }
+  if (message.key.id.purpose == Purpose::command) {
+    sealed_channels_.insert(message.envelope.channel);
+  }
   history_.opened(message);
+}
+
+void Auditor::check_sealed(const CommandEvent& event) {
+  if (!sealed_channels_.contains(event.channel)) {
+    ++tally_.plaintext_leaks;
+    evidence_.time = event.time;
+    throw RunError({Status::audit_failure, "gpu.front_end",
+                    "a command crossed the link in clear, and nothing authenticates it",
+                    std::nullopt, event.channel});
+  }
 }
 
 void Auditor::exposed(const Exposure& exposure) {

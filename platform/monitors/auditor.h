@@ -4,6 +4,8 @@
 #include "platform/monitors/message_history.h"
 #include "platform/monitors/nonce_ledger.h"
 
+#include <set>
+
 namespace laegis {
 
 /// Holds a run to what its scheme promises. It listens to the cipher engines and the memory
@@ -36,9 +38,11 @@ public:
 private:
   void sealed(const CipherEvent& message);
   void opened(const CipherEvent& message);
+  void check_sealed(const CommandEvent& event);
   [[noreturn]] void exposed(const Exposure& exposure);
 
   bool unique_nonces_;
+  std::set<unsigned> sealed_channels_;
   Tally tally_;
   Evidence evidence_;
   NonceLedger ledger_;

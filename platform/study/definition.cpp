@@ -36,6 +36,8 @@ public:
         study.cases = cases(item);
       } else if (item.key == "baseline") {
         study.baseline = file_.settings_of(file_.members(item));
+      } else if (item.key == "workload" || item.key == "scheme" || item.key == "preset") {
+        file_.fail(item, "a scenario is for laegis run; a study puts such keys under [set]");
       } else {
         unknown(item, {"description", "scenario", "set", "axes", "case", "baseline"});
       }

@@ -56,12 +56,29 @@ TEST_CASE("timing mode gives the time and the counters of real mode") {
 TEST_CASE("the default quantum is within 1% of a zero quantum") {
   const std::string workload = GENERATE("triad", "2dconv", "gemm", "bfs", "pingpong");
   const std::string limit = GENERATE("100%", "50%");
-  for (const std::string& scheme : schemes) {
+  for (const std::string& scheme : shipped_names(Shelf::schemes)) {
     CAPTURE(workload, scheme, limit);
-    const Sets sets = small(workload) + Sets{scheme, "data=timing", "driver.memory_limit=" + limit};
+    const Sets sets =
+        small(workload) + Sets{"scheme=" + scheme, "data=timing", "driver.memory_limit=" + limit};
     const double exact = run(sets + Sets{"quantum=0ns"})["time_ns"];
     CHECK(run(sets)["time_ns"].get<double>() == Approx(exact).epsilon(0.01));
   }
+}
+
+TEST_CASE("the quantum hardly matters when threads share a core either") {
+  const std::string scheme = GENERATE("laegis-ifn", "laegis-plus");
+  const std::string cores = GENERATE("1", "2");
+  CAPTURE(scheme, cores);
+  const Sets sets{"scheme=" + scheme, "cpu.cores=" + cores, "data=timing",
+                  "driver.prefetcher.threshold=1"};
+  const double exact = run(sets + Sets{"quantum=0ns"})["time_ns"];
+  CHECK(run(sets)["time_ns"].get<double>() == Approx(exact).epsilon(0.01));
+}
+
+TEST_CASE("a scheme that promises sealed commands fails its audit on a GPU outside CC mode") {
+  const Json result = run({"gpu.confidential=false", "data=timing"});
+  CHECK(result["status"] == "audit-failure");
+  CHECK(result["failure"]["component"] == "gpu.front_end");
 }
 
 TEST_CASE("ideal is ahead of LAEGIS and LAEGIS of baseline by the encryption that each hides") {
@@ -71,8 +88,8 @@ TEST_CASE("ideal is ahead of LAEGIS and LAEGIS of baseline by the encryption tha
   CHECK(ideal["time_ns"] < laegis["time_ns"]);
   CHECK(laegis["time_ns"] < baseline["time_ns"]);
 
-  // The input is half of the 32 MiB, and Baseline waits 2.98 us for each of its pages.
-  constexpr Count pages = 4096;
+  // The input is two thirds of the 12 MiB, and Baseline waits 2.98 us for each of its pages.
+  constexpr Count pages = 2048;
   CHECK(counter(baseline, "driver.pages_h2d") == pages);
   CHECK(baseline["breakdown_ns"]["cpu_crypto"].get<double>() ==
         Approx(pages * 2980).epsilon(0.001));
