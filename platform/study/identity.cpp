@@ -43,10 +43,10 @@ std::string hash_of_program() {
 std::string safe(std::string_view label) {
   constexpr std::size_t longest = 100;
   std::string name;
-  for (const unsigned char letter : label) {
+  for (const char letter : label) {
     const bool in_number = letter == '.' && !name.empty() && std::isdigit(name.back()) != 0;
-    if (std::isalnum(letter) != 0 || in_number) {
-      name += static_cast<char>(letter);
+    if (std::isalnum(static_cast<unsigned char>(letter)) != 0 || in_number) {
+      name += letter;
     } else if (!name.empty() && name.back() != '-') {
       name += '-';
     }

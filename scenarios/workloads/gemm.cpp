@@ -1,4 +1,5 @@
 #include "scenarios/workloads/grids.h"
+#include "scenarios/workloads/matrix_product.h"
 #include "scenarios/workloads/sizing.h"
 
 namespace laegis::workloads {
@@ -7,8 +8,9 @@ namespace {
 const Model gemm = workload_seam.model("gemm");
 const Sizing sizing{gemm, "12MiB", "189184", "Side of the matrices; 0 follows the footprint."};
 
-constexpr float alpha = 1.5F;
-constexpr float beta = 0.75F;
+using product::alpha;
+using product::beta;
+
 /// How far along k a block reads at once.
 constexpr Count depth = 32;
 
@@ -45,24 +47,6 @@ BlockTask multiply_tile(Block& block, Tiles tiles, Matrix<float> a, Matrix<float
   co_await Block::wait();
 }
 
-std::vector<float> reference(Count n, RandomStream a, RandomStream b, RandomStream c) {
-  std::vector<float> right(n * n);
-  std::vector<float> product(n * n);
-  for (Count i = 0; i < n * n; ++i) {
-    right[i] = b.real(i);
-    product[i] = c.real(i) * beta;
-  }
-  for (Count i = 0; i < n; ++i) {
-    for (Count k = 0; k < n; ++k) {
-      const float factor = alpha * a.real(i * n + k);
-      for (Count j = 0; j < n; ++j) {
-        product[i * n + j] += factor * right[k * n + j];
-      }
-    }
-  }
-  return product;
-}
-
 class Gemm : public Workload {
 public:
   explicit Gemm(const Config& config)
@@ -71,15 +55,12 @@ public:
         })) {}
 
   void run(Runtime& runtime, Verifier& verifier) override {
-    const auto input = [&](std::string_view name) {
-      const Matrix<float> matrix{runtime.allocate<float>(n_ * n_), n_};
-      runtime.fill(matrix.cells,
-                   [values = runtime.random(name)](Count i) { return values.real(i); });
-      return matrix;
-    };
-    const Matrix<float> a = input("a");
-    const Matrix<float> b = input("b");
-    const Matrix<float> c = input("c");
+    const RandomInput a_values{runtime, "a", n_ * n_};
+    const RandomInput b_values{runtime, "b", n_ * n_};
+    const RandomInput c_values{runtime, "c", n_ * n_};
+    const Matrix<float> a{a_values.managed(runtime), n_};
+    const Matrix<float> b{b_values.managed(runtime), n_};
+    const Matrix<float> c{c_values.managed(runtime), n_};
 
     const Tiles tiles{n_, n_};
     runtime.launch({"gemm",
@@ -90,7 +71,7 @@ public:
     runtime.synchronize();
 
     verifier.check_against("c", c.cells, [&] {
-      return reference(n_, runtime.random("a"), runtime.random("b"), runtime.random("c"));
+      return product::reference(n_, a_values, b_values.plain(), c_values.plain());
     });
   }
 

@@ -1,5 +1,5 @@
 #include "scenarios/workloads/grids.h"
-#include "scenarios/workloads/random_input.h"
+#include "scenarios/workloads/matrix_product.h"
 #include "scenarios/workloads/sizing.h"
 
 namespace laegis::workloads {
@@ -8,8 +8,9 @@ namespace {
 const Model syrk = workload_seam.model("syrk");
 const Sizing sizing{syrk, "8MiB", "231680", "Side of the matrices; 0 follows the footprint."};
 
-constexpr float alpha = 1.5F;
-constexpr float beta = 0.75F;
+using product::alpha;
+using product::beta;
+
 /// How far along k a block reads at once.
 constexpr Count depth = 64;
 
@@ -49,24 +50,6 @@ BlockTask update_tile(Block& block, Tiles tiles, Matrix<float> a, Matrix<float> 
   co_await Block::wait();
 }
 
-std::vector<float> reference(Count n, const RandomInput& a, const RandomInput& c) {
-  std::vector<float> transposed(n * n);
-  std::vector<float> result(n * n);
-  for (Count i = 0; i < n * n; ++i) {
-    transposed[i] = a(i % n * n + i / n);
-    result[i] = c(i) * beta;
-  }
-  for (Count i = 0; i < n; ++i) {
-    for (Count k = 0; k < n; ++k) {
-      const float factor = alpha * a(i * n + k);
-      for (Count j = 0; j < n; ++j) {
-        result[i * n + j] += factor * transposed[k * n + j];
-      }
-    }
-  }
-  return result;
-}
-
 class Syrk : public Workload {
 public:
   explicit Syrk(const Config& config)
@@ -88,7 +71,13 @@ public:
                     {a.cells.base, c.cells.base}});
     runtime.synchronize();
 
-    verifier.check_against("c", c.cells, [&] { return reference(n_, a_values, c_values); });
+    verifier.check_against("c", c.cells, [&] {
+      std::vector<float> transposed(n_ * n_);
+      for (Count i = 0; i < transposed.size(); ++i) {
+        transposed[i] = a_values(i % n_ * n_ + i / n_);
+      }
+      return product::reference(n_, a_values, transposed, c_values.plain());
+    });
   }
 
 private:

@@ -199,9 +199,9 @@ TEST_CASE("A small HBM evicts whatever the limit") {
 TEST_CASE("A batch that spans more blocks than fit still makes progress") {
   Rig rig{{{"driver.memory_limit", "1B"}}};
   const Pages pages = rig.allocate(5 * pages_per_block);
-  std::vector<VirtAddr> wanted;
-  for (Count block = 0; block < 5; ++block) {
-    wanted.push_back(first_page_of(pages, block).base);
+  std::vector<VirtAddr> wanted(5);
+  for (Count block = 0; block < wanted.size(); ++block) {
+    wanted[block] = first_page_of(pages, block).base;
   }
   rig.gpu.access(wanted, AccessType::read, [](VirtAddr /*page*/, GpuAddr /*frame*/) {});
   CHECK(rig.stat("driver.batches") == 3);
