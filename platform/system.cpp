@@ -106,8 +106,9 @@ struct Gpu : sc_core::sc_module {
 std::vector<sc_core::sc_object*> all_objects() {
   std::vector<sc_core::sc_object*> objects = sc_core::sc_get_top_level_objects();
   for (std::size_t i = 0; i < objects.size(); ++i) {
-    const std::vector<sc_core::sc_object*>& children = objects[i]->get_child_objects();
-    objects.insert(objects.end(), children.begin(), children.end());
+    for (sc_core::sc_object* child : objects[i]->get_child_objects()) {
+      objects.push_back(child);
+    }
   }
   return objects;
 }

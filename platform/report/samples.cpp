@@ -9,9 +9,9 @@ namespace {
 
 constexpr std::size_t most_bins = 200;
 
-const Json& member(const Json& object, const std::string& key) {
+const Json& member(const Json& object, std::string_view key) {
   static const Json absent;
-  const auto found = object.find(key);
+  const auto found = object.find(std::string{key});
   return found != object.end() ? *found : absent;
 }
 
