@@ -2,6 +2,7 @@
 
 #include "firmware/runtime/workload.h"
 #include "models/base/text.h"
+#include "models/tlm/run_kernel.h"
 #include "platform/monitors/watchdog.h"
 #include "platform/system.h"
 
@@ -59,7 +60,7 @@ std::optional<Failure> run_slices(Context& context, const Application& applicati
   Watchdog watchdog{context};
   for (sc_core::sc_time lull;; lull = sc_core::sc_time_to_pending_activity()) {
     // A slice that ended before the next event would not move the time.
-    sc_core::sc_start(lull + to_sc(slice), sc_core::SC_EXIT_ON_STARVATION);
+    run_kernel(lull + to_sc(slice));
     if (context.error) {
       try {
         std::rethrow_exception(context.error);

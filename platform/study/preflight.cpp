@@ -1,6 +1,7 @@
 #include "platform/study/preflight.h"
 
 #include "firmware/runtime/workload.h"
+#include "models/tlm/run_kernel.h"
 #include "platform/system.h"
 
 namespace laegis {
@@ -18,7 +19,7 @@ void preflight(const Config& config) {
     driver = driver_seam.make(context.config, machine);
     stop_simulation();
   });
-  sc_core::sc_start(to_sc(1s), sc_core::SC_EXIT_ON_STARVATION);
+  run_kernel(to_sc(1s));
   if (context.error) {
     std::rethrow_exception(context.error);
   }

@@ -2,6 +2,7 @@
 
 #include "models/abi/registers.h"
 #include "models/tlm/component.h"
+#include "models/tlm/run_kernel.h"
 #include "models/tlm/sockets.h"
 #include "tests/models/helpers.h"
 
@@ -30,7 +31,7 @@ public:
   void run(std::function<void()> body = [] {}) {
     spawn(std::move(body));
     open_scope_.reset();
-    sc_core::sc_start();
+    run_kernel();
     if (context.error) {
       std::rethrow_exception(context.error);
     }
