@@ -21,7 +21,7 @@ endforeach()
 laegis_layer(laegis_runtime FOLDERS firmware/runtime USES laegis_abi)
 laegis_layer(laegis_driver FOLDERS firmware/uvm firmware/transfer USES laegis_runtime)
 laegis_layer(laegis_workloads FOLDERS scenarios/workloads USES laegis_runtime)
-laegis_layer(laegis_platform FOLDERS platform platform/cli platform/monitors platform/report
+laegis_layer(laegis_platform FOLDERS platform platform/cli platform/conformance platform/monitors platform/report
           platform/scenario platform/study
   USES laegis_tlm Boost::filesystem Boost::program_options nlohmann_json::nlohmann_json
        tomlplusplus::tomlplusplus ${CSV_LIBRARY} ${CMAKE_DL_LIBS})

@@ -1,15 +1,10 @@
 #include "platform/result.h"
 
-#include "platform/child_process.h"
 #include "platform/monitors/auditor.h"
-#include "platform/monitors/batch_log.h"
-#include "platform/monitors/capture.h"
 #include "platform/monitors/injector.h"
-#include "platform/monitors/progress.h"
-#include "platform/monitors/timeline.h"
-#include "platform/monitors/trace_writer.h"
+#include "platform/result_fields.h"
+#include "platform/scenario/plugins.h"
 #include "platform/simulation.h"
-#include "platform/system.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -61,6 +56,23 @@ Json failure_json(const Context& context, const Outcome& outcome, const Auditor&
           {"events", events}};
 }
 
+/// Puts each array of counts on one line. In indented JSON only their lines start with a digit.
+std::string with_numbers_in_line(std::string_view indented) {
+  std::string text;
+  bool after_number = false;
+  while (!indented.empty()) {
+    const std::string_view line = indented.substr(0, indented.find('\n', 1));
+    const std::string_view content = line.substr(line.find_first_not_of("\n "));
+    const bool number = content.front() >= '0' && content.front() <= '9';
+    text += number || after_number ? content : line;
+    after_number = number;
+    indented.remove_prefix(line.size());
+  }
+  return text;
+}
+
+} // namespace
+
 void add_injections(Json& result, const std::vector<Injection>& injections,
                     const Injector& injector) {
   for (std::size_t i = 0; i < injections.size(); ++i) {
@@ -69,6 +81,7 @@ void add_injections(Json& result, const std::vector<Injection>& injections,
                                     {"target", name_of(injections[i].target)},
                                     {"nth", injections[i].nth},
                                     {"fired", report.fired},
+                                    {"blocked", report.blocked},
                                     {"outcome", report.outcome}});
     if (!report.fired && result["message"].get_ref<const std::string&>().empty()) {
       result["message"] = fmt::format("injection {} {}", i + 1, report.outcome);
@@ -86,7 +99,7 @@ Json result_json(const Setup& setup, const Context& context, const Outcome& outc
   Json result{{"format", result_format},
               {"version", version()},
               {"config", config_json(setup)},
-              {"inputs", Json::array()},
+              {"inputs", inputs_json()},
               {"status", name_of(outcome.failure ? outcome.failure->status : Status::ok)},
               {"message", outcome.failure ? RunError{*outcome.failure}.what() : ""},
               {"time_ns", whole_ns(context.region.duration())},
@@ -105,52 +118,13 @@ Json result_json(const Setup& setup, const Context& context, const Outcome& outc
   return result;
 }
 
-/// Puts each array of counts on one line. In indented JSON only their lines start with a digit.
-std::string with_numbers_in_line(std::string_view indented) {
-  std::string text;
-  bool after_number = false;
-  while (!indented.empty()) {
-    const std::string_view line = indented.substr(0, indented.find('\n', 1));
-    const std::string_view content = line.substr(line.find_first_not_of("\n "));
-    const bool number = content.front() >= '0' && content.front() <= '9';
-    text += number || after_number ? content : line;
-    after_number = number;
-    indented.remove_prefix(line.size());
+Json inputs_json() {
+  Json inputs = Json::array();
+  for (const InputFile& plugin : loaded_plugins()) {
+    inputs.push_back(
+        {{"kind", "plugin"}, {"path", plugin.path.string()}, {"sha256", plugin.sha256}});
   }
-  return text;
-}
-
-} // namespace
-
-Json run_here(const Setup& setup, const Recordings& recordings) {
-  Context context{setup.config};
-  if (recordings.capture != nullptr && !context.real_data()) {
-    context.config.refuse("data", "must be real for --capture");
-  }
-  std::optional<Injector> injector;
-  if (!setup.injections.empty()) {
-    injector.emplace("attacker", context, setup.injections);
-  }
-  System system{context, injector ? std::optional{injector->interposer()} : std::nullopt};
-  const TraceWriter trace{context.probes, recordings.trace};
-  record_batches(context.probes, recordings.batches);
-  capture_messages(context.probes, recordings.capture);
-  Timeline timeline{context.probes, context.region};
-  Auditor auditor{context};
-  Progress progress{context.stats, setup.scheme.name, recordings.progress};
-
-  const Outcome outcome = simulate(context, system, [&](Time now) { progress.update(now); });
-  Json result = result_json(setup, context, outcome, auditor);
-  if (injector) {
-    add_injections(result, setup.injections, *injector);
-  }
-  result["timeline"] = timeline.to_json();
-  return result;
-}
-
-Json run_apart(const Setup& setup, bool progress) {
-  return Json::parse(
-      in_child_process([&] { return to_text(run_here(setup, {.progress = progress})); }));
+  return inputs;
 }
 
 bool ended_as_expected(const Json& result) {

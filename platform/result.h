@@ -25,6 +25,9 @@ Json run_here(const Setup& setup, const Recordings& recordings = {});
 /// The same in a child process, which can be done any number of times.
 Json run_apart(const Setup& setup, bool progress = false);
 
+/// A result's `inputs`: the files besides the scenario that decide a run.
+Json inputs_json();
+
 /// The status is the one expected, and every injection fired.
 bool ended_as_expected(const Json& result);
 

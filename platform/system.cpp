@@ -141,6 +141,7 @@ System::~System() = default;
 Hal& System::hal() { return parts_->cpu.cores; }
 Memory& System::host_memory() { return *parts_->cpu.memory; }
 Memory& System::hbm() { return *parts_->hbm; }
+TargetPort& System::link_from_device() { return parts_->link->from_device; }
 
 std::vector<std::pair<std::string, std::string>> System::topology() {
   sc_core::sc_start(sc_core::SC_ZERO_TIME);

@@ -22,6 +22,7 @@ public:
   Hal& hal();
   Memory& host_memory();
   Memory& hbm();
+  TargetPort& link_from_device();
 
   /// Every binding of an initiator to a target, by their sockets' names. Ends elaboration.
   static std::vector<std::pair<std::string, std::string>> topology();

@@ -9,6 +9,14 @@ namespace laegis {
 struct Machine {
   Hal& hal;
   Context& context;
+
+  /// A line for `--log`. `text()` is called only if there is a log.
+  template <class Text>
+  void log(std::string_view component, LogLevel level, Text text) const {
+    if (context.probes.log.heard()) {
+      context.probes.log({hal.now(), component, level, text()});
+    }
+  }
 };
 
 /// For as long as it lives, the calling thread's time counts as `activity` in the breakdown.

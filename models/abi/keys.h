@@ -9,13 +9,14 @@ namespace laegis {
 
 enum class Direction : std::uint8_t { h2d, d2h };
 
-enum class Purpose : std::uint8_t { page, bank_page, bank_seed, command, fault, semaphore };
+enum class Purpose : std::uint8_t { page, bank_page, bank_seed, command, fault, semaphore, link };
 
 constexpr std::string_view name_of(Direction direction) {
   return direction == Direction::h2d ? "h2d" : "d2h";
 }
 constexpr std::string_view name_of(Purpose purpose) {
-  constexpr std::array names{"page", "bank-page", "bank-seed", "command", "fault", "semaphore"};
+  constexpr std::array names{"page",  "bank-page", "bank-seed", "command",
+                             "fault", "semaphore", "link"};
   return names.at(static_cast<std::size_t>(purpose));
 }
 

@@ -4,6 +4,7 @@
 #include "models/abi/content.h"
 #include "models/abi/iv_entry.h"
 #include "models/abi/keys.h"
+#include "models/abi/registers.h"
 
 #include <functional>
 #include <optional>
@@ -18,6 +19,8 @@ public:
   void listen(std::function<void(const Event&)> listener) {
     listeners_.push_back(std::move(listener));
   }
+  /// Whether an event that is costly to make is worth making.
+  bool heard() const { return !listeners_.empty(); }
   void operator()(const Event& event) const {
     for (const auto& listener : listeners_) {
       listener(event);
@@ -84,6 +87,37 @@ struct Exposure {
   bool on_link;
 };
 
+/// Firmware reads or writes a register of the GPU.
+struct RegisterAccess {
+  Time time;
+  const Register& reg;
+  std::uint64_t value;
+  bool is_write;
+};
+
+/// An interrupt reaches the cores.
+struct Interrupt {
+  Time time;
+  unsigned vector;
+};
+
+/// A queue has this many entries from now on.
+struct QueueDepth {
+  Time time;
+  std::string_view queue;
+  Count entries;
+};
+
+enum class LogLevel : std::uint8_t { warning, info, debug, trace };
+
+/// What a model or a driver has to say to `--log`. A component's name is dotted, as "gpu.gmmu".
+struct LogLine {
+  Time time;
+  std::string_view component;
+  LogLevel level;
+  std::string_view text;
+};
+
 struct Probes {
   Probe<Span> span;
   Probe<BatchRecord> batch;
@@ -91,6 +125,10 @@ struct Probes {
   Probe<CipherEvent> opened;
   Probe<CommandEvent> command;
   Probe<Exposure> exposure;
+  Probe<RegisterAccess> register_access;
+  Probe<Interrupt> interrupt;
+  Probe<QueueDepth> depth;
+  Probe<LogLine> log;
 };
 
 } // namespace laegis

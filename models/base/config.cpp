@@ -60,6 +60,7 @@ std::string nearest_key(const std::string& typed) {
 } // namespace
 
 Config::Config(const std::vector<Setting>& settings) {
+  Registry::instance().check();
   // Choosing a model brings in its parameters, and those may choose further models.
   const std::vector<const Declaration*> declarations = Registry::instance().declarations();
   for (std::size_t known = SIZE_MAX; known != entries_.size();) {

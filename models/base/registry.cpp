@@ -11,6 +11,9 @@
 namespace laegis {
 namespace {
 
+/// Two variants of one seam may each declare a key, since only one of them is ever chosen.
+bool exclusive(Model one, Model other) { return one.seam == other.seam && one.name != other.name; }
+
 void check_range(const Declaration& declaration, const Value& value) {
   constexpr Range share_range{"0.01%", "1000%"};
   const Range range = value.is_share ? share_range : declaration.range;
@@ -26,6 +29,37 @@ void check_range(const Declaration& declaration, const Value& value) {
 Registry& Registry::instance() {
   static Registry registry;
   return registry;
+}
+
+void Registry::add(Declaration declaration) {
+  const auto rival = std::ranges::find_if(declarations_, [&](const Declaration& other) {
+    return other.key == declaration.key && !exclusive(other.owner, declaration.owner);
+  });
+  if (declaration.key != normalised(declaration.key)) {
+    mistakes_.push_back(fmt::format("the key '{}' is not in lower case", declaration.key));
+  } else if (rival == declarations_.end()) {
+    declarations_.push_back(std::move(declaration));
+  } else if (rival->owner != declaration.owner || rival->help != declaration.help) {
+    // A library with hidden symbols repeats the declarations in our headers, which is no mistake.
+    mistakes_.push_back(fmt::format("the key {} is taken twice", declaration.key));
+  }
+}
+
+void Registry::add(Variant variant) {
+  const auto [seam, name] = variant.model;
+  if (name.empty() || name != normalised(name)) {
+    mistakes_.push_back(fmt::format("the {} model '{}' needs a name in lower case", seam, name));
+  } else if (std::ranges::find(variants_, variant.model, &Variant::model) != variants_.end()) {
+    mistakes_.push_back(fmt::format("the name '{}' is taken twice in {}", name, model_key(seam)));
+  } else {
+    variants_.push_back(std::move(variant));
+  }
+}
+
+void Registry::check() const {
+  if (!mistakes_.empty()) {
+    throw InputError(join(mistakes_, "; "));
+  }
 }
 
 std::vector<const Declaration*> Registry::declarations() const {

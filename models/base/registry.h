@@ -10,6 +10,11 @@
 
 namespace laegis {
 
+/// Rises when a plug-in must be built again. It is in the name of a section of every file that
+/// includes this header, so that a library can be refused before any of its code runs.
+#define LAEGIS_INTERFACE_SECTION "laegis_interface_1"
+[[gnu::used, gnu::section(LAEGIS_INTERFACE_SECTION)]] static const char interface_mark = 0;
+
 /// One variant of a seam, such as {"driver.prefetcher", "tree"}.
 struct Model {
   std::string_view seam;
@@ -49,8 +54,11 @@ class Registry {
 public:
   static Registry& instance();
 
-  void add(Declaration declaration) { declarations_.push_back(std::move(declaration)); }
-  void add(Variant variant) { variants_.push_back(std::move(variant)); }
+  /// These run in static initialisers and cannot throw, so a mistake waits for `check`.
+  void add(Declaration declaration);
+  void add(Variant variant);
+  /// Throws an InputError for a name that is taken twice, or that no user could type.
+  void check() const;
 
   /// Sorted by key and owner, so that nothing depends on the order of linking.
   std::vector<const Declaration*> declarations() const;
@@ -64,6 +72,7 @@ public:
 private:
   std::deque<Declaration> declarations_;
   std::deque<Variant> variants_;
+  std::vector<std::string> mistakes_;
 };
 
 std::string model_key(std::string_view seam);

@@ -10,7 +10,8 @@ MemoryController::MemoryController(const sc_core::sc_module_name& name, Context&
                                    Bytes memory_size)
     : Component(name, context), in("in", std::bind_front(&MemoryController::transport, this)),
       conversions("conversions", std::bind_front(&MemoryController::convert, this)),
-      size_(memory_size), trust_domain_(context.config[trust_domain]), sharing_(memory_size),
+      size_(memory_size), trust_domain_(context.config[trust_domain]),
+      dma_policy_(dma_policy_seam.make(context.config, context.config)), sharing_(memory_size),
       secret_(memory_size) {}
 
 Time MemoryController::transport(const Transaction& transaction, Time at) {
@@ -21,11 +22,15 @@ Time MemoryController::transport(const Transaction& transaction, Time at) {
   const std::span pages = sharing_.over(transaction.address(), transaction.size());
   const auto private_pages = trust_domain_ ? std::ranges::count(pages, Sharing::td_private) : 0;
   const Requester requester = transaction.attributes.requester;
-  if (!transaction.debug) {
+  const bool admitted = private_pages == 0 ||
+                        (private_pages == std::ssize(pages) &&
+                         (requester == Requester::trust_domain ||
+                          (requester == Requester::device && dma_policy_->admits(transaction))));
+  // A write that is refused has crossed the link all the same.
+  if (!transaction.debug && (admitted || transaction.is_write())) {
     follow_secrets(transaction, private_pages > 0, at);
   }
-  if (private_pages == 0 ||
-      (requester == Requester::trust_domain && private_pages == std::ssize(pages))) {
+  if (admitted) {
     transaction.attributes.key_id = private_pages == 0 ? 0 : td_key_id;
     return memory.forward(transaction, at);
   }
@@ -44,11 +49,13 @@ void MemoryController::follow_secrets(const Transaction& transaction, bool is_pr
   const std::span pages = secret_.over(transaction.address(), transaction.size());
   if (!transaction.is_write()) {
     attributes.secret = std::ranges::find(pages, true) != pages.end();
-    return;
   }
-  const bool on_link = attributes.requester == Requester::device;
-  if (attributes.secret && (on_link || !is_private)) {
+  const bool on_link = attributes.requester == Requester::device && !attributes.link_sealed;
+  if (attributes.secret && (on_link || (transaction.is_write() && !is_private))) {
     context().probes.exposure({at, HostAddr{transaction.address()}, transaction.size(), on_link});
+  }
+  if (!transaction.is_write()) {
+    return;
   }
   const bool replaces_all = transaction.size() == page_size * pages.size();
   if (attributes.secret || (replaces_all && attributes.requester == Requester::trust_domain)) {

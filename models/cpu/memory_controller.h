@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/abi/hal.h"
+#include "models/cpu/dma_policy.h"
 #include "models/tlm/component.h"
 #include "models/tlm/sockets.h"
 #include "models/tlm/sparse_memory.h"
@@ -15,8 +16,8 @@ struct Conversion {
 };
 
 /// Knows which host pages are the TD's own. It gives the TD's accesses to those a KeyID, shows
-/// them to the hypervisor as zeros, and refuses devices. It also follows the application's
-/// plaintext from page to page, for the auditor.
+/// them to the hypervisor as zeros, and refuses the devices that the DMA policy does not admit. It
+/// also follows the application's plaintext from page to page, for the auditor.
 class MemoryController : public Component {
 public:
   static constexpr std::uint16_t td_key_id = 1;
@@ -34,6 +35,7 @@ private:
 
   Bytes size_;
   bool trust_domain_;
+  std::unique_ptr<DmaPolicy> dma_policy_;
   PageStates<Sharing> sharing_;
   PageStates<bool> secret_;
 };

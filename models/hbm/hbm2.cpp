@@ -69,13 +69,14 @@ private:
     return serve_demand(transaction.is_write(), at);
   }
 
-  void grant(tlm::tlm_dmi& dmi, Attributes& attributes) {
+  bool grant(const Transaction& request, tlm::tlm_dmi& dmi) {
     dmi.allow_read_write();
     dmi.set_dmi_ptr(reinterpret_cast<unsigned char*>(cells_.data()));
     dmi.set_end_address(size().value - 1);
     dmi.set_read_latency(to_sc(timing_.miss));
     dmi.set_write_latency(to_sc(timing_.miss));
-    attributes.meter = this;
+    request.attributes.meter = this;
+    return true;
   }
 
   Time book(std::span<const Extent> extents, bool write, Time at) override {

@@ -52,7 +52,8 @@ bool DirectPort::acquire(std::span<const Extent> extents) {
     request.set_extension(sideband);
     request.set_read();
     request.set_address(extents.front().address);
-    granted_ = (*this)->get_direct_mem_ptr(request, dmi_) && dmi_.is_read_write_allowed();
+    dmi_.init();
+    granted_ = request_dmi(request, dmi_) && dmi_.is_read_write_allowed();
     meter_ = sideband->meter;
   }
   return std::ranges::all_of(extents, [this](const Extent& extent) { return covers(extent); });

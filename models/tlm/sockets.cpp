@@ -5,9 +5,17 @@
 
 namespace laegis {
 
+SocketObserver* SocketObserver::active = nullptr;
+
 Target::Target(const char* name, Handler handler, DmiHandler dmi_handler)
     : tlm_target_socket(name), handler_(std::move(handler)), dmi_handler_(std::move(dmi_handler)) {
   bind(static_cast<tlm::tlm_fw_transport_if<>&>(*this));
+}
+
+void Target::revoke_dmi(std::uint64_t first, std::uint64_t last) {
+  for (int initiator = 0; initiator < size(); ++initiator) {
+    (*this)[initiator]->invalidate_direct_mem_ptr(first, last);
+  }
 }
 
 Time Target::serve(Payload& payload, Time at, bool debug) {
@@ -27,6 +35,9 @@ Time Target::serve(Payload& payload, Time at, bool debug) {
 }
 
 void Target::b_transport(Payload& payload, sc_core::sc_time& delay) {
+  if (SocketObserver::active != nullptr) {
+    SocketObserver::active->arrived(*this, payload);
+  }
   const Time done = serve(payload, global_time() + from_sc(delay), false);
   delay = to_sc(std::max(done - global_time(), Time{}));
 }
@@ -43,8 +54,7 @@ bool Target::get_direct_mem_ptr(Payload& payload, tlm::tlm_dmi& dmi) {
   }
   Attributes defaults;
   auto* sideband = payload.get_extension<Sideband>();
-  dmi_handler_(dmi, sideband != nullptr ? *sideband : defaults);
-  return true;
+  return dmi_handler_({payload, sideband != nullptr ? *sideband : defaults, false}, dmi);
 }
 
 tlm::tlm_sync_enum Target::nb_transport_fw(Payload& payload, tlm::tlm_phase& /*phase*/,
@@ -110,14 +120,22 @@ Time Initiator::write(std::uint64_t address, ByteView from, Time at, const Attri
 
 Time Initiator::forward(const Transaction& transaction, Time at) {
   Payload& payload = transaction.payload;
+  SocketObserver* observer = SocketObserver::active;
   if (transaction.debug) {
-    const bool complete = (*this)->transport_dbg(payload) == payload.get_data_length();
-    payload.set_response_status(complete ? tlm::TLM_OK_RESPONSE : tlm::TLM_ADDRESS_ERROR_RESPONSE);
+    const unsigned moved = observer != nullptr ? observer->transport_dbg(*this, payload)
+                                               : (*this)->transport_dbg(payload);
+    payload.set_response_status(moved == payload.get_data_length()
+                                    ? tlm::TLM_OK_RESPONSE
+                                    : tlm::TLM_ADDRESS_ERROR_RESPONSE);
     return at;
   }
   payload.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
   sc_core::sc_time delay = to_sc(std::max(at - global_time(), Time{}));
-  (*this)->b_transport(payload, delay);
+  if (observer != nullptr) {
+    observer->b_transport(*this, payload, delay);
+  } else {
+    (*this)->b_transport(payload, delay);
+  }
   return global_time() + from_sc(delay);
 }
 
@@ -132,6 +150,12 @@ Time Initiator::access_for(const Transaction& cause, tlm::tlm_command command,
     cause.attributes.content = own.attributes.content;
   }
   return done;
+}
+
+bool Initiator::request_dmi(Payload& payload, tlm::tlm_dmi& dmi) {
+  SocketObserver* observer = SocketObserver::active;
+  return observer != nullptr ? observer->get_direct_mem_ptr(*this, payload, dmi)
+                             : (*this)->get_direct_mem_ptr(payload, dmi);
 }
 
 Initiator::Reply Initiator::send(tlm::tlm_command command, std::uint64_t address, ByteSpan data,

@@ -37,6 +37,25 @@ struct Transaction {
   }
 };
 
+/// Stands between every Initiator and its target, and in front of every Target. A stranger's
+/// module has one of ours on the other side of each socket, so this sees all that it does.
+class SocketObserver {
+public:
+  virtual ~SocketObserver() = default;
+
+  /// Each of these makes the call itself.
+  virtual void b_transport(tlm::tlm_initiator_socket<>& socket, Payload& payload,
+                           sc_core::sc_time& delay) = 0;
+  virtual unsigned transport_dbg(tlm::tlm_initiator_socket<>& socket, Payload& payload) = 0;
+  virtual bool get_direct_mem_ptr(tlm::tlm_initiator_socket<>& socket, Payload& payload,
+                                  tlm::tlm_dmi& dmi) = 0;
+  /// A blocking call has reached a Target.
+  virtual void arrived(const sc_core::sc_object& socket, const Payload& payload) = 0;
+
+  /// Null in a normal run.
+  static SocketObserver* active;
+};
+
 /// Any number of initiators may bind to one.
 class Target : public tlm::tlm_fw_transport_if<>,
                public tlm::tlm_target_socket<32, tlm::tlm_base_protocol_types, 0,
@@ -44,10 +63,13 @@ class Target : public tlm::tlm_fw_transport_if<>,
 public:
   /// The transaction succeeds unless the handler refuses it.
   using Handler = std::function<Time(const Transaction&, Time at)>;
-  using DmiHandler = std::function<void(tlm::tlm_dmi&, Attributes&)>;
+  using DmiHandler = std::function<bool(const Transaction&, tlm::tlm_dmi&)>;
 
   /// Without a DMI handler, DMI is denied.
   Target(const char* name, Handler handler, DmiHandler dmi_handler = {});
+
+  /// Takes back from every initiator what was granted between two addresses, inclusive.
+  void revoke_dmi(std::uint64_t first, std::uint64_t last);
 
 private:
   void b_transport(Payload& payload, sc_core::sc_time& delay) override;
@@ -81,6 +103,7 @@ public:
   /// Makes an access of its own on behalf of `cause`, which gets the response and the content.
   Time access_for(const Transaction& cause, tlm::tlm_command command, std::uint64_t address,
                   ByteSpan data, Time at);
+  bool request_dmi(Payload& payload, tlm::tlm_dmi& dmi);
 
 protected:
   Reply send(tlm::tlm_command command, std::uint64_t address, ByteSpan data, Time at,

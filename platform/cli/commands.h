@@ -19,6 +19,7 @@ ExitStatus run(const Arguments& arguments);
 ExitStatus compare(const Arguments& arguments);
 ExitStatus sweep(const Arguments& arguments);
 ExitStatus report(const Arguments& arguments);
+ExitStatus conform(const Arguments& arguments);
 ExitStatus task(const Arguments& arguments);
 ExitStatus list(const Arguments& arguments);
 ExitStatus describe(const Arguments& arguments);

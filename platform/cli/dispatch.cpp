@@ -2,6 +2,7 @@
 #include "models/base/text.h"
 #include "platform/cli/commands.h"
 #include "platform/result.h"
+#include "platform/scenario/plugins.h"
 
 #include <boost/program_options.hpp>
 #include <fmt/core.h>
@@ -40,7 +41,11 @@ const std::vector<Command>& commands() {
         {"html", "FILE", "write a report, as one page"},
         {"trace", "FILE", "write a timeline, as Chrome trace events"},
         {"batches", "FILE", "write a CSV row for each fault batch"},
-        {"capture", "FILE", "write a JSON line for each sealed message, with its key"}}},
+        {"capture", "FILE", "write a JSON line for each sealed message, with its key"},
+        {"log", "SPEC", "log to standard error, such as debug or driver=info,gpu=trace"},
+        {"vcd", "FILE", "write interrupts, queue depths and busy signals, as a waveform"},
+        {"dump", "FILE", "write the page tables, the fault buffer and the IV Bank as the run ends"},
+        {"dump-at", "TIME", "dump at this simulated time instead, or on an earlier failure"}}},
       {"compare",
        "[SCENARIO]",
        "Run a scenario under several schemes, and print them side by side.",
@@ -63,6 +68,8 @@ const std::vector<Command>& commands() {
        report,
        false,
        {{"html", "FILE", "write the report, as one page"}}},
+      {"conform", "[SCENARIO]",
+       "Hold the models that a scenario chooses to the rules that ours keep.", conform, true},
       {"task", "FILE", "", task, false},
       {"list", "[presets | schemes | workloads | models | scenarios | studies]",
        "Show what there is to choose from.", list, false},
@@ -89,6 +96,8 @@ po::options_description options_of(const Command& command) {
     options.add_options()("set", po::value<std::vector<std::string>>()->value_name("KEY=VALUE"),
                           "set a parameter; may be repeated");
   }
+  options.add_options()("plugin", po::value<std::vector<std::string>>()->value_name("LIB"),
+                        "load a library of models; may be repeated");
   for (const Option& option : command.options) {
     const std::string names = option.name + (*option.letter == 0 ? "" : ",") + option.letter;
     if (option.value == nullptr) {
@@ -123,6 +132,11 @@ ExitStatus execute(const Command& command, const std::vector<std::string>& words
     std::cout << fmt::format("laegis {} {}\n{}\n\n", command.name, command.subject, command.help)
               << options << (writes_files ? "\nA FILE of - is standard output.\n" : "");
     return as_expected;
+  }
+  if (given.contains("plugin")) {
+    for (const std::string& path : given["plugin"].as<std::vector<std::string>>()) {
+      load_plugin(path, "--plugin");
+    }
   }
   if (given.contains("set")) {
     arguments.sets = given["set"].as<std::vector<std::string>>();

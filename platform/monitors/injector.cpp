@@ -39,13 +39,15 @@ Injector::Injector(const sc_core::sc_module_name& name, Context& context,
 Injector::Report Injector::report(std::size_t injection) const {
   const Attack& attack = attacks_.at(injection);
   if (!attack.outcome.empty()) {
-    return {true, attack.outcome};
+    return {true, attack.blocked,
+            attack.outcome + (attack.blocked ? ", which is private and stayed as it was" : "")};
   }
   const auto traffic = traffic_.find(attack.injection.target);
   const Count seen = traffic != traffic_.end() ? traffic->second.messages : 0;
-  return {false, fmt::format("never fired: nth is {}, and the run had {} such messages{}",
-                             attack.injection.nth, seen,
-                             seen >= attack.injection.nth ? ", with none to swap it for" : "")};
+  return {false, false,
+          fmt::format("never fired: nth is {}, and the run had {} such messages{}",
+                      attack.injection.nth, seen,
+                      seen >= attack.injection.nth ? ", with none to swap it for" : "")};
 }
 
 Time Injector::transport(const Transaction& transaction, Time at) {
@@ -137,7 +139,7 @@ void Injector::alter(Attack& attack, const Piece& piece, const Traffic& traffic)
   } else if (kind == Kind::drop) {
     std::ranges::fill(bytes, std::byte{});
   }
-  poke(piece.address, bytes);
+  attack.blocked = !poke(piece.address, bytes);
 }
 
 // A swap needs two messages in memory at once, so it takes the first such pair from the nth on.
@@ -159,7 +161,7 @@ void Injector::swap_with_next(Attack& attack, const Piece& piece, Count number) 
   }
   if (attack.victim == number) {
     const std::vector<std::byte> own = peek(piece.address, size);
-    poke(piece.address, peek(partner, size));
+    attack.blocked = !poke(piece.address, peek(partner, size));
     poke(partner, own);
     attack.outcome = fmt::format("fired on message {}", number);
   }
@@ -203,16 +205,18 @@ std::vector<std::byte> Injector::peek(HostAddr address, Bytes size) {
   return bytes;
 }
 
-void Injector::poke(HostAddr address, ByteView bytes) {
+bool Injector::poke(HostAddr address, ByteView bytes) {
   std::vector copy(bytes.begin(), bytes.end());
-  debug_access(tlm::TLM_WRITE_COMMAND, address, copy);
+  return debug_access(tlm::TLM_WRITE_COMMAND, address, copy);
 }
 
-void Injector::debug_access(tlm::tlm_command command, HostAddr address, ByteSpan bytes) {
+bool Injector::debug_access(tlm::tlm_command command, HostAddr address, ByteSpan bytes) {
   Payload payload;
   Attributes attributes{Requester::hypervisor};
   payload.set_command(command);
+  payload.set_response_status(tlm::TLM_OK_RESPONSE);
   memory_.access_for({payload, attributes, true}, command, address.value, bytes, global_time());
+  return payload.is_response_ok();
 }
 
 } // namespace laegis

@@ -13,6 +13,7 @@ class Injector : public Component {
 public:
   struct Report {
     bool fired;
+    bool blocked; // the message lay in private memory, so it could not be altered
     std::string outcome;
   };
 
@@ -39,6 +40,7 @@ private:
     std::optional<Count> victim{}; // the message's number
     std::array<HostAddr, 2> held{};
     std::string outcome{};
+    bool blocked = false;
   };
   struct Traffic {
     Count messages = 0;
@@ -55,8 +57,9 @@ private:
   void attack_private(Attack& attack, const Piece& piece);
 
   std::vector<std::byte> peek(HostAddr address, Bytes size);
-  void poke(HostAddr address, ByteView bytes);
-  void debug_access(tlm::tlm_command command, HostAddr address, ByteSpan bytes);
+  /// Both return false if the memory controller refused.
+  bool poke(HostAddr address, ByteView bytes);
+  bool debug_access(tlm::tlm_command command, HostAddr address, ByteSpan bytes);
 
   Target in_;
   Initiator memory_{"memory"};

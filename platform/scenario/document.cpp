@@ -26,6 +26,8 @@ Document parse_toml(std::string_view text, const std::string& source, Layer laye
   for (const TomlFile::Item& item : file.members()) {
     if (item.key == "description") {
       document.description = file.value_of(item).text;
+    } else if (item.key == "plugins") {
+      document.plugins = file.texts_of(item);
     } else if (item.key == "axes" || item.key == "case" || item.key == "set") {
       file.fail(item, "this is a study; run it with laegis sweep");
     } else if (item.key != "inject") {

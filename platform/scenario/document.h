@@ -10,6 +10,7 @@ struct Document {
   std::string description;
   std::vector<Setting> settings; // with flat, lower-case keys
   std::vector<Injection> injections;
+  std::vector<Setting> plugins; // their paths, relative to the file
 };
 
 inline constexpr Bytes toml_size_limit = 256_KiB;

@@ -1,6 +1,7 @@
 #include "platform/scenario/input_file.h"
 
 #include "models/base/errors.h"
+#include "models/base/hash.h"
 #include "models/base/value.h"
 
 #include <cstring>
@@ -28,6 +29,16 @@ std::string read_input(const std::filesystem::path& path, Bytes limit) {
     throw refuse("the file is empty");
   }
   return text;
+}
+
+std::optional<std::string> hash_of_file(const std::filesystem::path& path) {
+  std::ifstream file{path, std::ios::binary};
+  Sha256 hash;
+  for (std::array<char, 65536> buffer{}; file;) {
+    file.read(buffer.data(), std::ssize(buffer));
+    hash.update(std::as_bytes(std::span{buffer}.first(static_cast<std::size_t>(file.gcount()))));
+  }
+  return file.eof() ? std::optional{hash.hex_digest()} : std::nullopt;
 }
 
 bool names_a_file(const std::filesystem::path& source, const std::filesystem::path& folder) {

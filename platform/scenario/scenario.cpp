@@ -3,6 +3,7 @@
 #include "models/base/errors.h"
 #include "models/base/text.h"
 #include "platform/scenario/input_file.h"
+#include "platform/scenario/plugins.h"
 #include "platform/scenario/stored_result.h"
 
 #include <fmt/core.h>
@@ -25,8 +26,11 @@ bool has_extension(const std::string& name, std::string_view extension) {
 
 Document load_file(const fs::path& path, Layer layer) {
   Document document = parse_toml(read_input(path, toml_size_limit), path, layer);
-  if (document.settings.empty() && document.injections.empty()) {
+  if (document.settings.empty() && document.injections.empty() && document.plugins.empty()) {
     throw InputError(path.string() + ": the file sets nothing");
+  }
+  for (const Setting& plugin : document.plugins) {
+    load_plugin(path.parent_path() / plugin.text, plugin.place);
   }
   return document;
 }
@@ -110,6 +114,10 @@ void Scenario::add(LocatedSetting setting) {
   } else {
     settings_.push_back(std::move(setting));
   }
+}
+
+void Scenario::forget(std::string_view prefix) {
+  std::erase_if(settings_, [&](const Setting& setting) { return setting.key.starts_with(prefix); });
 }
 
 Document Scenario::load_bundle(Shelf shelf, const LocatedSetting& choice) const {

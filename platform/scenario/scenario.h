@@ -34,6 +34,8 @@ public:
 
   /// The last one added wins.
   void add(LocatedSetting setting);
+  /// Takes back every setting so far whose key starts so.
+  void forget(std::string_view prefix);
   /// Says that runs differ in this key. If it chooses a model, the keys of other variants are then
   /// dropped and not refused, whichever run this is.
   void vary(const std::string& key) { varied_.insert(key); }

@@ -2,6 +2,7 @@
 
 #include "models/base/errors.h"
 #include "platform/result.h"
+#include "platform/scenario/plugins.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -50,6 +51,14 @@ Document parse_result(std::string_view text, const std::string& source) {
   if (result["format"] != result_format) {
     throw InputError(fmt::format("{}: the result has format {}, and this program reads {}", source,
                                  result["format"].dump(), result_format));
+  }
+  for (const Json& input : result.value("inputs", Json::array())) {
+    if (!input.contains("path") || !input.contains("sha256")) {
+      throw InputError(source + R"(: each of "inputs" needs a "path" and a "sha256")");
+    }
+    reload_plugin({setting_of("path", input["path"], source).text,
+                   setting_of("sha256", input["sha256"], source).text},
+                  source);
   }
   Document document;
   for (const auto& [key, value] : result["config"].items()) {

@@ -132,6 +132,24 @@ std::vector<Setting> TomlFile::settings_of(const Items& items) const {
   return settings;
 }
 
+std::vector<Setting> TomlFile::texts_of(const Item& item) const {
+  std::vector<const toml::node*> nodes{item.node};
+  if (const toml::array* list = item.node->as_array()) {
+    nodes.clear();
+    for (const toml::node& node : *list) {
+      nodes.push_back(&node);
+    }
+  }
+  std::vector<Setting> texts;
+  for (const toml::node* node : nodes) {
+    if (!node->is_string()) {
+      fail({item.key, node}, R"(expected a list of texts in quotes, such as ["a", "b"])");
+    }
+    texts.push_back(value_of({item.key, node}));
+  }
+  return texts;
+}
+
 std::string TomlFile::place_of(const toml::node& node) const {
   return fmt::format("{}:{}", source_, node.source().begin.line);
 }

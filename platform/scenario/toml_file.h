@@ -31,6 +31,9 @@ public:
   Setting setting_of(const Item& item) const;
   std::vector<Setting> settings_of(const Items& items) const;
 
+  /// A list of texts, or one.
+  std::vector<Setting> texts_of(const Item& item) const;
+
   std::string place_of(const toml::node& node) const;
   [[noreturn]] void fail(const Item& item, std::string_view cause) const;
 

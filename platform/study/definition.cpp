@@ -3,6 +3,7 @@
 #include "models/base/errors.h"
 #include "models/base/text.h"
 #include "platform/scenario/input_file.h"
+#include "platform/scenario/plugins.h"
 #include "platform/scenario/toml_file.h"
 
 #include <fmt/core.h>
@@ -28,6 +29,10 @@ public:
         study.description = file_.value_of(item).text;
       } else if (item.key == "scenario") {
         study.scenario = located(file_.value_of(item));
+      } else if (item.key == "plugins") {
+        for (const Setting& plugin : file_.texts_of(item)) {
+          load_plugin(path_.parent_path() / plugin.text, plugin.place);
+        }
       } else if (item.key == "set") {
         study.settings = settings(item);
       } else if (item.key == "axes") {
@@ -39,7 +44,7 @@ public:
       } else if (item.key == "workload" || item.key == "scheme" || item.key == "preset") {
         file_.fail(item, "a scenario is for laegis run; a study puts such keys under [set]");
       } else {
-        unknown(item, {"description", "scenario", "set", "axes", "case", "baseline"});
+        unknown(item, {"description", "scenario", "plugins", "set", "axes", "case", "baseline"});
       }
     }
     if (study.axes.empty() && study.cases.empty()) {

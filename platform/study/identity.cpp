@@ -1,28 +1,17 @@
 #include "platform/study/identity.h"
 
 #include "models/base/hash.h"
+#include "platform/scenario/input_file.h"
 
 #include <dlfcn.h>
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
-
-#include <fstream>
 
 namespace laegis {
 namespace {
 
 constexpr std::size_t hash_digits = 16;
 constexpr std::string_view extension = ".json";
-
-std::optional<std::string> hash_of_file(const std::filesystem::path& path) {
-  std::ifstream file{path, std::ios::binary};
-  Sha256 hash;
-  for (std::array<char, 65536> buffer{}; file;) {
-    file.read(buffer.data(), std::ssize(buffer));
-    hash.update(std::as_bytes(std::span{buffer}.first(static_cast<std::size_t>(file.gcount()))));
-  }
-  return file.eof() ? std::optional{hash.hex_digest()} : std::nullopt;
-}
 
 // The version does not see changes that are not committed, so this reads the code itself.
 std::string hash_of_program() {
@@ -69,6 +58,7 @@ std::string request_of(const Setup& setup) {
   }
   return to_text(Json{{"format", result_format},
                       {"config", std::move(config)},
+                      {"inputs", inputs_json()},
                       {"injections", std::move(injections)}});
 }
 

@@ -5,7 +5,8 @@
 /// What makes two runs the same run.
 namespace laegis {
 
-/// Every parameter and injection, in a result's format, so that `Scenario::repeating` reads it.
+/// Every parameter, input and injection, in a result's format, so that `Scenario::repeating` reads
+/// it.
 std::string request_of(const Setup& setup);
 
 /// The label, made safe, and then a hash of the request and of this program's own code.

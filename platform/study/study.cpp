@@ -18,7 +18,7 @@ using Case = StudyDefinition::Case;
 
 /// Equal values have equal spellings. A wrong value is left for Config to refuse.
 std::string spelling_of(const Setting& setting) {
-  static const std::vector<const Declaration*> all = Registry::instance().declarations();
+  const std::vector<const Declaration*> all = Registry::instance().declarations();
   if (const auto found = std::ranges::find(all, setting.key, &Declaration::key);
       found != all.end()) {
     try {

@@ -159,13 +159,14 @@ private:
     return at + latency_;
   }
 
-  void grant(tlm::tlm_dmi& dmi, Attributes& /*attributes*/) {
+  bool grant(const Transaction& /*request*/, tlm::tlm_dmi& dmi) {
     dmi.set_granted_access(allows_dmi ? tlm::tlm_dmi::DMI_ACCESS_READ_WRITE
                                       : tlm::tlm_dmi::DMI_ACCESS_NONE);
     dmi.set_dmi_ptr(reinterpret_cast<unsigned char*>(cells_.data()));
     dmi.set_end_address(cells_.size() - 1);
     dmi.set_read_latency(to_sc(latency_));
     dmi.set_write_latency(to_sc(latency_));
+    return true;
   }
 
   Buffer cells_;

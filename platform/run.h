@@ -1,0 +1,35 @@
+#pragma once
+
+#include "platform/monitors/auditor.h"
+#include "platform/monitors/injector.h"
+#include "platform/monitors/timeline.h"
+#include "platform/monitors/trace_writer.h"
+#include "platform/result.h"
+#include "platform/simulation.h"
+#include "platform/system.h"
+
+namespace laegis {
+
+/// One run: the machine, with its monitors listening. A process has at most one.
+class Run {
+public:
+  explicit Run(Setup setup, const Recordings& recordings = {});
+
+  Context& context() { return context_; }
+  System& system() { return system_; }
+
+  Outcome simulate();
+  Json result(const Outcome& outcome);
+
+private:
+  Setup setup_;
+  Recordings recordings_;
+  Context context_;
+  std::unique_ptr<Injector> injector_; // null without injections
+  System system_;
+  TraceWriter trace_;
+  Timeline timeline_;
+  Auditor auditor_;
+};
+
+} // namespace laegis

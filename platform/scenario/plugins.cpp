@@ -1,0 +1,101 @@
+#include "platform/scenario/plugins.h"
+
+#include "models/base/errors.h"
+#include "models/base/registry.h"
+
+#include <boost/dll/library_info.hpp>
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace laegis {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<InputFile>& plugins() {
+  static std::vector<InputFile> loaded;
+  return loaded;
+}
+
+bool is_loaded(const std::string& sha256) {
+  return std::ranges::find(plugins(), sha256, &InputFile::sha256) != plugins().end();
+}
+
+std::string hash_of_library(const fs::path& path) {
+  std::error_code error;
+  if (!fs::is_regular_file(path, error)) {
+    throw InputError("cannot read: " + (error ? error.message() : "it is not a file"));
+  }
+  const std::optional<std::string> sha256 = hash_of_file(path);
+  if (!sha256) {
+    throw InputError(std::string{"cannot read: "} + std::strerror(errno));
+  }
+  return *sha256;
+}
+
+void check_interface(const fs::path& path) {
+  constexpr std::string_view ours = LAEGIS_INTERFACE_SECTION;
+  constexpr std::string_view prefix = ours.substr(0, ours.rfind('_') + 1);
+  std::vector<std::string> sections;
+  try {
+    sections = boost::dll::library_info{path.string()}.sections();
+  } catch (const std::exception&) {
+    throw InputError("it is not a whole shared library for this kind of machine");
+  }
+  std::erase_if(sections, [&](const std::string& name) { return !name.starts_with(prefix); });
+  if (sections.empty()) {
+    throw InputError("it is not a plug-in: it was built without any of the platform's seams");
+  }
+  for (const std::string& theirs : sections) {
+    if (theirs != ours) {
+      throw InputError(fmt::format("it was built for interface version {}, and this program has "
+                                   "version {}; build it again",
+                                   theirs.substr(prefix.size()), ours.substr(prefix.size())));
+    }
+  }
+}
+
+void load(const fs::path& path, const std::optional<std::string>& wanted_sha256) {
+  const std::string sha256 = hash_of_library(path);
+  if (sha256 != wanted_sha256.value_or(sha256)) {
+    throw InputError("it has changed since the result was made");
+  }
+  if (is_loaded(sha256)) {
+    return;
+  }
+  check_interface(path);
+  const fs::path absolute = fs::canonical(path);
+  // Never closed, since the registry points into it. Global, so that one may build on another.
+  if (dlopen(absolute.c_str(), RTLD_NOW | RTLD_GLOBAL) == nullptr) {
+    throw InputError(std::string{"cannot load: "} + dlerror());
+  }
+  Registry::instance().check();
+  plugins().push_back({absolute, sha256});
+}
+
+void load_for(const std::string& place, const fs::path& path,
+              const std::optional<std::string>& wanted_sha256) {
+  try {
+    load(path, wanted_sha256);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: plug-in {}: {}", place, path.string(), error.what()));
+  }
+}
+
+} // namespace
+
+void load_plugin(const fs::path& path, const std::string& place) {
+  load_for(place, path, std::nullopt);
+}
+
+void reload_plugin(const InputFile& plugin, const std::string& place) {
+  if (!is_loaded(plugin.sha256)) { // --plugin may have found it in another place
+    load_for(place, plugin.path, plugin.sha256);
+  }
+}
+
+const std::vector<InputFile>& loaded_plugins() { return plugins(); }
+
+} // namespace laegis
