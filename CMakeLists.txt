@@ -1,13 +1,17 @@
 cmake_minimum_required(VERSION 3.22)
-project(laegis VERSION 0.1.0 LANGUAGES CXX)
+project(laegis VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "SystemC virtual platform for GPU confidential computing")
 
-if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 option(LAEGIS_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(LAEGIS_INSTALL "Add the rules that install the package" ${PROJECT_IS_TOP_LEVEL})
 
 include(platform/cmake/Dependencies.cmake)
 include(platform/cmake/Layer.cmake)
@@ -31,21 +35,46 @@ add_custom_target(laegis_generate BYPRODUCTS ${generated}
   COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${generated}
           -DRELEASE=${PROJECT_VERSION} -P ${PROJECT_SOURCE_DIR}/platform/cmake/Generate.cmake)
 
-# One shared library holds every layer, and so the one registry.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS models/base/registry.h)
+file(STRINGS models/base/registry.h interface_mark REGEX "^#define LAEGIS_INTERFACE_SECTION")
+string(REGEX MATCH "[0-9]+" interface_version "${interface_mark}")
+
+# One shared library holds every layer, and so the one registry. What is PUBLIC here reaches
+# every extension.
 add_library(laegis_library SHARED ${generated})
+add_library(laegis::laegis ALIAS laegis_library)
 add_dependencies(laegis_library laegis_generate)
-set_target_properties(laegis_library PROPERTIES OUTPUT_NAME laegis)
-target_link_options(laegis_library PRIVATE -Wl,-Bsymbolic-functions)
+set_target_properties(laegis_library PROPERTIES OUTPUT_NAME laegis SOVERSION ${interface_version})
+target_include_directories(laegis_library INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_compile_features(laegis_library INTERFACE cxx_std_20)
+target_compile_options(laegis_library INTERFACE ${rounding_flags} ${sanitizer_flags})
+target_link_options(laegis_library PRIVATE -Wl,-Bsymbolic-functions INTERFACE ${sanitizer_flags})
 target_link_libraries(laegis_library
-  PUBLIC laegis_options laegis_systemc
-  PRIVATE laegis_base laegis_abi laegis_tlm laegis_cpu laegis_pcie laegis_gpu laegis_hbm
-          laegis_runtime laegis_driver laegis_workloads laegis_platform)
+  PUBLIC laegis_systemc
+  PRIVATE laegis_options laegis_base laegis_abi laegis_tlm laegis_cpu laegis_pcie laegis_gpu
+          laegis_hbm laegis_runtime laegis_driver laegis_workloads laegis_platform)
 
 add_executable(laegis platform/cli/main.cpp)
-target_link_libraries(laegis PRIVATE laegis_library)
+add_executable(laegis::program ALIAS laegis)
+target_link_libraries(laegis PRIVATE laegis_options laegis::laegis)
 
-add_executable(calibrate platform/calibration/main.cpp)
-target_link_libraries(calibrate PRIVATE laegis_library fmt::fmt nlohmann_json::nlohmann_json)
+if(PROJECT_IS_TOP_LEVEL)
+  add_executable(calibrate platform/calibration/main.cpp)
+  target_link_libraries(calibrate
+    PRIVATE laegis_options laegis::laegis fmt::fmt nlohmann_json::nlohmann_json)
+
+  # Never built: it gives clang-tidy and editors a command for each of the examples' sources.
+  file(GLOB example_sources CONFIGURE_DEPENDS scenarios/examples/*/*.cpp)
+  add_library(laegis_examples OBJECT EXCLUDE_FROM_ALL ${example_sources})
+  target_link_libraries(laegis_examples PRIVATE laegis_options laegis::laegis)
+endif()
+
+if(LAEGIS_INSTALL)
+  include(platform/cmake/Install.cmake)
+  if(PROJECT_IS_TOP_LEVEL)
+    include(platform/cmake/Debian.cmake)
+  endif()
+endif()
 
 if(LAEGIS_TESTS)
   enable_testing()

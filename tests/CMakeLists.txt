@@ -12,7 +12,8 @@ function(laegis_tests name)
     return()
   endif()
   add_executable(${name} ${sources} support/no_sc_main.cpp)
-  target_link_libraries(${name} PRIVATE Catch2::Catch2WithMain OpenSSL::Crypto ${tests_USES})
+  target_link_libraries(${name}
+    PRIVATE Catch2::Catch2WithMain OpenSSL::Crypto laegis_options ${tests_USES})
   target_compile_options(${name} PRIVATE -O0) # tests spend their time in the library
   target_compile_definitions(${name} PRIVATE LAEGIS_SOURCE="${PROJECT_SOURCE_DIR}")
   catch_discover_tests(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
@@ -25,12 +26,29 @@ laegis_tests(hardware_tests FOLDERS models/tlm models/cpu models/pcie models/gpu
   USES laegis_library)
 laegis_tests(platform_tests FOLDERS platform scenarios
   USES laegis_library nlohmann_json::nlohmann_json fmt::fmt)
-if(TARGET platform_tests)
-  add_dependencies(platform_tests laegis)
-  target_compile_definitions(platform_tests PRIVATE LAEGIS_PROGRAM="$<TARGET_FILE:laegis>")
-endif()
+add_dependencies(platform_tests laegis)
+target_compile_definitions(platform_tests PRIVATE LAEGIS_PROGRAM="$<TARGET_FILE:laegis>")
+
+# Each file of plugins/ is a library of its own, for the tests to load.
+set(plugin_folder ${CMAKE_CURRENT_BINARY_DIR}/plugins)
+file(GLOB plugin_sources CONFIGURE_DEPENDS plugins/*.cpp)
+foreach(source IN LISTS plugin_sources)
+  cmake_path(GET source STEM name)
+  add_library(plugin_${name} MODULE ${source})
+  set_target_properties(plugin_${name} PROPERTIES
+    OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${plugin_folder})
+  target_link_libraries(plugin_${name} PRIVATE laegis_options laegis::laegis)
+  target_compile_options(plugin_${name} PRIVATE -O0)
+  add_dependencies(platform_tests plugin_${name})
+endforeach()
+set_property(SOURCE platform/plugins_test.cpp platform/conformance_test.cpp platform/seams_test.cpp
+  PROPERTY COMPILE_DEFINITIONS LAEGIS_TEST_PLUGINS="${plugin_folder}")
 
 add_executable(reference_pages docs/reference_pages.cpp support/no_sc_main.cpp)
-target_link_libraries(reference_pages PRIVATE laegis_library fmt::fmt)
+target_link_libraries(reference_pages PRIVATE laegis_options laegis_library fmt::fmt)
 target_compile_definitions(reference_pages PRIVATE LAEGIS_SOURCE="${PROJECT_SOURCE_DIR}")
 add_test(NAME "the generated references are current" COMMAND reference_pages)
+
+if(LAEGIS_INSTALL)
+  add_subdirectory(package)
+endif()

@@ -1,5 +1,5 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
+pkg_check_modules(LaegisSystemC REQUIRED IMPORTED_TARGET systemc)
 pkg_check_modules(CryptoPP REQUIRED IMPORTED_TARGET libcrypto++)
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS filesystem program_options)
 find_library(CSV_LIBRARY csv REQUIRED)
@@ -7,7 +7,14 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
-# Debian builds SystemC as C++17, and the standard is part of a symbol that every user links to.
+# The C++ standard that SystemC was built with is part of a symbol that every user links to.
+list(GET LaegisSystemC_LINK_LIBRARIES 0 systemc_library)
+set(version_symbol "sc_api_version_[0-9_]+cxx([0-9]+L?)")
+file(STRINGS ${systemc_library} symbol REGEX ${version_symbol} LIMIT_COUNT 1)
+if(NOT symbol MATCHES ${version_symbol})
+  message(FATAL_ERROR "${systemc_library} does not name its C++ standard. Is it SystemC 2.3.2 or later?")
+endif()
 add_library(laegis_systemc INTERFACE)
-target_link_libraries(laegis_systemc INTERFACE PkgConfig::SystemC)
-target_compile_definitions(laegis_systemc INTERFACE SC_CPLUSPLUS=201703L SC_INCLUDE_DYNAMIC_PROCESSES)
+target_link_libraries(laegis_systemc INTERFACE PkgConfig::LaegisSystemC)
+target_compile_definitions(laegis_systemc
+  INTERFACE SC_CPLUSPLUS=${CMAKE_MATCH_1} SC_INCLUDE_DYNAMIC_PROCESSES)

@@ -1,10 +1,11 @@
 # Run at each build, with SOURCE, OUTPUT and RELEASE set. Compiles in the version and the TOML
-# files of scenarios/. An output that would not change is left alone.
+# files of scenarios/, apart from the examples'. An output that would not change is left alone.
 execute_process(COMMAND git -C ${SOURCE} describe --always --dirty --exclude=*
   OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 string(STRIP "${RELEASE} ${commit}" version)
 
 file(GLOB_RECURSE paths RELATIVE ${SOURCE}/scenarios ${SOURCE}/scenarios/*.toml)
+list(FILTER paths EXCLUDE REGEX "^examples/")
 foreach(path IN LISTS paths)
   file(READ ${SOURCE}/scenarios/${path} text)
   string(APPEND files "      {\"${path}\", R\"toml(${text})toml\"},\n")

@@ -1,0 +1,26 @@
+# Each test is a CMake script that uses the package as a stranger would.
+set(work ${CMAKE_CURRENT_BINARY_DIR}/work)
+
+# package_test(NAME SCRIPT [NEEDS fixture] [SETS_UP fixture] [WITH -Dname=value...])
+function(package_test name script)
+  cmake_parse_arguments(test "" "NEEDS;SETS_UP" "WITH" ${ARGN})
+  add_test(NAME "package: ${name}" COMMAND ${CMAKE_COMMAND}
+    -DSOURCE=${PROJECT_SOURCE_DIR} -DBINARY=${PROJECT_BINARY_DIR} -DWORK=${work}
+    -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER} -DCCACHE=${LAEGIS_CCACHE}
+    ${test_WITH} -P ${CMAKE_CURRENT_SOURCE_DIR}/${script}.cmake)
+  set_tests_properties("package: ${name}" PROPERTIES
+    FIXTURES_REQUIRED "${test_NEEDS}" FIXTURES_SETUP "${test_SETS_UP}"
+    SKIP_REGULAR_EXPRESSION "skipped: ")
+endfunction()
+
+package_test("it installs into a prefix, which is then moved" install SETS_UP prefix)
+package_test("the program runs the main job with nothing of the checkout" relocation NEEDS prefix
+  WITH -DSANITIZED=${LAEGIS_SANITIZE})
+
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scenarios/examples/*)
+foreach(folder IN LISTS examples)
+  cmake_path(GET folder FILENAME example)
+  package_test("example ${example} builds" build_example NEEDS prefix SETS_UP ${example}
+    WITH -DEXAMPLE=${example})
+  package_test("example ${example} runs" run_example NEEDS ${example} WITH -DEXAMPLE=${example})
+endforeach()
