@@ -38,6 +38,9 @@ std::string verdict(const Json& result) {
 }
 
 std::string activity(const Json& counters) {
+  if (!counters.contains("driver.batches")) { // a driver need not count anything
+    return "";
+  }
   const auto count = [&](const char* name) { return counters.value(name, Count{0}); };
   std::string text = fmt::format(
       "{} fault batches; {} pages to the GPU and {} back; {} evictions\n", count("driver.batches"),
@@ -75,9 +78,10 @@ std::string failure_of(const Json& result) {
   for (const Json& event : failure.at("events")) {
     rows.push_back({milliseconds(event.at("time_ns")) + " ms", text_of(event.at("event"))});
   }
-  return fmt::format("{}\n(at {} ms, after {} batches had begun)\n{}",
-                     text_of(result.at("message")), milliseconds(failure.at("time_ns")),
-                     text_of(failure.at("batch")), table(rows, "rl"));
+  const Count batches = failure.at("batch");
+  return fmt::format(
+      "{}\n(at {} ms{})\n{}", text_of(result.at("message")), milliseconds(failure.at("time_ns")),
+      batches > 0 ? fmt::format(", after {} batches had begun", batches) : "", table(rows, "rl"));
 }
 
 Row comparison_row(const std::string& scheme, const Json& run, const Json& reference) {
