@@ -49,6 +49,7 @@ target_link_libraries(reference_pages PRIVATE laegis_options laegis_library fmt:
 target_compile_definitions(reference_pages PRIVATE LAEGIS_SOURCE="${PROJECT_SOURCE_DIR}")
 add_test(NAME "the generated references are current" COMMAND reference_pages)
 
-if(LAEGIS_INSTALL)
+# A sanitized build is not for packaging: it names its sources, for its reports.
+if(LAEGIS_INSTALL AND NOT LAEGIS_SANITIZE)
   add_subdirectory(package)
 endif()

@@ -14,11 +14,24 @@ function(package_test name script)
 endfunction()
 
 package_test("it installs into a prefix, which is then moved" install SETS_UP prefix)
-package_test("the program runs the main job with nothing of the checkout" relocation NEEDS prefix
-  WITH -DSANITIZED=${LAEGIS_SANITIZE})
+package_test("the program runs the main job with nothing of the checkout" relocation NEEDS prefix)
+package_test("the headers need only each other and SystemC" headers NEEDS prefix)
+package_test("find_package refuses another release or SystemC" versions NEEDS prefix
+  WITH -DRELEASE=${PROJECT_VERSION})
+foreach(route add_subdirectory FetchContent)
+  package_test("${route} gives the same targets and nothing else" subproject WITH -DROUTE=${route})
+endforeach()
+if(PROJECT_IS_TOP_LEVEL)
+  package_test("the Debian package has its files and dependencies" debian
+    WITH -DCPACK=${CMAKE_CPACK_COMMAND})
+endif()
 
-file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scenarios/examples/*)
-foreach(folder IN LISTS examples)
+package_test("the first two examples are short" example_sizes)
+package_test("the manual quotes the examples word for word" quotations)
+
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scenarios/examples/*/CMakeLists.txt)
+foreach(project IN LISTS examples)
+  cmake_path(GET project PARENT_PATH folder)
   cmake_path(GET folder FILENAME example)
   package_test("example ${example} builds" build_example NEEDS prefix SETS_UP ${example}
     WITH -DEXAMPLE=${example})

@@ -33,7 +33,7 @@ endfunction()
 
 # The command that configures the project in the current folder into build/.
 set(configure ${CMAKE_COMMAND} -S . -B build -G ${GENERATOR} -DCMAKE_CXX_COMPILER=${COMPILER}
-  -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
+  -DCMAKE_PREFIX_PATH=${prefix})
 if(CCACHE)
   set(ENV{CMAKE_CXX_COMPILER_LAUNCHER} ${CCACHE})
   set(ENV{CCACHE_BASEDIR} ${WORK})

@@ -14,13 +14,8 @@ if(NOT library_is_installed)
   message(SEND_ERROR "The program does not load the library beside it:\n${output}")
 endif()
 
-# Whole path names only, since a checkout may well be called /laegis. The sanitizers compile in
-# the name of each source, for their reports.
-if(SANITIZED)
-  set(skip_binaries -I)
-endif()
-execute_process(
-  COMMAND grep -rlwF ${skip_binaries} -e ${SOURCE} -e ${BINARY} ${prefix}
+# Whole path names only, since a checkout may well be called /laegis.
+execute_process(COMMAND grep -rlwF -e ${SOURCE} -e ${BINARY} ${prefix}
   RESULT_VARIABLE status OUTPUT_VARIABLE files)
 if(NOT status EQUAL 1)
   message(SEND_ERROR "These name the checkout or the build folder (grep: ${status}):\n${files}")

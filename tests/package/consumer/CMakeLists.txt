@@ -1,0 +1,33 @@
+# A stranger's project, which gets the platform from FROM by ROUTE and builds PLUGIN with it.
+cmake_minimum_required(VERSION 3.22)
+project(consumer VERSION 7 LANGUAGES CXX)
+
+if(ROUTE STREQUAL "find_package")
+  find_package(laegis ${FROM} REQUIRED)
+elseif(ROUTE STREQUAL "add_subdirectory")
+  add_subdirectory(${FROM} laegis)
+else()
+  include(FetchContent)
+  FetchContent_Declare(laegis GIT_REPOSITORY ${FROM} GIT_TAG main)
+  FetchContent_MakeAvailable(laegis)
+endif()
+
+add_library(plugin MODULE ${PLUGIN})
+target_link_libraries(plugin PRIVATE laegis::laegis)
+set_target_properties(plugin PROPERTIES EXPORT_COMPILE_COMMANDS ON)
+add_custom_target(list_workloads COMMAND laegis::program list workloads --plugin $<TARGET_FILE:plugin>)
+
+if(NOT TARGET laegis::program)
+  message(SEND_ERROR "There is no laegis::program")
+endif()
+foreach(target calibrate laegis_examples platform_tests)
+  if(TARGET ${target})
+    message(SEND_ERROR "${target} is of no use to a parent project")
+  endif()
+endforeach()
+foreach(setting CMAKE_BUILD_TYPE CMAKE_CXX_FLAGS CMAKE_CXX_STANDARD CMAKE_EXPORT_COMPILE_COMMANDS
+                CPACK_GENERATOR)
+  if(${setting})
+    message(SEND_ERROR "${setting} has become ${${setting}}")
+  endif()
+endforeach()
