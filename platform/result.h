@@ -5,8 +5,11 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include <iosfwd>
+#include <optional>
 
 namespace laegis {
+
+class LogFilter;
 
 using Json = nlohmann::ordered_json;
 
@@ -17,6 +20,10 @@ struct Recordings {
   std::ostream* trace = nullptr;
   std::ostream* batches = nullptr;
   std::ostream* capture = nullptr;
+  std::ostream* vcd = nullptr;
+  std::ostream* dump = nullptr;
+  std::optional<Time> dump_at{};
+  const LogFilter* log = nullptr; // to standard error
   bool progress = false;
 };
 

@@ -3,12 +3,26 @@
 #include "platform/child_process.h"
 #include "platform/monitors/batch_log.h"
 #include "platform/monitors/capture.h"
+#include "platform/monitors/debugger.h"
+#include "platform/monitors/event_log.h"
 #include "platform/monitors/progress.h"
+#include "platform/monitors/state_dump.h"
+#include "platform/monitors/waveform.h"
 #include "platform/result_fields.h"
 
 #include <nlohmann/json.hpp>
 
+#include <iostream>
+
 namespace laegis {
+namespace {
+
+template <class View, class Wanted, class... Arguments>
+std::unique_ptr<View> make_if(Wanted* wanted, Arguments&... arguments) {
+  return wanted != nullptr ? std::make_unique<View>(*wanted, arguments...) : nullptr;
+}
+
+} // namespace
 
 Run::Run(Setup setup, const Recordings& recordings)
     : setup_(std::move(setup)), recordings_(recordings), context_(setup_.config),
@@ -17,6 +31,9 @@ Run::Run(Setup setup, const Recordings& recordings)
                     : std::make_unique<Injector>("attacker", context_, setup_.injections)),
       system_(context_, injector_ ? std::optional{injector_->interposer()} : std::nullopt),
       trace_(context_.probes, recordings.trace), timeline_(context_.probes, context_.region),
+      log_(make_if<EventLog>(recordings.log, context_.probes, std::cerr)),
+      waveform_(make_if<Waveform>(recordings.vcd, context_, system_.link_sending())),
+      dump_(make_if<StateDump>(recordings.dump, context_, system_, recordings.dump_at)),
       auditor_(context_) {
   if (recordings.capture != nullptr && !context_.real_data()) {
     context_.config.refuse("data", "must be real for --capture");
@@ -25,9 +42,30 @@ Run::Run(Setup setup, const Recordings& recordings)
   capture_messages(context_.probes, recordings.capture);
 }
 
+Run::~Run() = default;
+
 Outcome Run::simulate() {
-  Progress progress{context_.stats, setup_.scheme.name, recordings_.progress};
-  return laegis::simulate(context_, system_, [&](Time now) { progress.update(now); });
+  const DebuggerAid aid{system_.hal()};
+  // A log shows progress itself, and would tangle with the line.
+  Progress progress{context_.stats, setup_.scheme.name, recordings_.progress && !log_};
+  const auto tick = [&](Time now) {
+    progress.update(now);
+    if (log_) {
+      log_->write_up_to(now);
+    }
+  };
+  Outcome outcome =
+      laegis::simulate(context_, system_, tick, dump_ ? dump_->alarm() : std::nullopt);
+  if (log_) {
+    log_->finish(outcome);
+  }
+  if (waveform_) {
+    waveform_->finish(outcome.ended);
+  }
+  if (dump_) {
+    dump_->finish(outcome);
+  }
+  return outcome;
 }
 
 Json Run::result(const Outcome& outcome) {

@@ -10,10 +10,15 @@
 
 namespace laegis {
 
+class EventLog;
+class StateDump;
+class Waveform;
+
 /// One run: the machine, with its monitors listening. A process has at most one.
 class Run {
 public:
   explicit Run(Setup setup, const Recordings& recordings = {});
+  ~Run();
 
   Context& context() { return context_; }
   System& system() { return system_; }
@@ -29,7 +34,10 @@ private:
   System system_;
   TraceWriter trace_;
   Timeline timeline_;
-  Auditor auditor_;
+  std::unique_ptr<EventLog> log_; // these three are null unless asked for
+  std::unique_ptr<Waveform> waveform_;
+  std::unique_ptr<StateDump> dump_;
+  Auditor auditor_; // listens last, because it ends a run by throwing
 };
 
 } // namespace laegis

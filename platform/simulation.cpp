@@ -54,13 +54,29 @@ Failure stall(const Context& context, const std::string& symptom) {
   return {Status::stalled, "platform", symptom + ": " + join(waits, "; ")};
 }
 
+/// A slice ends where it would without the alarm, so the watchdog sees the same run.
+void run_slice(const Context& context, const Application& application, Time end,
+               std::optional<Alarm>& alarm) {
+  if (alarm && alarm->time < end) {
+    if (alarm->time > global_time()) {
+      run_kernel(to_sc(alarm->time - global_time()));
+      if (context.error || application.finished() || !sc_core::sc_pending_activity()) {
+        return;
+      }
+    }
+    std::exchange(alarm, std::nullopt)->ring();
+  }
+  run_kernel(to_sc(end - global_time()));
+}
+
 std::optional<Failure> run_slices(Context& context, const Application& application,
-                                  const std::function<void(Time)>& tick) {
+                                  const std::function<void(Time)>& tick,
+                                  std::optional<Alarm> alarm) {
   constexpr Time slice = 1ms;
   Watchdog watchdog{context};
   for (sc_core::sc_time lull;; lull = sc_core::sc_time_to_pending_activity()) {
     // A slice that ended before the next event would not move the time.
-    run_kernel(lull + to_sc(slice));
+    run_slice(context, application, global_time() + from_sc(lull) + slice, alarm);
     if (context.error) {
       try {
         std::rethrow_exception(context.error);
@@ -85,14 +101,15 @@ std::optional<Failure> run_slices(Context& context, const Application& applicati
 
 } // namespace
 
-Outcome simulate(Context& context, System& system, const std::function<void(Time)>& tick) {
+Outcome simulate(Context& context, System& system, const std::function<void(Time)>& tick,
+                 std::optional<Alarm> alarm) {
   // SystemC reports to standard output, which belongs to the user.
   sc_core::sc_report_handler::set_actions(sc_core::SC_INFO, sc_core::SC_DO_NOTHING);
   sc_core::sc_report_handler::set_actions(sc_core::SC_WARNING, sc_core::SC_DO_NOTHING);
 
   Application application{context, system.hal()};
   Outcome outcome;
-  outcome.failure = run_slices(context, application, tick);
+  outcome.failure = run_slices(context, application, tick, std::move(alarm));
   outcome.ended = global_time();
   if (!context.region.started()) {
     context.region.start(outcome.ended);

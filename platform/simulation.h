@@ -15,8 +15,15 @@ struct Outcome {
   std::optional<std::string> output_sha256;
 };
 
+/// Something to do once, outside any thread, when all that comes before `time` has happened.
+struct Alarm {
+  Time time;
+  std::function<void()> ring;
+};
+
 /// Runs the configured driver and workload on a machine. `tick` is called between slices of
 /// simulated time. Throws an InputError if the configuration turns out to be impossible.
-Outcome simulate(Context& context, System& system, const std::function<void(Time)>& tick = {});
+Outcome simulate(Context& context, System& system, const std::function<void(Time)>& tick = {},
+                 std::optional<Alarm> alarm = {});
 
 } // namespace laegis

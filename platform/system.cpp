@@ -142,6 +142,10 @@ Hal& System::hal() { return parts_->cpu.cores; }
 Memory& System::host_memory() { return *parts_->cpu.memory; }
 Memory& System::hbm() { return *parts_->hbm; }
 TargetPort& System::link_from_device() { return parts_->link->from_device; }
+Probe<Span>& System::link_sending() { return parts_->link->sending; }
+TargetPort& System::memory_controller() { return parts_->cpu.controller.in; }
+TargetPort& System::registers() { return parts_->gpu.registers.in; }
+const IvStore& System::iv_store() const { return *parts_->gpu.iv_store; }
 
 std::vector<std::pair<std::string, std::string>> System::topology() {
   sc_core::sc_start(sc_core::SC_ZERO_TIME);

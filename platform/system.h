@@ -5,6 +5,8 @@
 
 namespace laegis {
 
+class IvStore;
+
 /// Something bound in front of the host's memory controller, where the cores' accesses and all
 /// DMA from the link pass.
 struct Interposer {
@@ -23,6 +25,11 @@ public:
   Memory& host_memory();
   Memory& hbm();
   TargetPort& link_from_device();
+  Probe<Span>& link_sending();
+  /// These two are reached without crossing the link.
+  TargetPort& memory_controller();
+  TargetPort& registers();
+  const IvStore& iv_store() const;
 
   /// Every binding of an initiator to a target, by their sockets' names. Ends elaboration.
   static std::vector<std::pair<std::string, std::string>> topology();

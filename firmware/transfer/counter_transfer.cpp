@@ -23,7 +23,7 @@ const Registered registered = transfer_seam.add<ChargedCounterTransfer>(
 } // namespace
 
 CounterTransfer::CounterTransfer(const Parts& parts, Count pages_per_key)
-    : hal_(parts.machine.hal), path_(parts), pages_per_key_(pages_per_key),
+    : machine_(parts.machine), path_(parts), pages_per_key_(pages_per_key),
       rotations_(parts.machine.context.stats.counter("driver.key_rotations")) {
   for (unsigned channel = 0; channel < parts.channels.copy_channels(); ++channel) {
     streams_.push_back(start_streams(channel, 0));
@@ -45,6 +45,10 @@ Protection CounterTransfer::protect(Direction direction, Count pages, Push& push
     push.add(cmd::RotateChannelKeys{}); // the GPU drains the channel before it obeys
     streams = start_streams(push.channel(), stream.key.generation + 1);
     ++rotations_;
+    machine_.log("driver.iv", LogLevel::info, [&] {
+      return "rotate keys=channel" + std::to_string(push.channel()) +
+             " generation=" + std::to_string(stream.key.generation);
+    });
   }
   return {stream.key, std::nullopt, [&stream](Count /*page*/) {
             return counter_nonce(stream.mask, stream.key.channel, ++stream.pages);
@@ -55,7 +59,7 @@ std::array<CounterTransfer::Stream, 2> CounterTransfer::start_streams(unsigned c
                                                                       Count generation) const {
   const auto start = [&](Direction direction) {
     const KeyId key{Purpose::page, direction, channel, generation};
-    return Stream{key, derive_key(hal_.session_secret(), key).mask};
+    return Stream{key, derive_key(machine_.hal.session_secret(), key).mask};
   };
   return {start(Direction::h2d), start(Direction::d2h)};
 }

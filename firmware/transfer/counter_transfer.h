@@ -26,7 +26,7 @@ private:
   Protection protect(Direction direction, Count pages, Push& push);
   std::array<Stream, 2> start_streams(unsigned channel, Count generation) const;
 
-  Hal& hal_;
+  Machine machine_;
   BouncePath path_;
   Count pages_per_key_;
   Count& rotations_;

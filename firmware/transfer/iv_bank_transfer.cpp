@@ -19,7 +19,8 @@ const Param<bool> shared_decryption{
 class IvBankTransfer : public Transfer, private Stager {
 public:
   explicit IvBankTransfer(const Parts& parts)
-      : hal_(parts.machine.hal), space_(parts.space), channels_(parts.channels), path_(parts),
+      : machine_(parts.machine), hal_(parts.machine.hal), space_(parts.space),
+        channels_(parts.channels), path_(parts),
         pool_(parts.machine, parts.machine.context.config[pool_size] / page_size),
         backlog_(parts.machine),
         shares_decryption_(parts.machine.context.config[shared_decryption]),
@@ -109,6 +110,8 @@ private:
     push.add(cmd::AdvanceIv{index_of(block.id)});
     promising_.insert(block.base);
     ++advances_;
+    machine_.log("driver.iv", LogLevel::debug,
+                 [&] { return "advance id=" + std::to_string(index_of(block.id)); });
   }
 
   // The driver's side changes at once, so a helper never sees half of it. What helpers then seal
@@ -119,6 +122,10 @@ private:
     lines_.clear();
     ++generation_;
     seed_ = bank_seed();
+    machine_.log("driver.iv", LogLevel::info, [&] {
+      return "rotate keys=bank generation=" + std::to_string(generation_) +
+             " overflowing_id=" + std::to_string(index_of(overflowing));
+    });
     for (const auto& [base, block] : space_.blocks()) {
       promising_.insert(base);
     }
@@ -174,6 +181,7 @@ private:
 
   Backlog& backlog() override { return backlog_; }
 
+  Machine machine_;
   Hal& hal_;
   VaSpace& space_;
   Channels& channels_;

@@ -41,6 +41,7 @@ void StagingPool::stage(VaBlock& block, PageRun run, const Protection& protectio
   block.write_protected |= seal->wanted;
   map_for_cpu(hal, block);
   begun_ += run.count;
+  report_depth();
 
   hal.seal({protection.key, channel, protection.bank_id, Billing::per_run, messages});
   for_each_contiguous(
@@ -129,12 +130,19 @@ bool StagingPool::being_sealed(const VaBlock& block, const PageMask& pages) cons
 void StagingPool::forget(VaBlock& block, const PageMask& pages) {
   staged_.at(block.base).ready -= pages;
   block.write_protected -= pages;
+  report_depth();
   if (block.write_protected.none()) {
     staged_.erase(block.base);
   }
   // A migration maps the block itself, once its pages have really arrived.
   if (!block.held) {
     map_for_cpu(machine_.hal, block);
+  }
+}
+
+void StagingPool::report_depth() const {
+  if (const auto& depth = machine_.context.probes.depth; depth.heard()) {
+    depth({machine_.hal.now(), "driver.staged_pages", begun_ - used_ - discarded_});
   }
 }
 

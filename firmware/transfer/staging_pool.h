@@ -44,6 +44,7 @@ private:
   Slot take_slot();
   bool being_sealed(const VaBlock& block, const PageMask& pages) const;
   void forget(VaBlock& block, const PageMask& pages);
+  void report_depth() const;
 
   Machine machine_;
   SealedArea area_;

@@ -2,6 +2,8 @@
 
 #include "models/base/errors.h"
 
+#include <fmt/core.h>
+
 namespace laegis::uvm {
 
 Migrator::Migrator(Machine machine, VaSpace& space, Channels& channels, Transfer& transfer)
@@ -58,6 +60,10 @@ void Migrator::make_room(VaBlock& block) {
       }
       const PageMask resident = victim->on_gpu;
       ++evictions_;
+      machine_.log("driver.eviction", LogLevel::info, [&] {
+        return fmt::format("evict block={:#x} pages={} for={:#x}", victim->base.value,
+                           resident.count(), block.base.value);
+      });
       to_cpu(*victim, resident, resident, Transfer::Cause::eviction);
     }
   }
@@ -71,6 +77,7 @@ void Migrator::to_gpu(VaBlock& block, const PageMask& pages, const PageMask& exc
   const PageMask copied = (pages - block.on_gpu) & block.on_cpu;
   const PageMask untouched = pages - block.on_gpu - block.on_cpu;
   const PageMask invalidated = block.on_cpu & exclusive;
+  log(block, "gpu", copied, untouched);
 
   // The application loses write access before the first page is read.
   block.on_gpu |= pages;
@@ -106,6 +113,7 @@ void Migrator::to_cpu(VaBlock& block, const PageMask& pages, const PageMask& exc
   }
   const PageMask arriving = pages - block.on_cpu;
   const PageMask copied = arriving & block.on_gpu;
+  log(block, "cpu", copied, arriving - copied);
   for (const PageRun run : (arriving - copied).runs()) {
     hal.zero_pages(block.frames->page(run.first), run.count);
   }
@@ -128,6 +136,14 @@ void Migrator::to_cpu(VaBlock& block, const PageMask& pages, const PageMask& exc
   }
   block.held = false;
   pages_d2h_ += copied.count();
+}
+
+void Migrator::log(const VaBlock& block, std::string_view destination, const PageMask& copied,
+                   const PageMask& zeroed) const {
+  machine_.log("driver.migration", LogLevel::debug, [&] {
+    return fmt::format("migrate to={} block={:#x} id={} copied={} zeroed={}", destination,
+                       block.base.value, index_of(block.id), copied.count(), zeroed.count());
+  });
 }
 
 void Migrator::release_chunk(VaBlock& block) {

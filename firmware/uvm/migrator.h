@@ -31,6 +31,8 @@ public:
               Transfer::Cause cause = Transfer::Cause::demand);
 
 private:
+  void log(const VaBlock& block, std::string_view destination, const PageMask& copied,
+           const PageMask& zeroed) const;
   void release_chunk(VaBlock& block);
 
   Machine machine_;

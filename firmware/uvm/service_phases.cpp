@@ -41,6 +41,7 @@ void ServicePhases::enter(Phase phase) {
   spent_.at(static_cast<std::size_t>(phase_)) += now - since_;
   phase_ = phase;
   since_ = now;
+  machine_.context.probes.depth({now, "driver.phase", static_cast<Count>(phase)});
   if (idleness() == Idleness::false_idle) {
     breakdown.begin(Activity::driver_work, now);
   }

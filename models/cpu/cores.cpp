@@ -51,6 +51,7 @@ Time Cores::receive_interrupt(const Transaction& transaction, Time at) {
     return at;
   }
   std::ranges::copy(transaction.data(), writable_bytes_of(vector).begin());
+  context().probes.interrupt({at, vector});
   arriving_.notify(vectors_[vector], to_sc(at - global_time()));
   return at;
 }
@@ -79,15 +80,19 @@ void Cores::wait_for_interrupt(unsigned vector, Count seen, Waiting waiting,
 std::uint64_t Cores::read(const Register& reg) {
   work(hypercall_);
   std::uint64_t value = 0;
-  scheduler_.clock().advance_to(
-      mmio.read(reg.offset, writable_bytes_of(value), now(), {Requester::trust_domain}).done);
+  const Time done =
+      mmio.read(reg.offset, writable_bytes_of(value), now(), {Requester::trust_domain}).done;
+  context().probes.register_access({done, reg, value, false});
+  scheduler_.clock().advance_to(done);
   return value;
 }
 
 void Cores::write(const Register& reg, std::uint64_t value) {
   work(hypercall_);
+  const Time at = now();
+  context().probes.register_access({at, reg, value, true});
   scheduler_.clock().advance_to(
-      mmio.write(reg.offset, bytes_of(value), now(), {Requester::trust_domain}));
+      mmio.write(reg.offset, bytes_of(value), at, {Requester::trust_domain}));
 }
 
 HostAddr Cores::allocate(Bytes size, Sharing sharing) {

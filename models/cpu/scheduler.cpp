@@ -14,7 +14,7 @@ const Param<Time> thread_switch{every_model,
 } // namespace
 
 Scheduler::Scheduler(Component& owner, Context& context)
-    : owner_(owner), thread_switch_(context.config[thread_switch]),
+    : owner_(owner), probes_(context.probes), thread_switch_(context.config[thread_switch]),
       cores_(context.config[core_count], Occupancy{context.stats.timer("cpu.cores.busy_ns")}) {
   context.wait_reporters.emplace_back([this](std::vector<std::string>& waits) {
     for (const auto& thread : threads_) {
@@ -30,9 +30,11 @@ void Scheduler::spawn(const std::string& name, std::function<void()> body) {
   Thread& thread = *threads_.emplace_back(std::make_unique<Thread>());
   thread.name = name;
   thread.core = &cores_[(threads_.size() - 1) % cores_.size()];
-  owner_.start_thread("thread" + std::to_string(threads_.size()), [&thread, run = std::move(body)] {
+  owner_.start_thread(name, [this, &thread, run = std::move(body)] {
     thread.process = sc_core::sc_get_current_process_handle().get_process_object();
+    report(thread, true, "starts");
     run();
+    report(thread, false, "ends");
     thread.process = nullptr;
   });
 }
@@ -77,7 +79,9 @@ void Scheduler::wait_until(const WaitQueue& queue, Waiting waiting, std::string_
   while (!ready()) {
     thread.queue = &queue;
     thread.waiting_for = what;
+    report(thread, false, "waits for ", what);
     sc_core::wait(thread.woken);
+    report(thread, true, "wakes");
     if (waiting == Waiting::sleep) {
       work(thread_switch_);
     }
@@ -91,6 +95,17 @@ void Scheduler::wake(const WaitQueue& queue) {
       thread->queue = nullptr;
       thread->woken.notify();
     }
+  }
+}
+
+void Scheduler::report(const Thread& thread, bool running, std::string_view news,
+                       std::string_view detail) const {
+  if (probes_.depth.heard()) {
+    probes_.depth({thread.clock.time(), "cpu.threads." + thread.name, running ? 1U : 0U});
+  }
+  if (probes_.log.heard()) {
+    probes_.log({thread.clock.time(), "cpu.threads", LogLevel::trace,
+                 (thread.name + " ").append(news).append(detail)});
   }
 }
 

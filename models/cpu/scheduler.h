@@ -36,8 +36,11 @@ private:
 
   Thread* caller() const;
   Thread& current() const;
+  void report(const Thread& thread, bool running, std::string_view news,
+              std::string_view detail = {}) const;
 
   Component& owner_;
+  const Probes& probes_;
   Time thread_switch_;
   std::vector<Occupancy> cores_;
   std::vector<std::unique_ptr<Thread>> threads_;

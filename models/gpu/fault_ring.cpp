@@ -1,7 +1,10 @@
 #include "models/abi/aes_unit.h"
+#include "models/abi/fault_names.h"
 #include "models/gpu/fault_buffer.h"
 #include "models/gpu/gpu_parameters.h"
 #include "models/gpu/interrupt.h"
+
+#include <fmt/core.h>
 
 namespace laegis {
 namespace {
@@ -35,7 +38,7 @@ public:
     });
     context.wait_reporters.emplace_back([this](std::vector<std::string>& waits) {
       if (get_ != put_) {
-        waits.push_back(std::to_string((put_ + size_ - get_) % size_) +
+        waits.push_back(std::to_string(pending()) +
                         " fault entries wait for the driver to read them");
       }
     });
@@ -48,8 +51,12 @@ private:
     }
     const Count next = (put_ + 1) % size_;
     overflow_ = overflow_ || next == get_;
+    if (context().probes.log.heard()) {
+      log(fault, at);
+    }
     if (overflow_) {
       ++dropped_;
+      report_depth(at);
       return at;
     }
     FaultSlot slot{.entry = fault.pack(), .valid = 1};
@@ -62,6 +69,7 @@ private:
     host.write((*base_ + fault_slot_size * put_).value, bytes_of(slot), at,
                {.cargo = Cargo::fault});
     put_ = next;
+    report_depth(at);
     interrupt_if_due(at);
     return at;
   }
@@ -72,6 +80,24 @@ private:
     }
     get_ = reg::fault_index.get(value);
     overflow_ = overflow_ && reg::fault_overflow.get(value) == 0;
+    report_depth(global_time());
+  }
+
+  Count pending() const { return (put_ + size_ - get_) % size_; }
+
+  void report_depth(Time at) const {
+    if (const auto& depth = context().probes.depth; depth.heard()) {
+      depth({at, "gpu.fault_buffer.entries", pending()});
+      depth({at, "gpu.fault_buffer.overflow", overflow_ ? 1U : 0U});
+    }
+  }
+
+  void log(const FaultEntry& fault, Time at) const {
+    context().probes.log(
+        {at, "gpu.faults", LogLevel::trace,
+         fmt::format("fault page={:#x} access={} type={} sm={} {}", fault.page.value,
+                     name_of(fault.access), name_of(fault.type), fault.client,
+                     overflow_ ? "dropped" : fmt::format("slot={}", put_))});
   }
 
   void interrupt_if_due(Time at) {

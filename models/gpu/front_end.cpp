@@ -67,6 +67,7 @@ void FrontEnd::ring_doorbell(Channel& channel, Count put) {
                                      channel.index, channel.put, put, channel.get));
   }
   channel.put = put;
+  report_depth(channel);
   channel.doorbell.notify();
 }
 
@@ -177,8 +178,16 @@ void FrontEnd::release(Channel& channel, Count number) {
              {.cargo = Cargo::semaphore});
   send_interrupt(host, channel_vector(channel.index), at);
   channel.get = number;
+  report_depth(channel);
   channel.completed.notify();
   ++pushes_;
+}
+
+void FrontEnd::report_depth(const Channel& channel) const {
+  if (const auto& depth = context().probes.depth; depth.heard()) {
+    depth({global_time(), fmt::format("gpu.channel{}.pushes", channel.index),
+           channel.put - channel.get});
+  }
 }
 
 } // namespace laegis

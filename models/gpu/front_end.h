@@ -43,6 +43,7 @@ private:
   Time dispatch(Channel& channel, Order& order, Time at);
   void acquire(Channel& channel, const cmd::Acquire& command);
   void release(Channel& channel, Count number);
+  void report_depth(const Channel& channel) const;
 
   AesUnit aes_;
   bool sealed_;

@@ -47,6 +47,27 @@ public:
     registers.add_constant(reg::iv_headroom, headroom_);
   }
 
+  std::optional<std::vector<IvEntry>> entries(const Peek& peek) const override {
+    std::vector<Word128> bank(iv_bank_entries);
+    const ByteSpan bytes = std::as_writable_bytes(std::span{bank});
+    for (Bytes offset; offset < bank_size; offset += page_size) {
+      peek(GpuAddr{} + offset, bytes.subspan(offset.value, page_size.value));
+    }
+    const auto line_of = [&](BlockId id) -> Word128& {
+      return bank[(address_of(id) - GpuAddr{}) / entry_size];
+    };
+    for (const IvEntry& cached : cache_) {
+      line_of(cached.id) = cached.pack();
+    }
+    std::vector<IvEntry> valid;
+    for (Count id = 0; id < iv_bank_entries; ++id) {
+      if (const IvEntry entry = IvEntry::unpack(line_of(static_cast<BlockId>(id))); entry.valid) {
+        valid.push_back(entry);
+      }
+    }
+    return valid;
+  }
+
 private:
   Time look_up(IvRequest& request, Time at) override {
     const Time done = bring_to_front(request.id, at);

@@ -14,6 +14,13 @@ public:
       : Component(name, context), requests("requests", std::bind_front(&IvStore::look_up, this)),
         orders("orders", std::bind_front(&IvStore::obey, this)) {}
 
+  /// Reads HBM by debug transport.
+  using Peek = std::function<void(GpuAddr, ByteSpan)>;
+  /// Every valid entry as the GPU would next use it, for `--dump`. It must change nothing.
+  virtual std::optional<std::vector<IvEntry>> entries(const Peek& /*peek*/) const {
+    return std::nullopt;
+  }
+
   RegisterFile registers{"registers"};
   Callee<IvRequest> requests;
   Callee<Order> orders;

@@ -124,6 +124,7 @@ private:
       schedule(*resident, at);
     }
     stalled_.clear();
+    context().probes.depth({at, "gpu.sm.stalled_blocks", 0});
     work_arrived_.notify();
   }
 
@@ -206,6 +207,7 @@ private:
       context().breakdown.begin(Activity::fault_pending, at);
     }
     stalled_.push_back(&resident);
+    context().probes.depth({at, "gpu.sm.stalled_blocks", stalled_.size()});
     stop_running(at);
   }
 

@@ -18,6 +18,9 @@ public:
   Target from_device;
   Initiator to_host{"to_host"};
 
+  /// When each direction is sending, for `--vcd`. There are too many of these for the timeline.
+  Probe<Span> sending;
+
 private:
   virtual Time downstream(const Transaction& transaction, Time at) = 0;
   virtual Time upstream(const Transaction& transaction, Time at) = 0;

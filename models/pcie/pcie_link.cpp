@@ -25,10 +25,10 @@ Rate rate_of(const Config& config) {
 
 class Wire {
 public:
-  Wire(Context& context, const std::string& name)
-      : rate_(rate_of(context.config)), latency_(context.config[latency]),
-        max_payload_(context.config[max_payload]), overhead_(context.config[tlp_overhead]),
-        bytes_(context.stats.counter(name + ".bytes")),
+  Wire(Context& context, const std::string& name, const Probe<Span>& sending)
+      : name_(name), sending_(sending), rate_(rate_of(context.config)),
+        latency_(context.config[latency]), max_payload_(context.config[max_payload]),
+        overhead_(context.config[tlp_overhead]), bytes_(context.stats.counter(name + ".bytes")),
         calendar_(context.stats.timer(name + ".busy_ns")) {}
 
   /// Returns when the last byte arrives.
@@ -37,12 +37,17 @@ public:
     const Time duration = (payload + overhead_ * packets) / rate_;
     const Time sent = calendar_.book(at, duration);
     bytes_ += payload.value;
+    if (sending_.heard()) {
+      sending_({name_, "", at, sent}); // what it does not send in that time, others do
+    }
     // Arbitration lets a lone packet in between those of a bulk transfer. A page is bulk itself.
     const bool slips_in = packets == 1 && payload < page_size;
     return (slips_in ? at + duration : sent) + latency_;
   }
 
 private:
+  std::string name_;
+  const Probe<Span>& sending_;
   Rate rate_;
   Time latency_;
   Bytes max_payload_;
@@ -54,7 +59,8 @@ private:
 class PcieLink : public Link {
 public:
   PcieLink(const sc_core::sc_module_name& name, Context& context)
-      : Link(name, context), down_(context, "pcie.h2d"), up_(context, "pcie.d2h") {}
+      : Link(name, context), down_(context, "pcie.h2d", sending),
+        up_(context, "pcie.d2h", sending) {}
 
 private:
   Time downstream(const Transaction& transaction, Time at) override {

@@ -1,6 +1,9 @@
+#include "models/base/errors.h"
 #include "platform/cli/outputs.h"
 #include "platform/cli/summary.h"
+#include "platform/monitors/log_filter.h"
 #include "platform/report/report.h"
+#include "platform/scenario/plugins.h"
 #include "platform/study/plan.h"
 
 #include <boost/algorithm/string/split.hpp>
@@ -15,6 +18,37 @@ void print_notes(const Setup& setup) {
   for (const std::string& note : setup.config.notes()) {
     std::cerr << "note (" << setup.scheme.name << "): " << note << '\n';
   }
+}
+
+/// Empty if the option was not given. An error from `parse` gets the option's name.
+template <class Parse>
+auto parse_option(const Arguments& arguments, const std::string& option, Parse parse)
+    -> std::optional<decltype(parse(option))> {
+  const auto given = arguments.options.find(option);
+  if (given == arguments.options.end()) {
+    return std::nullopt;
+  }
+  try {
+    return parse(given->second);
+  } catch (const InputError& error) {
+    throw InputError("--" + option + ": " + error.what());
+  }
+}
+
+std::optional<LogFilter> log_of(const Arguments& arguments) {
+  return parse_option(arguments, "log", [](const std::string& spec) {
+    return LogFilter{spec,
+                     loaded_plugins().empty() ? LogFilter::Names::ours : LogFilter::Names::any};
+  });
+}
+
+std::optional<Time> dump_time_of(const Arguments& arguments) {
+  return parse_option(arguments, "dump-at", [&](const std::string& time) {
+    if (!arguments.options.contains("dump")) {
+      throw InputError("it needs --dump FILE");
+    }
+    return Time{static_cast<Time::rep>(parse_value(Kind::time, time).number)};
+  });
 }
 
 bool report_repeat(const Json& earlier, const Json& result, std::ostream& out) {
@@ -64,11 +98,19 @@ Findings findings_of(const Arguments& arguments, const Scenario& scenario, const
 ExitStatus run(const Arguments& arguments) {
   const Scenario scenario{arguments.subject, arguments.sets};
   const Setup setup = scenario.resolve();
-  Outputs outputs{arguments, {"json", "html", "trace", "batches", "capture"}};
+  const std::optional<LogFilter> log = log_of(arguments);
+  const std::optional<Time> dump_at = dump_time_of(arguments);
+  Outputs outputs{arguments, {"json", "html", "trace", "batches", "capture", "vcd", "dump"}};
   print_notes(setup);
 
-  const Json result =
-      run_here(setup, {outputs["trace"], outputs["batches"], outputs["capture"], true});
+  const Json result = run_here(setup, {.trace = outputs["trace"],
+                                       .batches = outputs["batches"],
+                                       .capture = outputs["capture"],
+                                       .vcd = outputs["vcd"],
+                                       .dump = outputs["dump"],
+                                       .dump_at = dump_at,
+                                       .log = log ? &*log : nullptr,
+                                       .progress = true});
   if (std::ostream* json = outputs["json"]) {
     *json << to_text(result);
   }
