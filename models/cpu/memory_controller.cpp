@@ -21,44 +21,46 @@ Time MemoryController::transport(const Transaction& transaction, Time at) {
   }
   const std::span pages = sharing_.over(transaction.address(), transaction.size());
   const auto private_pages = trust_domain_ ? std::ranges::count(pages, Sharing::td_private) : 0;
-  const Requester requester = transaction.attributes.requester;
-  const bool admitted = private_pages == 0 ||
-                        (private_pages == std::ssize(pages) &&
-                         (requester == Requester::trust_domain ||
-                          (requester == Requester::device && dma_policy_->admits(transaction))));
-  // A write that is refused has crossed the link all the same.
-  if (!transaction.debug && (admitted || transaction.is_write())) {
-    follow_secrets(transaction, private_pages > 0, at);
+  const bool entitled = private_pages == 0 || may_reach_private_pages(transaction);
+  const bool admitted = entitled && (private_pages == 0 || private_pages == std::ssize(pages));
+  if (!transaction.debug) {
+    follow_secrets(transaction, admitted, private_pages > 0, at);
   }
   if (admitted) {
     transaction.attributes.key_id = private_pages == 0 ? 0 : td_key_id;
     return memory.forward(transaction, at);
   }
-  if (requester == Requester::hypervisor && !transaction.is_write()) {
+  if (transaction.attributes.requester == Requester::hypervisor && !transaction.is_write()) {
     std::ranges::fill(transaction.data(), std::byte{});
   } else {
-    transaction.refuse(requester == Requester::trust_domain
-                           ? "one access covers both private and shared pages"
-                           : "the page is private to the TD");
+    transaction.refuse(entitled ? "one access covers both private and shared pages"
+                                : "the page is private to the TD");
   }
   return at;
 }
 
-void MemoryController::follow_secrets(const Transaction& transaction, bool is_private, Time at) {
+bool MemoryController::may_reach_private_pages(const Transaction& transaction) const {
+  const Requester requester = transaction.attributes.requester;
+  return requester == Requester::trust_domain ||
+         (requester == Requester::device && dma_policy_->admits(transaction));
+}
+
+void MemoryController::follow_secrets(const Transaction& transaction, bool admitted,
+                                      bool is_private, Time at) {
   Attributes& attributes = transaction.attributes;
   const std::span pages = secret_.over(transaction.address(), transaction.size());
-  if (!transaction.is_write()) {
-    attributes.secret = std::ranges::find(pages, true) != pages.end();
+  const bool is_write = transaction.is_write();
+  if (!is_write) {
+    attributes.secret = admitted && std::ranges::find(pages, true) != pages.end();
   }
+  // A write that is refused has crossed the link all the same.
   const bool on_link = attributes.requester == Requester::device && !attributes.link_sealed;
-  if (attributes.secret && (on_link || (transaction.is_write() && !is_private))) {
+  if (attributes.secret && (on_link || (is_write && !is_private))) {
     context().probes.exposure({at, HostAddr{transaction.address()}, transaction.size(), on_link});
   }
-  if (!transaction.is_write()) {
-    return;
-  }
-  const bool replaces_all = transaction.size() == page_size * pages.size();
-  if (attributes.secret || (replaces_all && attributes.requester == Requester::trust_domain)) {
+  const bool replaces_all = attributes.requester == Requester::trust_domain &&
+                            transaction.size() == page_size * pages.size();
+  if (is_write && admitted && (attributes.secret || replaces_all)) {
     std::ranges::fill(pages, attributes.secret);
   }
 }

@@ -30,7 +30,8 @@ public:
 
 private:
   Time transport(const Transaction& transaction, Time at);
-  void follow_secrets(const Transaction& transaction, bool is_private, Time at);
+  bool may_reach_private_pages(const Transaction& transaction) const;
+  void follow_secrets(const Transaction& transaction, bool admitted, bool is_private, Time at);
   Time convert(const Conversion& conversion, Time at);
 
   Bytes size_;

@@ -1,0 +1,45 @@
+#include "models/pcie/link.h"
+
+namespace laegis {
+namespace {
+
+Rate rate_of(Count generation, Count lanes) {
+  constexpr Count generation3_lane = 1'000'000'000;
+  return {(generation3_lane << (generation - 3)) * lanes};
+}
+
+} // namespace
+
+WireParameters::WireParameters(Model link)
+    : generation(link, "pcie.generation", "5", {"3", "7"},
+                 "Generation 3 signals at 8 GT/s a lane, and each later one doubles it."),
+      lanes(link, "pcie.lanes", "16", {"1", "32"}, "Lanes in each direction."),
+      latency(link, "pcie.latency", "400ns", {"0ns", "1ms"}, "Flight time, one way."),
+      max_payload(link, "pcie.max_payload", "256B", {"64B", "4KiB"}, "The most data in one TLP."),
+      tlp_overhead(link, "pcie.tlp_overhead", "24B", {"0B", "256B"},
+                   "Header, framing and CRC of a TLP.") {}
+
+Wire::Wire(Context& context, const WireParameters& parameters, const std::string& name,
+           const Probe<Span>& sending, Bytes extra)
+    : name_(name), sending_(sending),
+      rate_(rate_of(context.config[parameters.generation], context.config[parameters.lanes])),
+      latency_(context.config[parameters.latency]),
+      max_payload_(context.config[parameters.max_payload]),
+      overhead_(context.config[parameters.tlp_overhead] + extra),
+      bytes_(context.stats.counter(name + ".bytes")),
+      calendar_(context.stats.timer(name + ".busy_ns")) {}
+
+Time Wire::send(Bytes payload, Time at) {
+  const Count packets = std::max<Count>(1, divide_up(payload, max_payload_));
+  const Time duration = (payload + overhead_ * packets) / rate_;
+  const Time sent = calendar_.book(at, duration);
+  bytes_ += payload.value;
+  if (sending_.heard()) {
+    sending_({name_, "", at, sent}); // what it does not send in that time, others do
+  }
+  // Arbitration lets a lone packet in between those of a bulk transfer. A page is bulk itself.
+  const bool slips_in = packets == 1 && payload < page_size;
+  return (slips_in ? at + duration : sent) + latency_;
+}
+
+} // namespace laegis
