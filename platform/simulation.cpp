@@ -87,6 +87,9 @@ std::optional<Failure> run_slices(Context& context, const Application& applicati
     if (application.finished()) {
       return std::nullopt;
     }
+    if (sc_core::sc_get_status() == sc_core::SC_STOPPED) {
+      return stall(context, "a module called sc_stop before the workload ended");
+    }
     if (!sc_core::sc_pending_activity()) {
       return stall(context, "nothing is left to happen");
     }
@@ -103,10 +106,6 @@ std::optional<Failure> run_slices(Context& context, const Application& applicati
 
 Outcome simulate(Context& context, System& system, const std::function<void(Time)>& tick,
                  std::optional<Alarm> alarm) {
-  // SystemC reports to standard output, which belongs to the user.
-  sc_core::sc_report_handler::set_actions(sc_core::SC_INFO, sc_core::SC_DO_NOTHING);
-  sc_core::sc_report_handler::set_actions(sc_core::SC_WARNING, sc_core::SC_DO_NOTHING);
-
   Application application{context, system.hal()};
   Outcome outcome;
   outcome.failure = run_slices(context, application, tick, std::move(alarm));
