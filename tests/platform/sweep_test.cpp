@@ -281,9 +281,10 @@ TEST_CASE("a changed program or library or injection is run again") {
   folder.write("attack.toml", attack + "2");
   CHECK(contains(sweep(folder, study).err, "1 to do"));
 
-  folder.write("copies.sh", R"(cp "$1" "${1%/*}/liblaegis.so" . && shift
+  folder.write("copies.sh", R"(cp "$1" "${1%/*}"/liblaegis.so.* . && shift
     export LD_LIBRARY_PATH=$PWD
-    ./laegis "$@" && echo >>liblaegis.so && ./laegis "$@" && echo >>laegis && ./laegis "$@")");
+    ./laegis "$@" && echo >>$(ls liblaegis.so.*) && ./laegis "$@" &&
+    echo >>laegis && ./laegis "$@")");
   CHECK(sweep(folder, study, "", "sh copies.sh").err ==
         "runs: 0 to do, 1 already done\nruns: 1 to do, 0 already done\n"
         "runs: 1 to do, 0 already done\n");
