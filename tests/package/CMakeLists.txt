@@ -26,7 +26,7 @@ if(PROJECT_IS_TOP_LEVEL)
     WITH -DCPACK=${CMAKE_CPACK_COMMAND})
 endif()
 
-package_test("the first two examples are short" example_sizes)
+package_test("two examples are short, and the plain memory includes nothing of ours" example_limits)
 package_test("the manual quotes the examples word for word" quotations)
 
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scenarios/examples/*/CMakeLists.txt)

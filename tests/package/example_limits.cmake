@@ -17,3 +17,6 @@ endfunction()
 
 expect_under(60 preencryption)
 expect_under(80 workload)
+
+file(STRINGS ${SOURCE}/scenarios/examples/plain-memory/plain_memory.h includes REGEX "#include")
+expect_no_match("${includes}" "\"|models/|firmware/|platform/")
