@@ -116,20 +116,20 @@ void Cores::read(HostAddr address, ByteSpan into) {
 }
 
 void Cores::write(HostAddr address, ByteView from) {
-  write_memory(address, from, Content::bytes, secrets_.contains(from));
+  busy_until(write_memory(address, from, Content::bytes, secrets_.contains(from)));
 }
 
 void Cores::copy_pages(HostAddr to, HostAddr from, Count pages) {
   PageBuffer buffer;
   for (Count page = 0; page < pages; ++page) {
     const Initiator::Reply source = read_memory(from.page(page), buffer);
-    write_memory(to.page(page), buffer, source.content, source.secret);
+    busy_until(write_memory(to.page(page), buffer, source.content, source.secret));
   }
 }
 
 void Cores::zero_pages(HostAddr first, Count pages) {
   for (Count page = 0; page < pages; ++page) {
-    write_memory(first.page(page), zero_page, Content::zeros, false);
+    busy_until(write_memory(first.page(page), zero_page, Content::zeros, false));
   }
 }
 
@@ -160,10 +160,14 @@ bool Cores::load(VirtAddr address, ByteSpan into) {
 
 bool Cores::store(VirtAddr address, ByteView from, Content content) {
   const std::optional<HostAddr> physical = translate(address, &UserMapping::writable);
-  if (physical) {
-    write_memory(*physical, from, content, true);
+  if (!physical) {
+    return false;
   }
-  return physical.has_value();
+  const Time done = write_memory(*physical, from, content, true);
+  // While a memory waits, the driver may protect the page and read it. The store then faults.
+  const bool still_writable = translate(address, &UserMapping::writable).has_value();
+  busy_until(done);
+  return still_writable;
 }
 
 Initiator::Reply Cores::read_memory(HostAddr address, ByteSpan into) {
@@ -173,11 +177,11 @@ Initiator::Reply Cores::read_memory(HostAddr address, ByteSpan into) {
   return reply;
 }
 
-void Cores::write_memory(HostAddr address, ByteView from, Content content, bool secret) {
+Time Cores::write_memory(HostAddr address, ByteView from, Content content, bool secret) {
   const Time start = now();
   const Time done = memory.write(address.value, from, start,
                                  {Requester::trust_domain, content, Cargo::other, secret});
-  busy_until(std::max(done, start + size_of(from) / copy_rate_));
+  return std::max(done, start + size_of(from) / copy_rate_);
 }
 
 void Cores::seal(const PageMessages& messages) {

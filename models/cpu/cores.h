@@ -65,7 +65,7 @@ private:
   [[noreturn]] void deliver_interrupts();
   std::optional<HostAddr> translate(VirtAddr address, PageMask UserMapping::* permission) const;
   Initiator::Reply read_memory(HostAddr address, ByteSpan into);
-  void write_memory(HostAddr address, ByteView from, Content content, bool secret);
+  [[nodiscard]] Time write_memory(HostAddr address, ByteView from, Content content, bool secret);
   void run_cipher(CipherJob job);
   void busy_until(Time done);
 

@@ -16,6 +16,7 @@ public:
   Initiator memory{"memory"};
 
 private:
+  /// Leave elided data alone, and mark zeros as `Content::bytes` once they are enciphered.
   virtual Time transport(const Transaction& transaction, Time at) = 0;
 };
 

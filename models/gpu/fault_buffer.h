@@ -19,7 +19,7 @@ public:
   Initiator host{"host"};
 
 private:
-  /// Must not wait.
+  /// Calls come one at a time. It must not wait for the driver: a full buffer drops the fault.
   virtual Time record(const FaultEntry& fault, Time at) = 0;
 };
 

@@ -135,7 +135,7 @@ Time FrontEnd::dispatch(Channel& channel, Order& order, Time at) {
     return sms.call(order, gmmu.call(order, at));
   }
   if (is_one_of<cmd::InvalidateTlb>(command)) {
-    return gmmu.call(order, at);
+    return gmmu.call(order, sms.call(order, at));
   }
   if (is_one_of<cmd::AdvanceIv>(command)) {
     return iv_store.call(order, at);

@@ -22,6 +22,7 @@ public:
   Initiator memory{"memory"};
 
 private:
+  /// Sets `mapping`, or leaves it empty and sees that a fault will bring a replay.
   virtual Time translate(Translation& request, Time at) = 0;
   /// INVALIDATE_TLB, and REPLAY just before the SMs hear of it.
   virtual Time obey(const Order& order, Time at) = 0;

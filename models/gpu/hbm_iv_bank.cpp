@@ -2,6 +2,7 @@
 #include "models/gpu/iv_store.h"
 
 #include <algorithm>
+#include <mutex>
 
 namespace laegis {
 namespace {
@@ -70,6 +71,7 @@ public:
 
 private:
   Time look_up(IvRequest& request, Time at) override {
+    const std::scoped_lock lock{serving_};
     const Time done = bring_to_front(request.id, at);
     IvEntry& entry = cache_.front();
     entry.count_pages(request.arriving_pages);
@@ -79,6 +81,7 @@ private:
   }
 
   Time obey(const Order& order, Time at) override {
+    const std::scoped_lock lock{serving_};
     const auto* advance = std::get_if<cmd::AdvanceIv>(&order.command);
     if (advance == nullptr) {
       return reinitialise(at);
@@ -148,6 +151,7 @@ private:
   Count& misses_;
   Count& write_backs_;
   std::vector<IvEntry> cache_; // most recently used first
+  sc_core::sc_mutex serving_;  // an HBM that waits would let another channel in, halfway through
 };
 
 const Registered registered = iv_store_seam.add<HbmIvBank>(

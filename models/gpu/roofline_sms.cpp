@@ -90,12 +90,22 @@ private:
     if (const auto* launch = std::get_if<cmd::Launch>(&order.command)) {
       return run_to_end(context().kernels.take(launch->kernel), at);
     }
+    at = std::max(at, between_steps());
     if (const auto* cancelled = std::get_if<cmd::Cancel>(&order.command)) {
       cancel(cancelled->address);
-    } else {
+    } else if (std::holds_alternative<cmd::Replay>(order.command)) {
       replay(at);
     }
     return at;
+  }
+
+  /// A memory that waits lets an order in while a block holds translations, or is about to stall.
+  Time between_steps() {
+    if (stepping_) {
+      order_waits_ = true;
+      wait(stepped_);
+    }
+    return global_time();
   }
 
   Time run_to_end(Kernel kernel, Time at) {
@@ -158,7 +168,13 @@ private:
         wait(to_sc(lead), work_arrived_);
       } else {
         events_.pop();
-        step(*next.resident, next.at);
+        stepping_ = true;
+        step(*next.resident, std::max(next.at, global_time()));
+        stepping_ = false;
+        if (std::exchange(order_waits_, false)) {
+          stepped_.notify();
+          wait(sc_core::SC_ZERO_TIME);
+        }
       }
     }
   }
@@ -293,6 +309,9 @@ private:
   std::vector<Resident*> stalled_;
   std::priority_queue<Event> events_;
   sc_core::sc_event work_arrived_;
+  sc_core::sc_event stepped_;
+  bool stepping_ = false;
+  bool order_waits_ = false;
   Count dispatched_ = 0;
   Count running_ = 0;
   Time running_since_{};

@@ -7,7 +7,7 @@
 
 namespace laegis {
 
-/// Runs kernels.
+/// Runs kernels, and raises `Context::progress` as it does. `mmu` takes one call at a time.
 class SmArray : public Component {
 public:
   SmArray(const sc_core::sc_module_name& name, Context& context)
@@ -18,8 +18,8 @@ public:
   DirectPort memory{"memory"};
 
 private:
-  /// REPLAY, CANCEL, and LAUNCH, which returns when the kernel has ended. The caller is
-  /// synchronised.
+  /// REPLAY; CANCEL; INVALIDATE_TLB, which returns when no access holds a translation; and LAUNCH,
+  /// which returns when the kernel has ended. The caller is synchronised.
   virtual Time obey(const Order& order, Time at) = 0;
 };
 

@@ -31,6 +31,7 @@ private:
   }
 
   virtual Time downstream(const Transaction& transaction, Time at) = 0;
+  /// Sets the requester to `device`, whatever the GPU claims.
   virtual Time upstream(const Transaction& transaction, Time at) = 0;
 };
 

@@ -10,7 +10,7 @@ constexpr KeyId page_key{Purpose::page, Direction::h2d};
 
 struct CoresRig : Bench {
   explicit CoresRig(const Settings& settings = {}) : Bench(settings) {
-    cores.memory.bind(memory.port);
+    cores.memory.bind(gate);
     cores.mmio.bind(device.port);
     cores.cipher.connect(cipher->jobs);
     cores.conversions.connect(conversions.port);
@@ -30,6 +30,12 @@ struct CoresRig : Bench {
   }
 
   FakeMemory memory{memory_size, 100ns};
+  bool memory_waits = false;
+  Tester behind_gate{memory.port};
+  Target gate{"gate", [this](const Transaction& transaction, Time at) {
+                catch_up_to(memory_waits ? at + 100us : Time{});
+                return behind_gate.forward(transaction, at);
+              }};
   FakeMemory device{16_KiB, 500ns};
   Inbox<Conversion> conversions;
   std::unique_ptr<Cipher> cipher = cipher_seam.make(context.config, "cipher", context);
@@ -139,6 +145,21 @@ TEST_CASE("The application's loads and stores obey page protection") {
     CHECK(load(block.page(2) + block_size) == -1);
     rig.hal.map_user(block, {});
     CHECK(load(block.page(2)) == -1);
+  });
+}
+
+TEST_CASE("A store faults if its page is protected while the memory waits") {
+  constexpr VirtAddr block{0x7f00'0020'0000};
+  const PageMask page = PageMask::single(0);
+  CoresRig rig;
+  rig.memory_waits = true;
+  rig.td_thread([&] {
+    rig.hal.sleep(50us);
+    rig.hal.map_user(block, {HostAddr{}, page, {}});
+  });
+  rig.run_in_td([&] {
+    rig.hal.map_user(block, {HostAddr{}, page, page});
+    CHECK_FALSE(rig.hal.store(block, bytes_of(42), Content::bytes));
   });
 }
 

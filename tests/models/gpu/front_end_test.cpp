@@ -82,10 +82,10 @@ TEST_CASE("The front end opens a sealed push and hands each command to its units
                 cmd::Cancel{}, cmd::AdvanceIv{}, cmd::RotateChannelKeys{}, cmd::RotateBankKeys{},
                 cmd::Launch{}});
   });
-  CHECK(rig.orders == Lines{"engine1 DECRYPT", "engine1 WRITE_ENTRIES", "gmmu INVALIDATE_TLB",
-                            "gmmu REPLAY", "sms REPLAY", "sms CANCEL", "iv_store ADVANCE_IV",
-                            "gsp ROTATE_CHANNEL_KEYS", "gsp ROTATE_BANK_KEYS",
-                            "iv_store ROTATE_BANK_KEYS", "sms LAUNCH"});
+  CHECK(rig.orders == Lines{"engine1 DECRYPT", "engine1 WRITE_ENTRIES", "sms INVALIDATE_TLB",
+                            "gmmu INVALIDATE_TLB", "gmmu REPLAY", "sms REPLAY", "sms CANCEL",
+                            "iv_store ADVANCE_IV", "gsp ROTATE_CHANNEL_KEYS",
+                            "gsp ROTATE_BANK_KEYS", "iv_store ROTATE_BANK_KEYS", "sms LAUNCH"});
 }
 
 TEST_CASE("A finished push releases a sealed semaphore and then interrupts") {

@@ -66,6 +66,39 @@ TEST_CASE("An IV cache miss reads HBM and a hit takes 20 cycles") {
   });
 }
 
+TEST_CASE("An advance is not lost when two channels miss in an HBM that waits") {
+  Bench bench{{{"gpu.iv_cache.entries", "1"}}};
+  FakeMemory cells{bank_size, 0ns};
+  Tester behind{cells.port};
+  Target hbm{"hbm", [&](const Transaction& transaction, Time at) {
+               catch_up_to(at + (transaction.is_write() ? 4us : 1us));
+               return behind.forward(transaction, at);
+             }};
+  FakeGsp gsp;
+  const auto store = iv_store_seam.make(bench.context.config, "iv_store", bench.context);
+  store->memory.bind(hbm);
+  store->keys.connect(gsp.port);
+  Caller<IvRequest> engine{"engine"};
+  Caller<Order> front_end{"front_end"};
+  engine.connect(store->requests);
+  front_end.connect(store->orders);
+  const auto rv_of = [&](std::uint32_t id, Time at) {
+    catch_up_to(at);
+    IvRequest request{BlockId{id}, 0};
+    engine.call(request, at);
+    return request.entry.rv;
+  };
+
+  bench.spawn([&] { rv_of(2, 10us); }); // its write-back of ID 1 lands at 14 us
+  bench.run([&] {
+    const Word128 first = rv_of(1, 0us);
+    const cmd::Command advance = cmd::AdvanceIv{1};
+    Order order{advance, 0};
+    front_end.call(order, global_time());
+    CHECK((rv_of(1, 11us) == first + 512));
+  });
+}
+
 TEST_CASE("The IV cache holds 16 entries and evicts the least recently used") {
   IvRig rig;
   rig.run([&] {
