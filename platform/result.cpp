@@ -141,7 +141,8 @@ std::vector<std::string> differences(const Json& earlier, const Json& again) {
   bool timeline_differs = false;
   for (const auto& [path, value] : before.items()) {
     const Json now = after.value(path, Json());
-    if (now == value || path == "/version") {
+    // Inputs were checked by their hashes when they were loaded, and may have moved.
+    if (now == value || path == "/version" || path.starts_with("/inputs")) {
       continue;
     }
     if (path.starts_with("/timeline/")) {

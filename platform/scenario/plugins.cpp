@@ -3,11 +3,13 @@
 #include "models/base/errors.h"
 #include "models/base/registry.h"
 
+#include <boost/core/demangle.hpp>
 #include <boost/dll/library_info.hpp>
 #include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace laegis {
 namespace {
@@ -57,6 +59,26 @@ void check_interface(const fs::path& path) {
   }
 }
 
+/// The loader ends its message with the symbol that it missed.
+std::string with_name_demangled(const std::string& message) {
+  const std::size_t name = message.rfind(" _Z");
+  return name == std::string::npos
+             ? message
+             : message.substr(0, name + 1) + boost::core::demangle(&message[name + 1]);
+}
+
+/// Otherwise a wrong default would wait until its model is chosen, and name no library.
+void check_defaults() {
+  const Registry& registry = Registry::instance();
+  for (const Declaration* declaration : registry.declarations()) {
+    try {
+      registry.parse(*declaration, declaration->fallback);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("the default of {}: {}", declaration->key, error.what()));
+    }
+  }
+}
+
 void load(const fs::path& path, const std::optional<std::string>& wanted_sha256) {
   const std::string sha256 = hash_of_library(path);
   if (sha256 != wanted_sha256.value_or(sha256)) {
@@ -67,11 +89,13 @@ void load(const fs::path& path, const std::optional<std::string>& wanted_sha256)
   }
   check_interface(path);
   const fs::path absolute = fs::canonical(path);
-  // Never closed, since the registry points into it. Global, so that one may build on another.
-  if (dlopen(absolute.c_str(), RTLD_NOW | RTLD_GLOBAL) == nullptr) {
-    throw InputError(std::string{"cannot load: "} + dlerror());
+  // Never closed, since the registry points into it. Local, or two plug-ins that each have a class
+  // of one name would both run the first one's code.
+  if (dlopen(absolute.c_str(), RTLD_NOW | RTLD_LOCAL) == nullptr) {
+    throw InputError("cannot load: " + with_name_demangled(dlerror()));
   }
   Registry::instance().check();
+  check_defaults();
   plugins().push_back({absolute, sha256});
 }
 

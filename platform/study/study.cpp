@@ -2,6 +2,7 @@
 
 #include "models/base/errors.h"
 #include "models/base/text.h"
+#include "platform/scenario/plugins.h"
 #include "platform/study/identity.h"
 
 #include <fmt/core.h>
@@ -102,8 +103,13 @@ Study::Study(StudyDefinition definition, const std::vector<std::string>& sets)
     outline.cases.push_back({each.name, {}, {}, {}, each.reference_geomean, each.reference_max});
   }
   locate_baseline();
+  const std::size_t plugins = loaded_plugins().size();
   for (std::size_t run = 0; point_of(run).front() < extent_.front(); ++run) {
     add_run(run);
+  }
+  // A case's scheme has loaded a plug-in, which the runs before it will list as well.
+  for (std::size_t run = 0; loaded_plugins().size() != plugins && run < size(); ++run) {
+    plan_.links[run].file = result_file_name(label_of(outline.runs[run]), setup(run));
   }
 }
 
