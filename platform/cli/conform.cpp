@@ -1,26 +1,58 @@
+#include "models/base/errors.h"
 #include "platform/cli/commands.h"
 #include "platform/cli/table.h"
 #include "platform/conformance/conformance.h"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
 #include <iostream>
 
 namespace laegis::cli {
+namespace {
+
+using conformance::Verdict;
+
+Time patience_of(const Arguments& arguments) {
+  const auto given = arguments.options.find("patience");
+  if (given == arguments.options.end()) {
+    return conformance::default_patience;
+  }
+  try {
+    const Declaration patience{every_model, "", Kind::time, "", {"1s", "1000s"}, ""};
+    return Param<Time>::convert(Registry::instance().parse(patience, given->second));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("--patience: {}", error.what()));
+  }
+}
+
+std::string account_of(const Verdict& breach) {
+  const std::string run = breach.scenario.empty()
+                              ? "The kit was probing the memories alone."
+                              : "The run was this scenario:" +
+                                    boost::replace_all_copy("\n" + breach.scenario, "\n", "\n    ");
+  return fmt::format("\n{} is broken: {}\n{}\n", breach.rule->name, breach.evidence,
+                     run.substr(0, run.find_last_not_of("\n ") + 1));
+}
+
+} // namespace
 
 ExitStatus conform(const Arguments& arguments) {
-  using Kind = conformance::Verdict::Kind;
+  const Time patience = patience_of(arguments);
+  const auto [verdicts, notes] =
+      conformance::check(Scenario{arguments.subject, arguments.sets}.resolve(), patience);
+  for (const std::string& note : notes) {
+    std::cerr << "note: " << note << '\n';
+  }
   std::vector<Row> rows;
   std::string breaches;
-  for (const auto& [rule, kind, evidence, run] :
-       conformance::check(Scenario{arguments.subject, arguments.sets})) {
+  for (const Verdict& verdict : verdicts) {
     constexpr std::array words{"held", "BROKEN", "not checked"};
-    rows.push_back({std::string{rule->name}, words.at(static_cast<std::size_t>(kind)),
-                    kind == Kind::not_checked ? evidence : std::string{rule->statement}});
-    if (kind == Kind::broken) {
-      breaches += fmt::format("\n{} is broken: {}\n", rule->name, evidence);
-      breaches += run.empty() ? "" : fmt::format("  The run added to the scenario: {}\n", run);
-    }
+    rows.push_back(
+        {std::string{verdict.rule->name}, words.at(static_cast<std::size_t>(verdict.kind)),
+         verdict.kind == Verdict::Kind::not_checked ? verdict.evidence
+                                                    : std::string{verdict.rule->statement}});
+    breaches += verdict.kind == Verdict::Kind::broken ? account_of(verdict) : "";
   }
   std::cout << table(rows, "lll") << (breaches.empty() ? "\nNo rule is broken.\n" : breaches);
   return breaches.empty() ? as_expected : not_as_expected;

@@ -68,8 +68,12 @@ const std::vector<Command>& commands() {
        report,
        false,
        {{"html", "FILE", "write the report, as one page"}}},
-      {"conform", "[SCENARIO]",
-       "Hold the models that a scenario chooses to the rules that ours keep.", conform, true},
+      {"conform",
+       "[SCENARIO]",
+       "Hold the models that a scenario chooses to the rules that ours keep.",
+       conform,
+       true,
+       {{"patience", "TIME", "the host's time that one run may take; default: 60s"}}},
       {"task", "FILE", "", task, false},
       {"list", "[presets | schemes | workloads | models | scenarios | studies]",
        "Show what there is to choose from.", list, false},
@@ -128,7 +132,9 @@ ExitStatus execute(const Command& command, const std::vector<std::string>& words
   po::notify(given);
 
   if (given.contains("help")) {
-    const bool writes_files = command.action != sweep && !command.options.empty();
+    const bool writes_files = std::ranges::any_of(command.options, [](const Option& option) {
+      return option.value != nullptr && option.value == std::string_view{"FILE"};
+    });
     std::cout << fmt::format("laegis {} {}\n{}\n\n", command.name, command.subject, command.help)
               << options << (writes_files ? "\nA FILE of - is standard output.\n" : "");
     return as_expected;

@@ -1,253 +1,262 @@
 #include "platform/conformance/conformance.h"
 
-#include "models/base/text.h"
-#include "platform/child_process.h"
+#include "models/base/errors.h"
 #include "platform/conformance/memory_probe.h"
-#include "platform/conformance/protocol_checker.h"
-#include "platform/result.h"
+#include "platform/conformance/trial.h"
+#include "platform/conformance/variation.h"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 namespace laegis::conformance {
 namespace {
 
 using Sets = std::vector<std::string>;
+using enum Verdict::Kind;
 
-Sets operator+(Sets sets, const Sets& more) {
-  sets.insert(sets.end(), more.begin(), more.end());
-  return sets;
+constexpr Bytes largest_footprint = 16_MiB;
+constexpr double quantum_tolerance = 0.01;
+
+/// Three blocks, so that half of the memory makes for evictions.
+const Sets triad{"workload.model=triad", "workload.footprint=6MiB"};
+const Sets bfs{"workload.model=bfs", "workload.footprint=1MiB"};
+/// Pages cross both ways, and more than once.
+Sets pingpong(const std::string& footprint, const std::string& more = "data=real") {
+  return {"workload.model=pingpong", "workload.footprint=" + footprint, "workload.rounds=3", more};
 }
 
-Sets workload(const std::string& name) {
-  return {"workload.model=" + name, "workload.footprint=12MiB"};
-}
-
-/// One run: the user's scenario, with these changes.
-struct Trial {
-  Sets sets;
-  std::optional<Injection> injection{};
-
-  std::string text() const {
-    return (sets.empty() ? "nothing" : "--set " + join(sets, " --set ")) +
-           (injection
-                ? fmt::format(", and a {} of message {}", name_of(injection->kind), injection->nth)
-                : "");
-  }
-};
-
-/// Runs in a child. A breach comes back as {"rule", "message"} in place of a result.
-std::string guarded(const std::function<Json()>& job) {
-  try {
-    return to_text(job());
-  } catch (const Breach& breach) {
-    return to_text({{"rule", breach.rule().name}, {"message", breach.what()}});
-  }
-}
-
-/// The name of the rule that an undisturbed run broke, or nothing.
-std::string_view broken_by(const Json& result) {
-  if (result.contains("rule")) {
-    return result["rule"].get_ref<const std::string&>();
-  }
-  if (result["status"] == "audit-failure") {
-    return result["audit"]["nonce_reuses"] > 0 ? rules::nonces.name : rules::plaintext.name;
-  }
-  static const std::map<std::string, std::string_view> by_status{
-      {"ok", ""},
-      {"wrong-output", rules::output.name},
-      {"integrity-failure", rules::tags.name},
-      {"device-error", rules::device_use.name},
-      {"stalled", rules::progress.name}};
-  return by_status.at(result["status"]);
+Json times_of(const Json& result) {
+  return {{"time_ns", result["time_ns"]}, {"counters", result["counters"]}};
 }
 
 class Kit {
 public:
-  explicit Kit(const Scenario& scenario) : scenario_(scenario), config_(setup_of({}).config) {
-    for (const Rule* rule : rules::of_every_run) {
-      verdicts_.push_back({rule});
+  Kit(const Setup& setup, Time patience) : patience_(patience), own_(own_run(setup)) {}
+
+  /// A stage means something only if those before it broke nothing.
+  Report check() {
+    for (const auto stage : {&Kit::probe, &Kit::run_own_workload, &Kit::run_our_workloads,
+                             &Kit::check_determinism_and_injections}) {
+      if (std::ranges::none_of(verdicts_, [](auto& each) { return each.second.kind == broken; })) {
+        (this->*stage)();
+      }
     }
-    for (const Rule* rule : rules::of_own_runs) {
-      verdicts_.push_back({rule});
+    Report report{{}, notes_};
+    for (const Rule* rule : rules::all) {
+      pass_over(*rule, "mend what is broken first");
+      report.verdicts.push_back(verdicts_.at(rule));
+    }
+    return report;
+  }
+
+private:
+  Setup own_run(const Setup& setup) {
+    Sets sets{"data=real", "expect=ok"};
+    if (!setup.injections.empty()) {
+      notes_.emplace_back("the scenario's own injections are left out");
+    }
+    const auto footprint = setup.config.entries().find("workload.footprint");
+    if (footprint != setup.config.entries().end() &&
+        Bytes{footprint->second.value.number} > largest_footprint) {
+      sets.push_back("workload.footprint=" + to_text(largest_footprint));
+      notes_.push_back("the workload's footprint is cut to " + to_text(largest_footprint));
+    }
+    return varied(setup, sets);
+  }
+
+  void probe() {
+    const Trial trial = run_trials(1, patience_, [&](std::size_t) {
+                          return Json{{"dmi", probe_memories(own_.config)}};
+                        }).front();
+    if (trial.refusal) {
+      throw InputError(*trial.refusal);
+    }
+    if (trial.broken != nullptr) {
+      verdicts_[trial.broken] = {trial.broken, broken, trial.evidence};
+      return;
+    }
+    hold(rules::memory);
+    if (trial.result["dmi"] == false) {
+      pass_over(rules::dmi, "no memory grants DMI");
     }
   }
 
-  std::vector<Verdict> check() {
-    probe();
-    const std::vector<Trial> trials = undisturbed_trials();
-    const std::vector<Json> results = run(trials);
-    for (std::size_t i = 0; i < trials.size(); ++i) {
-      if (const std::string_view rule = broken_by(results[i]); !rule.empty()) {
-        record(rule, results[i]["message"], trials[i].text());
+  void run_own_workload() {
+    const Trial trial = run({own_}).front();
+    if (trial.refusal) {
+      throw InputError(*trial.refusal);
+    }
+    if (judge(own_, trial) && trial.result["verified"].is_null()) {
+      notes_.emplace_back("the scenario's workload verifies nothing, so only the kit's do");
+    }
+    own_result_ = trial.result;
+  }
+
+  void run_our_workloads() {
+    std::vector setups{varied(own_, triad), varied(own_, bfs), varied(own_, pingpong("1MiB"))};
+    // Eviction, an overflowing fault ring and key rotation, where the models have them.
+    for (const auto& [stress, footprint] : {std::pair{"driver.memory_limit=50%", "6MiB"},
+                                            {"gpu.fault_buffer.entries=8", "1MiB"},
+                                            {"gpu.iv_store.headroom=2", "1MiB"},
+                                            {"driver.transfer.pages_per_key=512", "2MiB"}}) {
+      if (own_.config.entries().contains(parse_assignment(stress).key)) {
+        setups.push_back(varied(own_, pingpong(footprint, stress)));
       }
+    }
+    const std::vector<Trial> trials = run(setups);
+    bool sound = true;
+    bool verified = own_result_["verified"] == true;
+    for (std::size_t i = 0; i < trials.size(); ++i) {
+      verified = judge(setups[i], trials[i]) || verified;
+      sound = sound && trials[i].broken == nullptr;
+    }
+    if (!sound) {
+      return;
+    }
+    if (!verified) {
+      pass_over(rules::output, "no run had an output to verify");
+    }
+    if (own_result_["audit"]["messages"] == 0) {
+      pass_over(rules::tags, "no message is sealed");
     }
     pass_over_unless("promises.unique_nonces", {&rules::nonces});
     pass_over_unless("promises.confidentiality",
                      {&rules::plaintext, &rules::pages_to_gpu, &rules::pages_to_cpu});
     pass_over_unless("promises.sealed_commands", {&rules::commands, &rules::faults});
-    if (std::ranges::count(verdicts_, Verdict::Kind::broken, &Verdict::kind) > 0) {
-      for (const Rule* rule : rules::of_own_runs) {
-        pass_over(*rule, "mend the rules above first");
-      }
-      return verdicts_;
+    for (const Rule* rule :
+         {&rules::runs, &rules::progress, &rules::device_use, &rules::tags, &rules::output,
+          &rules::nonces, &rules::plaintext, &rules::response, &rules::payload, &rules::time,
+          &rules::debug, &rules::dmi, &rules::request}) {
+      hold(*rule);
     }
-    check_determinism(trials.front(), results.front());
+  }
+
+  void check_determinism_and_injections() {
+    check_repeat_and_modes();
     using enum Injection::Target;
     check_injections(rules::pages_to_gpu, h2d);
     check_injections(rules::pages_to_cpu, d2h);
     check_injections(rules::commands, command);
     check_injections(rules::faults, fault);
-    return verdicts_;
   }
 
-private:
-  /// The first is the scenario's own workload.
-  std::vector<Trial> undisturbed_trials() const {
-    std::vector<Trial> trials{{}, {workload("triad")}, {workload("bfs")}, {workload("pingpong")}};
-    // Eviction, an overflowing fault ring and key rotation, where the models have them.
-    for (const std::string stress :
-         {"driver.memory_limit=50%", "gpu.fault_buffer.entries=8", "gpu.iv_store.headroom=2",
-          "driver.transfer.pages_per_key=512"}) {
-      if (config_.entries().contains(parse_assignment(stress).key)) {
-        trials.push_back({workload("pingpong") + Sets{stress}});
-      }
+  void check_repeat_and_modes() {
+    compare(rules::repeat, own_, {}, differences);
+    if (verdicts_.at(&rules::repeat).kind == broken) {
+      return;
     }
-    return trials;
-  }
-
-  void probe() {
-    const Json found = in_children(1, [&](std::size_t) {
-                         probe_memories(config_);
-                         return Json::object();
-                       }).front();
-    if (found.contains("rule")) {
-      record(broken_by(found), found["message"], "");
-    }
-  }
-
-  void check_determinism(const Trial& trial, const Json& first) {
-    const std::vector<Trial> trials{
-        trial, {trial.sets + Sets{"data=timing"}}, {trial.sets + Sets{"quantum=0ns"}}};
-    const std::array checked{&rules::repeat, &rules::modes, &rules::quantum};
-    const std::vector<Json> results = run(trials);
-    const auto timed = [](const Json& result) {
-      return Json{{"time_ns", result["time_ns"]}, {"counters", result["counters"]}};
+    const auto in_time = [](const Json& one, const Json& other) {
+      return differences(times_of(one), times_of(other));
     };
+    compare(rules::modes, own_, {"data=timing"}, in_time);
+    compare(rules::modes, varied(own_, pingpong("1MiB")), {"data=timing"}, in_time);
+    // Our workload and our quantum: another may hang on a race, however sound the models are.
+    compare(rules::quantum, varied(own_, pingpong("1MiB", "quantum=0ns")), {"quantum=5us"},
+            [&](const Json& exact, const Json& loose) {
+              const double ratio = loose["time_ns"].get<double>() / exact["time_ns"].get<double>();
+              return std::abs(ratio - 1) > quantum_tolerance ? in_time(exact, loose) : Sets{};
+            });
+  }
+
+  /// Runs `setup` as it is and with `change`. `differ` lists what is amiss between the results.
+  void compare(const Rule& rule, const Setup& setup, const Sets& change,
+               const std::function<Sets(const Json&, const Json&)>& differ) {
+    const Setup changed = varied(setup, change);
+    const std::vector<Trial> trials = &setup == &own_
+                                          ? std::vector{Trial{own_result_}, run({changed}).front()}
+                                          : run({setup, changed});
     for (std::size_t i = 0; i < trials.size(); ++i) {
-      const Json& again = results[i];
-      std::vector<std::string> changes;
-      if (!broken_by(again).empty()) {
-        changes = {again["message"]};
-      } else if (checked.at(i) == &rules::repeat) {
-        changes = differences(first, again);
-      } else if (checked.at(i) == &rules::modes ||
-                 std::abs(first["time_ns"].get<double>() - again["time_ns"].get<double>()) >
-                     0.01 * again["time_ns"].get<double>()) {
-        changes = differences(timed(first), timed(again));
+      if (trials[i].refusal) {
+        pass_over(rule, *trials[i].refusal);
+        return;
       }
-      if (!changes.empty()) {
-        record(checked.at(i)->name, changes.front(), trials[i].text());
+      if (trials[i].broken != nullptr) {
+        record(rule, trials[i].evidence, i == 0 ? setup : changed);
+        return;
       }
     }
+    if (const Sets found = differ(trials[0].result, trials[1].result); !found.empty()) {
+      record(rule,
+             fmt::format("{}, {}", change.empty() ? "run again" : "with " + change[0], found[0]),
+             setup);
+    }
+    hold(rule);
   }
 
   void check_injections(const Rule& rule, Injection::Target target) {
     using enum Injection::Kind;
-    if (verdict_on(rule.name).kind == Verdict::Kind::not_checked) {
+    if (verdicts_.contains(&rule)) {
       return;
     }
-    std::vector<Trial> trials;
+    std::vector<Setup> setups;
     for (const Injection::Kind kind : {flip, replay, swap, drop}) {
-      trials.push_back({workload("pingpong"), Injection{kind, target, 3, "conform"}});
+      setups.push_back(varied(own_, pingpong("256KiB")));
+      setups.back().injections = {{kind, target, 3, "conform"}};
     }
-    const std::vector<Json> results = run(trials);
-    bool fired = false;
+    const std::vector<Trial> trials = run(setups);
     for (std::size_t i = 0; i < trials.size(); ++i) {
-      const Json& result = results[i];
-      if (result.contains("rule")) {
-        record(rule.name, result["message"], trials[i].text());
-      } else if (const Json& injection = result["injections"][0]; injection["fired"] == true) {
-        fired = true;
-        const std::string status = result["status"];
-        if (status != (injection["blocked"] == true ? "ok" : "integrity-failure") &&
-            (trials[i].injection->kind != drop || status != "stalled")) {
-          record(rule.name, "the run ended as " + status + ", and not as integrity-failure",
-                 trials[i].text());
+      const Json& result = trials[i].result;
+      if (result.is_null()) {
+        if (trials[i].broken != nullptr) {
+          record(rule, trials[i].evidence, setups[i]);
         }
+      } else if (const Json& injection = result["injections"][0]; injection["fired"] == true) {
+        const std::string status = result["status"];
+        const std::string due = injection["blocked"] == true ? "ok" : "integrity-failure";
+        if (status != due && (setups[i].injections[0].kind != drop || status != "stalled")) {
+          record(rule, fmt::format("the run ended as {}, and not as {}", status, due), setups[i]);
+        }
+        hold(rule);
       }
     }
-    if (!fired) {
-      pass_over(rule, "no such message passed through host memory");
+    pass_over(rule, "no such message was read from host memory");
+  }
+
+  std::vector<Trial> run(const std::vector<Setup>& setups) const {
+    return run_trials(setups.size(), patience_, [&](std::size_t i) { return run_here(setups[i]); });
+  }
+
+  /// Takes down what an undisturbed run came to. True if it ended well.
+  bool judge(const Setup& setup, const Trial& trial) {
+    if (trial.refusal) {
+      notes_.push_back(fmt::format("a run of {} is left out: {}",
+                                   setup.config.entry("workload.model").value.text,
+                                   *trial.refusal));
+    } else if (trial.broken != nullptr) {
+      record(*trial.broken, trial.evidence, setup);
+    }
+    return !trial.refusal && trial.broken == nullptr;
+  }
+
+  /// The first breach of a rule stands, and overturns any other verdict.
+  void record(const Rule& rule, const std::string& evidence, const Setup& setup) {
+    if (!verdicts_.contains(&rule) || verdicts_.at(&rule).kind != broken) {
+      verdicts_[&rule] = {&rule, broken, evidence, as_scenario(setup)};
     }
   }
 
-  Setup setup_of(const Trial& trial) const {
-    Scenario scenario = scenario_;
-    for (const std::string& assignment : Sets{"data=real"} + trial.sets) {
-      const Setting setting = parse_assignment(assignment);
-      if (setting.key == "workload.model") {
-        scenario.forget("workload.");
-      }
-      scenario.add({setting});
-    }
-    Setup setup = scenario.resolve();
-    setup.injections.assign(trial.injection ? 1 : 0, trial.injection.value_or(Injection{}));
-    return setup;
-  }
-
-  std::vector<Json> run(const std::vector<Trial>& trials) const {
-    return in_children(trials.size(), [&](std::size_t i) {
-      const ProtocolChecker checker;
-      return run_here(setup_of(trials[i]));
-    });
-  }
-
-  static std::vector<Json> in_children(std::size_t count,
-                                       const std::function<Json(std::size_t)>& job) {
-    std::vector<Json> results(count);
-    in_child_processes(
-        count, available_cores(), [&](std::size_t i) { return guarded([&] { return job(i); }); },
-        [&](std::size_t i, const Answer& answer) {
-          results[i] = answer.kind == Answer::Kind::failed
-                           ? Json{{"rule", rules::runs.name}, {"message", answer.text}}
-                           : Json::parse(answer.value());
-        });
-    return results;
-  }
-
-  Verdict& verdict_on(std::string_view rule) {
-    return *std::ranges::find(verdicts_, rule, [](const Verdict& each) { return each.rule->name; });
-  }
-
-  /// The first breach of a rule stands.
-  void record(std::string_view rule, const std::string& evidence, const std::string& run) {
-    if (Verdict& verdict = verdict_on(rule); verdict.kind != Verdict::Kind::broken) {
-      verdict = {verdict.rule, Verdict::Kind::broken, evidence, run};
-    }
-  }
-
+  /// These two apply to a rule that has no verdict yet.
+  void hold(const Rule& rule) { verdicts_.emplace(&rule, Verdict{&rule, held}); }
   void pass_over(const Rule& rule, const std::string& reason) {
-    if (Verdict& verdict = verdict_on(rule.name); verdict.kind == Verdict::Kind::held) {
-      verdict = {&rule, Verdict::Kind::not_checked, reason};
-    }
+    verdicts_.emplace(&rule, Verdict{&rule, not_checked, reason});
   }
 
   void pass_over_unless(const std::string& promise, std::initializer_list<const Rule*> promised) {
     for (const Rule* rule : promised) {
-      if (config_.entry(promise).value.number == 0) {
+      if (own_.config.entry(promise).value.number == 0) {
         pass_over(*rule, promise + " is false");
       }
     }
   }
 
-  const Scenario& scenario_;
-  Config config_;
-  std::vector<Verdict> verdicts_;
+  Time patience_;
+  std::vector<std::string> notes_;
+  Setup own_;
+  Json own_result_;
+  std::map<const Rule*, Verdict> verdicts_;
 };
 
 } // namespace
 
-std::vector<Verdict> check(const Scenario& scenario) { return Kit{scenario}.check(); }
+Report check(const Setup& setup, Time patience) { return Kit{setup, patience}.check(); }
 
 } // namespace laegis::conformance

@@ -4,7 +4,6 @@
 #include "models/cpu/host_memory.h"
 #include "models/hbm/hbm.h"
 #include "models/tlm/run_kernel.h"
-#include "platform/conformance/protocol_checker.h"
 #include "platform/conformance/rules.h"
 
 #include <fmt/core.h>
@@ -27,7 +26,30 @@ public:
   MemoryProbe(const sc_core::sc_module_name& name, Context& context, Memory& memory)
       : Component(name, context), memory_(memory) {
     socket_.bind(memory.port());
-    start_thread("run", [this] { run(); });
+    start_thread("run", [this] {
+      run();
+      finished_ = true;
+      stop_simulation(); // a memory may have a thread that never ends
+    });
+  }
+
+  /// Simulates until this probe is done. Returns whether the memory granted DMI.
+  bool finish() {
+    const Time deadline = global_time() + 1s;
+    while (!finished_ && !context().error && global_time() < deadline) {
+      run_kernel(to_sc(deadline - global_time()));
+      if (!sc_core::sc_pending_activity() ||
+          sc_core::sc_time_stamp() + sc_core::sc_time_to_pending_activity() >= to_sc(deadline)) {
+        break;
+      }
+    }
+    if (context().error) {
+      std::rethrow_exception(context().error);
+    }
+    if (!finished_) {
+      throw Breach(rules::progress, fmt::format("{} did not return from a call", memory_.name()));
+    }
+    return granted_dmi_;
   }
 
 private:
@@ -41,11 +63,16 @@ private:
       require(read(address, size) == Data(size.value), rules::memory, "does not start as zeros",
               address);
       Data data = pattern(size, address);
-      send(tlm::TLM_WRITE_COMMAND, address, data, Path::blocking);
+      require(send(tlm::TLM_WRITE_COMMAND, address, data, Path::blocking), rules::memory,
+              "refused a write", address);
       require(read(address, size) == data, rules::memory, "did not return what was written",
               address);
       require(read(address, size, Path::debug) == data, rules::debug,
               "did not show a write to transport_dbg", address);
+      data = pattern(size, address + 1);
+      require(send(tlm::TLM_WRITE_COMMAND, address, data, Path::debug) &&
+                  read(address, size) == data,
+              rules::debug, "did not take a write through transport_dbg", address);
       check_dmi(address, data);
     }
     Data straddling(8);
@@ -59,12 +86,19 @@ private:
     request.set_read();
     request.set_address(address);
     tlm::tlm_dmi dmi;
-    if (socket_.request_dmi(request, dmi) && dmi.is_read_allowed()) {
-      const std::size_t size =
-          std::min<std::uint64_t>(data.size() - 1, dmi.get_end_address() - address) + 1;
-      require(std::memcmp(dmi.get_dmi_ptr() + (address - dmi.get_start_address()), data.data(),
-                          size) == 0,
-              rules::dmi, "did not show a write through its DMI pointer", address);
+    if (!socket_.request_dmi(request, dmi)) {
+      return;
+    }
+    granted_dmi_ = true;
+    unsigned char* cells = dmi.get_dmi_ptr() + (address - dmi.get_start_address());
+    const std::size_t size =
+        std::min<std::uint64_t>(data.size() - 1, dmi.get_end_address() - address) + 1;
+    require(!dmi.is_read_allowed() || std::memcmp(cells, data.data(), size) == 0, rules::dmi,
+            "did not show a write through its DMI pointer", address);
+    if (dmi.is_write_allowed()) {
+      *cells = 0; // the pattern has no zeros
+      require(read(address, 1_B) == Data(1), rules::dmi,
+              "did not take a write through its DMI pointer", address);
     }
   }
 
@@ -96,7 +130,11 @@ private:
     payload.set_byte_enable_ptr(enables.data());
     payload.set_byte_enable_length(static_cast<unsigned>(enables.size()));
     Attributes unused;
-    socket_.forward({payload, unused, path == Path::debug}, global_time() + 1us);
+    try {
+      socket_.forward({payload, unused, path == Path::debug}, global_time() + 1us);
+    } catch (const sc_core::sc_report&) { // TLM-2.0 allows one in place of an error response
+      return false;
+    }
     return payload.is_response_ok();
   }
 
@@ -109,21 +147,23 @@ private:
 
   Memory& memory_;
   Initiator socket_{"socket"};
+  bool finished_ = false;
+  bool granted_dmi_ = false;
 };
 
 } // namespace
 
-void probe_memories(const Config& config) {
-  const ProtocolChecker checker;
+bool probe_memories(const Config& config) {
+  // SystemC reports to standard output, which belongs to the verdicts.
+  sc_core::sc_report_handler::set_actions(sc_core::SC_INFO, sc_core::SC_DO_NOTHING);
+  sc_core::sc_report_handler::set_actions(sc_core::SC_WARNING, sc_core::SC_DO_NOTHING);
   Context context{config};
   const std::unique_ptr<Memory> hbm = hbm_seam.make(config, "hbm", context);
   const std::unique_ptr<Memory> host = host_memory_seam.make(config, "host_memory", context);
   MemoryProbe hbm_probe{"hbm_probe", context, *hbm};
   MemoryProbe host_probe{"host_memory_probe", context, *host};
-  run_kernel(to_sc(10ms)); // a memory may have a thread that never ends
-  if (context.error) {
-    std::rethrow_exception(context.error);
-  }
+  const bool hbm_granted = hbm_probe.finish();
+  return host_probe.finish() || hbm_granted;
 }
 
 } // namespace laegis::conformance

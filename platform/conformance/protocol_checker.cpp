@@ -1,27 +1,60 @@
 #include "platform/conformance/protocol_checker.h"
 
-#include "models/base/value.h"
+#include "models/tlm/sockets.h"
 #include "platform/conformance/rules.h"
 
 #include <fmt/core.h>
 
+#include <optional>
+
 namespace laegis::conformance {
 namespace {
+
+class ProtocolChecker : private SocketObserver {
+public:
+  ProtocolChecker() { active = this; }
+  ProtocolChecker(const ProtocolChecker&) = delete;
+  ProtocolChecker& operator=(const ProtocolChecker&) = delete;
+  ~ProtocolChecker() override { active = nullptr; }
+
+  /// The breach is kept, since a model may catch it, and SystemC turns it into a report.
+  [[noreturn]] void fail(const Breach& breach) {
+    first_ = first_.value_or(breach);
+    throw breach;
+  }
+
+  void throw_first_breach() const {
+    if (first_) {
+      throw Breach{*first_};
+    }
+  }
+
+private:
+  using Socket = tlm::tlm_initiator_socket<>;
+
+  void b_transport(Socket& socket, Payload& payload, sc_core::sc_time& delay) override;
+  unsigned transport_dbg(Socket& socket, Payload& payload) override;
+  bool get_direct_mem_ptr(Socket& socket, Payload& payload, tlm::tlm_dmi& dmi) override;
+  void arrived(const sc_core::sc_object& socket, const Payload& payload) override;
+
+  std::optional<Breach> first_;
+};
 
 /// One call, and what its target must leave alone. An interconnect may change the address.
 class Call {
 public:
-  Call(const sc_core::sc_object& socket, const Payload& payload)
-      : socket_(socket), payload_(payload), address_(payload.get_address()), request_(request()) {
-    if (payload.is_write()) {
+  Call(ProtocolChecker& checker, const sc_core::sc_object& socket, const Payload& payload)
+      : checker_(checker), socket_(socket), payload_(payload), address_(payload.get_address()),
+        request_(request()) {
+    if (payload.is_write() && payload.get_data_ptr() != nullptr) {
       data_.assign(payload.get_data_ptr(), payload.get_data_ptr() + payload.get_data_length());
     }
   }
 
   void require(bool held, const Rule& rule, std::string_view otherwise) const {
     if (!held) {
-      throw Breach(rule, fmt::format("the target of {} {}, at address {:#x}", socket_.name(),
-                                     otherwise, address_));
+      checker_.fail({rule, fmt::format("the target of {} {}, at address {:#x}", socket_.name(),
+                                       otherwise, address_)});
     }
   }
 
@@ -40,6 +73,7 @@ private:
             payload_.get_streaming_width(), payload_.get_byte_enable_ptr()};
   }
 
+  ProtocolChecker& checker_;
   const sc_core::sc_object& socket_;
   const Payload& payload_;
   std::uint64_t address_;
@@ -66,10 +100,8 @@ std::string_view flaw_of(const Payload& payload) {
   return {};
 }
 
-} // namespace
-
 void ProtocolChecker::b_transport(Socket& socket, Payload& payload, sc_core::sc_time& delay) {
-  const Call call{socket, payload};
+  const Call call{*this, socket, payload};
   const sc_core::sc_time began = sc_core::sc_time_stamp() + delay;
   socket->b_transport(payload, delay);
   call.require(payload.get_response_status() != tlm::TLM_INCOMPLETE_RESPONSE, rules::response,
@@ -80,7 +112,7 @@ void ProtocolChecker::b_transport(Socket& socket, Payload& payload, sc_core::sc_
 }
 
 unsigned ProtocolChecker::transport_dbg(Socket& socket, Payload& payload) {
-  const Call call{socket, payload};
+  const Call call{*this, socket, payload};
   const auto before = std::pair{global_time(), sc_core::sc_delta_count()};
   const unsigned moved = socket->transport_dbg(payload);
   call.require(std::pair{global_time(), sc_core::sc_delta_count()} == before, rules::debug,
@@ -92,7 +124,7 @@ unsigned ProtocolChecker::transport_dbg(Socket& socket, Payload& payload) {
 }
 
 bool ProtocolChecker::get_direct_mem_ptr(Socket& socket, Payload& payload, tlm::tlm_dmi& dmi) {
-  const Call call{socket, payload};
+  const Call call{*this, socket, payload};
   const std::uint64_t address = payload.get_address();
   if (!socket->get_direct_mem_ptr(payload, dmi)) {
     return false;
@@ -106,8 +138,21 @@ bool ProtocolChecker::get_direct_mem_ptr(Socket& socket, Payload& payload, tlm::
 
 void ProtocolChecker::arrived(const sc_core::sc_object& socket, const Payload& payload) {
   if (const std::string_view flaw = flaw_of(payload); !flaw.empty()) {
-    throw Breach(rules::request, fmt::format("an initiator of {} {}", socket.name(), flaw));
+    fail({rules::request, fmt::format("an initiator of {} {}", socket.name(), flaw)});
   }
+}
+
+} // namespace
+
+void with_protocol_checked(const std::function<void()>& simulation) {
+  ProtocolChecker checker;
+  try {
+    simulation();
+  } catch (const std::exception&) {
+    checker.throw_first_breach();
+    throw;
+  }
+  checker.throw_first_breach();
 }
 
 } // namespace laegis::conformance

@@ -16,7 +16,7 @@ struct Rule {
 namespace rules {
 
 inline constexpr Rule runs{"data.runs", "a run neither crashes nor throws"};
-inline constexpr Rule progress{"data.progress", "a run does not stall"};
+inline constexpr Rule progress{"data.progress", "a run neither stalls nor loops for ever"};
 inline constexpr Rule device_use{"data.device", "no device refuses a command or an access"};
 inline constexpr Rule tags{"data.tags", "a message that nobody altered verifies"};
 inline constexpr Rule output{"data.output", "each workload's output equals its reference"};
@@ -40,16 +40,14 @@ inline constexpr Rule quantum{"determinism.quantum",
                               "the time is within 1% of that at a zero quantum"};
 inline constexpr Rule pages_to_gpu{"injection.h2d", "an altered page for the GPU is never used"};
 inline constexpr Rule pages_to_cpu{"injection.d2h", "an altered page for the CPU is never used"};
-inline constexpr Rule commands{"injection.command", "an altered push is never obeyed"};
+inline constexpr Rule commands{"injection.command",
+                               "no push is obeyed that could have been altered"};
 inline constexpr Rule faults{"injection.fault", "an altered fault entry is never used"};
 
-/// Every undisturbed run is held to these.
-inline constexpr std::array of_every_run{&runs,   &progress, &device_use, &tags,     &output,
-                                         &memory, &nonces,   &plaintext,  &response, &payload,
-                                         &time,   &debug,    &dmi,        &request};
-/// These take runs of their own, which mean something only if the others hold.
-inline constexpr std::array of_own_runs{&repeat,       &modes,    &quantum, &pages_to_gpu,
-                                        &pages_to_cpu, &commands, &faults};
+inline constexpr std::array all{
+    &runs,      &progress, &device_use, &tags,         &output,       &memory,   &nonces,
+    &plaintext, &response, &payload,    &time,         &debug,        &dmi,      &request,
+    &repeat,    &modes,    &quantum,    &pages_to_gpu, &pages_to_cpu, &commands, &faults};
 
 } // namespace rules
 

@@ -3,6 +3,7 @@
 #include "firmware/transfer/counter_transfer.h"
 #include "firmware/uvm/fault_queue.h"
 #include "firmware/uvm/migrator.h"
+#include "models/base/errors.h"
 
 namespace laegis::uvm {
 namespace {
@@ -19,7 +20,8 @@ public:
   explicit CarelessIvBank(const Parts& parts)
       : bug_(parts.machine.context.config[iv_bug]), path_(parts),
         seed_(derive_key(parts.machine.hal.session_secret(), {Purpose::bank_seed, Direction::h2d})
-                  .key) {}
+                  .key),
+        headroom_(parts.machine.hal.read(reg::iv_headroom)) {}
 
   void to_gpu(VaBlock& block, const PageMask& pages, Push& push) override {
     path_.to_gpu(block, pages, protect(block.id, Direction::h2d, pages, push), push);
@@ -43,7 +45,7 @@ private:
   };
 
   Protection protect(BlockId id, Direction direction, const PageMask& pages, Push& push) {
-    Line& line = lines_.try_emplace(id, Line{IvEntry::first(seed_, id, 0)}).first->second;
+    Line& line = lines_.try_emplace(id, Line{IvEntry::first(seed_, id, headroom_)}).first->second;
     if ((line.sealed[direction] & pages).any() && bug_ != "skips-advance") {
       line.entry.advance();
       line.sealed.clear();
@@ -60,6 +62,7 @@ private:
   std::string bug_;
   BouncePath path_;
   Key seed_;
+  Count headroom_;
   std::map<BlockId, Line> lines_;
 };
 
@@ -128,7 +131,8 @@ const Model small_model = driver_seam.model("test-small");
 const Choice loop_bug{small_model,
                       "driver.bug",
                       {"none", "forgets-replay", "loses-interrupt", "replays-without-mapping",
-                       "evicts-without-end", "polls-for-ever", "ignores-cpu-faults"},
+                       "evicts-without-end", "polls-for-ever", "ignores-cpu-faults",
+                       "shrugs-off-bad-faults", "shrugs-off-bad-pages"},
                       "The mistake."};
 
 /// A fault loop that migrates whole blocks, made of the real driver's parts.
@@ -157,7 +161,8 @@ public:
     if (bug_ != "ignores-cpu-faults") {
       lock_.lock();
       VaBlock& block = *space_.find(address);
-      migrator_.to_cpu(block, block.all(), block.all());
+      shrug_off_errors_if("shrugs-off-bad-pages",
+                          [&] { migrator_.to_cpu(block, block.all(), block.all()); });
       lock_.unlock();
     }
   }
@@ -182,9 +187,11 @@ private:
       hal.sleep(100us);
     }
     lock_.lock();
-    for (const FaultEntry& fault : faults_.fetch(1)) {
-      bring_in(*space_.find(fault.page));
-    }
+    shrug_off_errors_if("shrugs-off-bad-faults", [&] {
+      for (const FaultEntry& fault : faults_.fetch(1)) {
+        bring_in(*space_.find(fault.page));
+      }
+    });
     faults_.flush(true);
     if (bug_ != "forgets-replay") {
       Push push{0};
@@ -194,6 +201,16 @@ private:
     }
     channels_.drain_copies();
     lock_.unlock();
+  }
+
+  void shrug_off_errors_if(std::string_view bug, const std::function<void()>& action) const {
+    try {
+      action();
+    } catch (const RunError&) {
+      if (bug_ != bug) {
+        throw;
+      }
+    }
   }
 
   void bring_in(VaBlock& block) {

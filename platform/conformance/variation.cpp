@@ -1,0 +1,80 @@
+#include "platform/conformance/variation.h"
+
+#include "platform/scenario/plugins.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace laegis::conformance {
+namespace {
+
+/// TOML's basic strings are JSON's.
+std::string toml_of(const nlohmann::json& value) {
+  return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+bool is_shipped(Shelf shelf, const std::string& name) {
+  return std::ranges::count(shipped_names(shelf), name) > 0;
+}
+
+} // namespace
+
+Setup varied(const Setup& setup, const std::vector<std::string>& sets) {
+  std::vector<Setting> settings;
+  for (const auto& [key, entry] : setup.config.entries()) {
+    if (entry.source.layer != Layer::fallback) {
+      settings.push_back(entry.source);
+    }
+  }
+  for (const std::string& assignment : sets) {
+    Setting setting = parse_assignment(assignment);
+    setting.place = "conform";
+    if (setting.key == "workload.model") {
+      std::erase_if(settings,
+                    [](const Setting& each) { return each.key.starts_with("workload."); });
+    }
+    settings.push_back(std::move(setting));
+  }
+  return {setup.preset, setup.scheme, Config{settings}, {}};
+}
+
+std::string as_scenario(const Setup& setup) {
+  std::string text;
+  nlohmann::json plugins;
+  for (const InputFile& plugin : loaded_plugins()) {
+    plugins.push_back(plugin.path.string());
+  }
+  if (!plugins.empty()) {
+    text += fmt::format("plugins = {}\n", toml_of(plugins));
+  }
+
+  // What a user's own preset or scheme sets is spelled out, with all else that differs.
+  Scenario bare;
+  for (const auto& [shelf, key, name] : {std::tuple{Shelf::presets, "preset", setup.preset.name},
+                                         std::tuple{Shelf::schemes, "scheme", setup.scheme.name}}) {
+    if (is_shipped(shelf, name)) {
+      bare.add({{key, name}});
+      text += fmt::format("{} = {}\n", key, toml_of(name));
+    }
+  }
+  const Config implied = bare.resolve().config;
+  const bool same_preset = is_shipped(Shelf::presets, setup.preset.name);
+  for (const auto& [key, entry] : setup.config.entries()) {
+    const std::string& value = entry.value.text;
+    const bool is_implied = implied.entries().contains(key)
+                                ? implied.entry(key).value.text == value
+                                : same_preset && entry.source.layer <= Layer::preset;
+    const Kind kind = entry.declaration->kind;
+    if (!is_implied || key.starts_with("workload.")) {
+      text += fmt::format("{} = {}\n", key,
+                          kind == Kind::flag || kind == Kind::count ? value : toml_of(value));
+    }
+  }
+  for (const Injection& injection : setup.injections) {
+    text += fmt::format("[[inject]]\nkind = \"{}\"\ntarget = \"{}\"\nnth = {}\n",
+                        name_of(injection.kind), name_of(injection.target), injection.nth);
+  }
+  return text;
+}
+
+} // namespace laegis::conformance
