@@ -1,43 +1,18 @@
+#include "scenarios/workloads/bfs_graph.h"
 #include "scenarios/workloads/grids.h"
 #include "scenarios/workloads/sizing.h"
 
-#include <queue>
-
 namespace laegis::workloads {
 namespace {
+
+using namespace bfs_graph;
 
 const Model bfs = workload_seam.model("bfs");
 const Sizing sizing{bfs, "9984KiB", "400000000", "Nodes of the graph; 0 follows the footprint."};
 
 constexpr Count threads = 512;
-constexpr Count bytes_per_node = 39; // with six edges
-constexpr std::int32_t unreached = -1;
 
 using Flag = std::uint8_t;
-using Index = std::uint32_t;
-
-struct Node {
-  Index first_edge;
-  Index edges;
-};
-
-/// Each node has 2 to 10 edges to nodes drawn at random.
-struct RandomGraph {
-  RandomGraph(const Runtime& runtime, Count size) : targets(runtime.random("targets")) {
-    const RandomStream degrees = runtime.random("degrees");
-    nodes.reserve(size);
-    for (Count i = 0; i < size; ++i) {
-      nodes.push_back({static_cast<Index>(edges), static_cast<Index>(2 + degrees.below(9, i))});
-      edges += nodes.back().edges;
-    }
-  }
-
-  Index target(Count edge) const { return static_cast<Index>(targets.below(nodes.size(), edge)); }
-
-  RandomStream targets;
-  std::vector<Node> nodes;
-  Count edges = 0;
-};
 
 struct Arrays {
   Array<Node> nodes;
@@ -129,28 +104,13 @@ BlockTask advance_frontier(Block& block, Arrays g) {
   co_await Block::wait();
 }
 
-std::vector<std::int32_t> reference(const RandomGraph& graph) {
-  std::vector<std::int32_t> cost(graph.nodes.size(), unreached);
-  cost.front() = 0;
-  for (std::queue<Index> open{{0}}; !open.empty(); open.pop()) {
-    const Node node = graph.nodes[open.front()];
-    for (Count edge = node.first_edge; edge < node.first_edge + node.edges; ++edge) {
-      if (const Index target = graph.target(edge); cost[target] == unreached) {
-        cost[target] = cost[open.front()] + 1;
-        open.push(target);
-      }
-    }
-  }
-  return cost;
-}
-
 class Bfs : public Workload {
 public:
   explicit Bfs(const Config& config)
       : n_(sizing.n(config, 1, [](Count bytes) { return bytes / bytes_per_node; })) {}
 
   void run(Runtime& runtime, Verifier& verifier) override {
-    const RandomGraph graph{runtime, n_};
+    const RandomGraph graph{n_, runtime.random("degrees"), runtime.random("targets")};
     const Arrays g{runtime.allocate<Node>(n_, Role::steering),
                    runtime.allocate<Index>(graph.edges, Role::steering),
                    runtime.allocate<Flag>(n_, Role::steering),

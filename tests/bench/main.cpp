@@ -1,0 +1,180 @@
+// Measures the platform's speed and memory against its targets. Arguments choose the cases.
+
+#include "models/base/text.h"
+#include "models/base/value.h"
+#include "tests/bench/floors.h"
+#include "tests/bench/measure.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace laegis::bench {
+namespace {
+
+using Sets = std::vector<std::string>;
+
+constexpr int rounds = 5;
+constexpr Bytes usual = 256_MiB;
+
+Sets sized(const std::string& workload, Bytes footprint, Sets more = {}) {
+  more.insert(more.end(),
+              {"workload.model=" + workload, "workload.footprint=" + to_text(footprint)});
+  return more;
+}
+
+double mib(Bytes size) { return static_cast<double>(size.value) / (1 << 20); }
+
+struct Target {
+  enum class Bound : std::uint8_t { at_most, at_least } bound;
+  double ratio;
+};
+
+Target at_most(double ratio) { return {Target::Bound::at_most, ratio}; }
+Target at_least(double ratio) { return {Target::Bound::at_least, ratio}; }
+
+/// One row: `above / below`, both in `unit`, against a target.
+void report(const std::string& what, double above, double below, std::string_view unit,
+            Target target) {
+  const double ratio = above / below;
+  const bool upper = target.bound == Target::Bound::at_most;
+  fmt::print("{:<58} {:>9.4g} / {:<9.4g} {:<4} = {:>7.2f}   {} {:<5} {}\n", what, above, below,
+             unit, ratio, upper ? "<=" : ">=", target.ratio,
+             (upper ? ratio <= target.ratio : ratio >= target.ratio) ? "met" : "MISSED");
+}
+
+void report(const std::string& what, Seconds above, Seconds below, Target target) {
+  report(what, above.count(), below.count(), "s", target);
+}
+
+void require_same_output(const Sample& one, const Sample& other) {
+  if (one.output_sha256 != other.output_sha256) {
+    throw std::runtime_error("two jobs that are compared gave different bytes");
+  }
+}
+
+void against_the_floor() {
+  for (const std::string scheme : {"baseline", "laegis-ifn"}) {
+    const std::vector found =
+        medians({native([] { return triad_floor(usual); }),
+                 program(sized("triad", usual, {"scheme=" + scheme})),
+                 program(sized("triad", usual, {"scheme=" + scheme, "data=timing"}))},
+                rounds);
+    require_same_output(found[0], found[1]);
+    report("triad 256MiB, " + scheme + ": real data / floor", found[1].wall, found[0].wall,
+           at_most(1.5));
+    report("triad 256MiB, " + scheme + ": real data / timing mode", found[1].wall, found[2].wall,
+           at_least(10));
+  }
+}
+
+void memory_encryption() {
+  const std::vector found = medians(
+      {native([] { return xts_by_lines(usual); }), native([] { return xts_by_pages(usual); })},
+      rounds);
+  require_same_output(found[0], found[1]);
+  report("XTS: Crypto++ line by line / TME-MK by pages", found[0].wall, found[1].wall, at_least(3));
+}
+
+void against_the_peer() {
+  constexpr Seconds peer{145}; // the LÆGIS artifact's simulator, on a machine of this kind
+  const std::vector found =
+      medians({program({"workload.model=2dconv", "workload.n=512"})}, 3 * rounds);
+  report("2dconv 512 x 512: the paper's simulator / ours", peer, found[0].wall, at_least(2000));
+}
+
+void scaling() {
+  constexpr Bytes small = 64_MiB;
+  for (const std::string workload : {"triad", "2dconv"}) {
+    const Sets half{"driver.memory_limit=50%"};
+    const std::vector found =
+        medians({program(sized(workload, small * 10)), program(sized(workload, small)),
+                 program(sized(workload, small * 10, half)), program(sized(workload, small, half))},
+                3);
+    const auto per_page = [](const Sample& run) {
+      return 1e6 * run.wall.count() / static_cast<double>(run.migrated_pages);
+    };
+    report(workload + ": 640MiB / 64MiB", found[0].wall, found[1].wall, at_most(12));
+    report(workload + " at 50% memory, a migrated page: 640MiB / 64MiB", per_page(found[2]),
+           per_page(found[3]), "us", at_most(1.2));
+  }
+}
+
+void graph_scaling() {
+  constexpr Bytes small = 16_MiB;
+  const std::vector found =
+      medians({program(sized("bfs", small * 10)), program(sized("bfs", small)),
+               native([] { return bfs_reference(small * 10); }),
+               native([] { return bfs_reference(small); })},
+              3);
+  require_same_output(found[0], found[2]);
+  report("bfs from 16MiB to 160MiB: our growth / the reference's", found[0].wall / found[1].wall,
+         found[2].wall / found[3].wall, "x", at_most(1.2));
+}
+
+void tracing() {
+  const auto triad = [](Bytes footprint, bool traced) {
+    return program(sized("triad", footprint, {"data=timing"}), traced);
+  };
+  const std::vector found = medians(
+      {triad(usual * 10, true), triad(usual * 10, false), triad(usual, true), triad(usual, false)},
+      3);
+  report("triad 2560MiB, timing mode: --trace / without", found[0].wall, found[1].wall,
+         at_most(1.5));
+  const auto memory_ratio = [&](std::size_t traced) {
+    return mib(found[traced].peak_memory) / mib(found[traced + 1].peak_memory);
+  };
+  report("memory with --trace over without: at 2560MiB / at 256MiB", memory_ratio(0),
+         memory_ratio(2), "x", at_most(1.05));
+}
+
+void oversubscribed() {
+  constexpr Bytes footprint = 6_GiB;
+  const Sample run = program(sized("triad", footprint, {"hbm.capacity=4GiB"}))();
+  report(fmt::format("triad 6GiB on 4GiB, real ({:.0f} s): memory / footprint", run.wall.count()),
+         mib(run.peak_memory), mib(footprint), "MiB", at_most(2.5));
+}
+
+void full_size() {
+  for (const std::string scheme : {"ideal", "laegis-ifn"}) {
+    const Sample run =
+        program(sized("triad", 120_GiB,
+                      {"scheme=" + scheme, "data=timing", "hbm.stacks=5", "hbm.capacity=16GiB"}))();
+    const std::string name = "triad 120GiB on 80GiB, " + scheme;
+    report(name + ": memory / 1GiB", mib(run.peak_memory), mib(1_GiB), "MiB", at_most(1));
+    report(name + ": wall / simulated", run.wall, run.simulated, at_most(1));
+  }
+}
+
+int run(const std::vector<std::string>& chosen) {
+  const std::vector<std::pair<std::string, void (*)()>> cases{
+      {"floor", against_the_floor}, {"xts", memory_encryption}, {"peer", against_the_peer},
+      {"scaling", scaling},         {"bfs", graph_scaling},     {"trace", tracing},
+      {"6gib", oversubscribed},     {"120gib", full_size}};
+  std::vector<std::string> names(cases.size());
+  std::ranges::transform(cases, names.begin(), [](const auto& each) { return each.first; });
+  for (const std::string& name : chosen) {
+    if (std::ranges::count(names, normalised(name)) == 0) {
+      fmt::print(stderr, "bench: {}\n", unknown_choice("case", name, names));
+      return 2;
+    }
+  }
+  for (const auto& [name, measure] : cases) {
+    if (chosen.empty() || std::ranges::count(chosen, name, normalised) > 0) {
+      measure();
+    }
+  }
+  return 0;
+}
+
+} // namespace
+} // namespace laegis::bench
+
+int main(int argc, char* argv[]) {
+  try {
+    return laegis::bench::run({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "bench: {}\n", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,102 @@
+#include "tests/bench/measure.h"
+
+#include "models/base/text.h"
+
+#include <nlohmann/json.hpp>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+
+namespace laegis::bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A file that is removed with this.
+struct Scratch {
+  explicit Scratch(const std::string& name)
+      : path(fs::temp_directory_path() / ("laegis-bench-" + std::to_string(getpid()) + name)) {}
+  ~Scratch() { fs::remove(path); }
+
+  fs::path path;
+};
+
+Sample in_process(const std::string& name, const std::function<void()>& body) {
+  std::fflush(stdout);
+  const auto start = std::chrono::steady_clock::now();
+  const pid_t child = fork();
+  if (child == 0) {
+    body();
+    _exit(0);
+  }
+  int status = 0;
+  rusage usage{};
+  if (child < 0 || wait4(child, &status, 0, &usage) < 0 || status != 0) {
+    throw std::runtime_error(name + " failed");
+  }
+  return {std::chrono::steady_clock::now() - start, 1_KiB * static_cast<Count>(usage.ru_maxrss)};
+}
+
+[[noreturn]] void execute(std::vector<std::string> words) {
+  std::vector<char*> argv(words.size() + 1);
+  std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
+  if (std::freopen("/dev/null", "w", stdout) != nullptr) {
+    execv(argv[0], argv.data());
+  }
+  _exit(127);
+}
+
+} // namespace
+
+Job native(std::function<std::string()> body) {
+  return [body = std::move(body)] {
+    const Scratch hash{".txt"};
+    Sample sample = in_process("a native job", [&] { std::ofstream{hash.path} << body(); });
+    std::ifstream{hash.path} >> sample.output_sha256;
+    return sample;
+  };
+}
+
+Job program(const std::vector<std::string>& sets, bool traced) {
+  return [=] {
+    const Scratch json{".json"};
+    const Scratch trace{".trace"};
+    std::vector<std::string> words{LAEGIS_PROGRAM, "run", "--json", json.path};
+    for (const std::string& set : sets) {
+      words.insert(words.end(), {"--set", set});
+    }
+    if (traced) {
+      words.insert(words.end(), {"--trace", trace.path});
+    }
+    Sample sample = in_process(join(words, " "), [&] { execute(words); });
+    const auto result = nlohmann::json::parse(std::ifstream{json.path});
+    sample.simulated = std::chrono::nanoseconds{result.at("time_ns").get<std::int64_t>()};
+    for (const char* counter : {"driver.pages_h2d", "driver.pages_d2h"}) {
+      sample.migrated_pages += result.at("counters").at(counter).get<Count>();
+    }
+    if (result.at("config").at("data") == "real") {
+      sample.output_sha256 = result.at("output_sha256"); // null, and so an error, if unchecked
+    }
+    return sample;
+  };
+}
+
+std::vector<Sample> medians(const std::vector<Job>& jobs, int rounds) {
+  std::vector<std::vector<Sample>> samples(jobs.size());
+  for (int round = 0; round < rounds; ++round) {
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+      samples[i].push_back(jobs[i]());
+    }
+  }
+  std::vector<Sample> middle;
+  for (std::vector<Sample>& each : samples) {
+    std::ranges::sort(each, {}, &Sample::wall);
+    middle.push_back(each[each.size() / 2]);
+  }
+  return middle;
+}
+
+} // namespace laegis::bench

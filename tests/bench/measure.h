@@ -1,0 +1,33 @@
+#pragma once
+
+#include "models/base/units.h"
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace laegis::bench {
+
+using Seconds = std::chrono::duration<double>;
+
+/// What a whole process took, and what its result says if it was a run.
+struct Sample {
+  Seconds wall;
+  Bytes peak_memory;
+  Seconds simulated{};
+  Count migrated_pages = 0;
+  std::string output_sha256{};
+};
+
+using Job = std::function<Sample()>;
+
+/// `body`, in a process of its own. It returns the hash of its output.
+Job native(std::function<std::string()> body);
+
+/// `laegis run` with these `--set`s, which must end ok and, with real data, verified.
+Job program(const std::vector<std::string>& sets, bool traced = false);
+
+/// Takes the jobs in turn, `rounds` times, and returns each one's sample of median wall time.
+std::vector<Sample> medians(const std::vector<Job>& jobs, int rounds);
+
+} // namespace laegis::bench
