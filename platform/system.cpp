@@ -160,6 +160,10 @@ std::vector<std::pair<std::string, std::string>> System::topology() {
   for (sc_core::sc_object* object : objects) {
     if (auto* initiator = dynamic_cast<tlm::tlm_initiator_socket<>*>(object)) {
       bindings.emplace_back(object->name(), targets[initiator->get_interface(0)]);
+    } else if (auto* port = dynamic_cast<sc_core::sc_port_base*>(object);
+               port != nullptr && port->kind() == caller_kind) {
+      bindings.emplace_back(port->name(),
+                            dynamic_cast<sc_core::sc_object&>(*port->get_interface()).name());
     }
   }
   std::ranges::sort(bindings);

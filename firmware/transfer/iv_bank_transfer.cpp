@@ -1,5 +1,7 @@
 #include "firmware/transfer/staging_pool.h"
 
+#include <set>
+
 namespace laegis::uvm {
 namespace {
 

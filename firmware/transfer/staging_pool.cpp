@@ -17,7 +17,7 @@ void for_each_contiguous(PageRun run, SlotOf slot_of, Visit visit) {
 } // namespace
 
 StagingPool::StagingPool(Machine machine, Count slots)
-    : machine_(machine), area_(machine.hal, slots), capacity_(slots) {}
+    : machine_(machine), area_(machine.hal, slots), free_(slots) {}
 
 Stager::Tally StagingPool::tally() const {
   Count waiting = 0;
@@ -32,8 +32,10 @@ void StagingPool::stage(VaBlock& block, PageRun run, const Protection& protectio
   Hal& hal = machine_.hal;
   std::vector<Slot> slots;
   std::vector<PageMessage> messages;
+  slots.reserve(run.count);
+  messages.reserve(run.count);
   for (Count page = run.first; page < run.end(); ++page) {
-    messages.push_back({block.frames->page(page), area_.page(slots.emplace_back(take_slot())),
+    messages.push_back({block.frames->page(page), area_.page(slots.emplace_back(free_.take())),
                         block.base.page(page), protection.nonce(page)});
   }
   const auto seal = seals_.insert(seals_.end(), {block.base, PageMask{run}});
@@ -85,7 +87,7 @@ void StagingPool::send(VaBlock& block, const PageMask& pages, Push& push) {
                                  index_of(block.id)}});
           push.when_done([this, first, count = part.count] {
             for (Slot slot = first; slot < first + count; ++slot) {
-              free_.insert(free_.end(), slot);
+              free_.insert(slot);
             }
           });
         });
@@ -115,10 +117,6 @@ void StagingPool::discard_all() {
     VaBlock& block = *staged_.begin()->second.block;
     discard(block, block.all());
   }
-}
-
-StagingPool::Slot StagingPool::take_slot() {
-  return free_.empty() ? static_cast<Slot>(ever_used_++) : free_.extract(free_.begin()).value();
 }
 
 bool StagingPool::being_sealed(const VaBlock& block, const PageMask& pages) const {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "firmware/transfer/bounce_path.h"
+#include "firmware/transfer/free_slots.h"
 
 #include <list>
-#include <set>
 
 namespace laegis::uvm {
 
@@ -13,7 +13,7 @@ class StagingPool {
 public:
   StagingPool(Machine machine, Count slots);
 
-  Count room() const { return free_.size() + (capacity_ - ever_used_); }
+  Count room() const { return free_.size(); }
   Stager::Tally tally() const;
 
   /// The block's pages that are staged or being sealed.
@@ -29,7 +29,7 @@ public:
   void discard_all();
 
 private:
-  using Slot = std::uint32_t;
+  using Slot = FreeSlots::Slot;
   struct Staged {
     VaBlock* block = nullptr;
     PageMask ready;
@@ -41,16 +41,13 @@ private:
     PageMask wanted;
   };
 
-  Slot take_slot();
   bool being_sealed(const VaBlock& block, const PageMask& pages) const;
   void forget(VaBlock& block, const PageMask& pages);
   void report_depth() const;
 
   Machine machine_;
   SealedArea area_;
-  Count capacity_;
-  Count ever_used_ = 0;
-  std::set<Slot> free_; // lowest first, which keeps runs together
+  FreeSlots free_;
   std::map<VirtAddr, Staged> staged_;
   std::list<Seal> seals_;
   WaitQueue seal_ended_;

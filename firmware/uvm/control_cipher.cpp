@@ -33,11 +33,11 @@ void ControlCipher::open(KeyId key, Count number, ByteView aad, ByteSpan bytes, 
 }
 
 Nonce ControlCipher::nonce(KeyId key, Count number) {
-  const auto [mask, is_new] = masks_.try_emplace(key);
-  if (is_new) {
-    mask->second = derive_key(machine_.hal.session_secret(), key).mask;
+  std::optional<Nonce>& mask = masks_[key.lineage()];
+  if (!mask) {
+    mask = derive_key(machine_.hal.session_secret(), key).mask;
   }
-  return counter_nonce(mask->second, key.channel, number);
+  return counter_nonce(*mask, key.channel, number);
 }
 
 } // namespace laegis::uvm

@@ -21,7 +21,7 @@ private:
   Machine machine_;
   bool confidential_;
   Billing billing_;
-  std::map<KeyId, Nonce> masks_;
+  FlatMap<std::optional<Nonce>> masks_; // by lineage: these keys never rotate
 };
 
 } // namespace laegis::uvm

@@ -1,8 +1,30 @@
 #include "models/abi/kernel.h"
 
 #include "models/base/errors.h"
+#include "models/base/flat_map.h"
 
 namespace laegis {
+
+namespace {
+
+/// Frames that blocks have finished with, by size. There are never more than were resident at once.
+FlatMap<std::vector<void*>> spare_frames;
+
+} // namespace
+
+void* BlockTask::promise_type::operator new(std::size_t size) {
+  std::vector<void*>& spare = spare_frames[size];
+  if (spare.empty()) {
+    return ::operator new(size);
+  }
+  void* frame = spare.back();
+  spare.pop_back();
+  return frame;
+}
+
+void BlockTask::promise_type::operator delete(void* frame, std::size_t size) {
+  spare_frames[size].push_back(frame);
+}
 
 void Block::refuse_small_buffer(VirtAddr address) {
   device_error("gpu.sm", "a kernel's local buffer is smaller than its access", address.value);

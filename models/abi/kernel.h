@@ -105,6 +105,9 @@ private:
 class BlockTask {
 public:
   struct promise_type { // NOLINT(readability-identifier-naming): the language's name
+    static void* operator new(std::size_t size); // from a pool
+    static void operator delete(void* frame, std::size_t size);
+
     BlockTask get_return_object() {
       return BlockTask{std::coroutine_handle<promise_type>::from_promise(*this)};
     }

@@ -13,17 +13,14 @@ KeyMaterial derive_key(const Key& session_secret, KeyId id) {
 }
 
 Nonce counter_nonce(const Nonce& mask, unsigned channel, Count count) {
-  const std::array words{static_cast<std::uint32_t>(count), std::uint32_t{channel},
-                         static_cast<std::uint32_t>(count >> 32)};
-  Nonce nonce = std::bit_cast<Nonce>(words);
-  for (std::size_t i = 0; i < nonce.size(); ++i) {
-    nonce[i] ^= mask[i];
-  }
-  return nonce;
+  const auto words = std::bit_cast<std::array<std::uint32_t, 3>>(mask);
+  return std::bit_cast<Nonce>(std::array{words[0] ^ static_cast<std::uint32_t>(count),
+                                         words[1] ^ channel,
+                                         words[2] ^ static_cast<std::uint32_t>(count >> 32)});
 }
 
 SessionKey& Keyring::operator[](KeyId id) {
-  std::unique_ptr<SessionKey>& slot = keys_[{id.purpose, id.direction, id.channel}];
+  std::unique_ptr<SessionKey>& slot = keys_[id.lineage()];
   if (!slot || slot->id != id) {
     slot = std::make_unique<SessionKey>(secret_, id);
   }

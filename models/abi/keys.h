@@ -1,8 +1,8 @@
 #pragma once
 
+#include "models/base/flat_map.h"
 #include "models/base/gcm.h"
 
-#include <map>
 #include <string_view>
 
 namespace laegis {
@@ -26,6 +26,12 @@ struct KeyId {
   Direction direction;
   unsigned channel = 0;
   Count generation = 0;
+
+  /// A number that all the generations of this key share, and no other key has.
+  constexpr std::uint64_t lineage() const {
+    return std::uint64_t{channel} << 16 | static_cast<unsigned>(purpose) << 8 |
+           static_cast<unsigned>(direction);
+  }
 
   friend auto operator<=>(const KeyId&, const KeyId&) = default;
 };
@@ -66,7 +72,7 @@ public:
 
 private:
   Key secret_;
-  std::map<KeyId, std::unique_ptr<SessionKey>> keys_;
+  FlatMap<std::unique_ptr<SessionKey>> keys_; // by lineage
 };
 
 } // namespace laegis

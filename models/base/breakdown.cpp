@@ -5,11 +5,13 @@
 namespace laegis {
 
 const Breakdown::Totals& Breakdown::settle(Time now) {
-  for (; !edges_.empty() && edges_.top().at <= now; edges_.pop()) {
-    const Edge& edge = edges_.top();
+  const auto due = std::ranges::partition(edges_, [&](const Edge& edge) { return edge.at > now; });
+  std::ranges::sort(due, {}, &Edge::at);
+  for (const Edge& edge : due) {
     account_until(edge.at);
     open_.at(static_cast<std::size_t>(edge.activity)) += edge.change;
   }
+  edges_.erase(due.begin(), due.end());
   account_until(now);
   return totals_;
 }

@@ -3,7 +3,6 @@
 #include "models/base/units.h"
 
 #include <array>
-#include <queue>
 #include <string>
 #include <vector>
 
@@ -29,8 +28,8 @@ class Breakdown {
 public:
   using Totals = std::array<Time, static_cast<std::size_t>(Activity::nothing) + 1>;
 
-  void begin(Activity activity, Time at) { edges_.push({at, activity, 1}); }
-  void end(Activity activity, Time at) { edges_.push({at, activity, -1}); }
+  void begin(Activity activity, Time at) { note({at, activity, 1}); }
+  void end(Activity activity, Time at) { note({at, activity, -1}); }
   void add(Activity activity, Time from, Time to) {
     begin(activity, from);
     end(activity, to);
@@ -48,12 +47,21 @@ private:
     Time at;
     Activity activity;
     int change;
-    bool operator<(const Edge& other) const { return at > other.at; }
+    friend bool operator==(const Edge&, const Edge&) = default;
   };
+
+  /// Most edges undo the one before, as when one page's work follows another's.
+  void note(Edge edge) {
+    if (!edges_.empty() && edges_.back() == Edge{edge.at, edge.activity, -edge.change}) {
+      edges_.pop_back();
+    } else {
+      edges_.push_back(edge);
+    }
+  }
 
   void account_until(Time time);
 
-  std::priority_queue<Edge> edges_;
+  std::vector<Edge> edges_; // not settled yet, in any order
   std::array<int, static_cast<std::size_t>(Activity::nothing)> open_{};
   Totals totals_{};
   Time settled_{};

@@ -28,7 +28,10 @@ public:
   bool test(Count page) const { return ((words_[page / 64] >> (page % 64)) & 1) != 0; }
   void set(Count page) { words_[page / 64] |= std::uint64_t{1} << (page % 64); }
 
-  bool any() const { return *this != PageMask{}; }
+  void reset(Count page) { words_[page / 64] &= ~(std::uint64_t{1} << (page % 64)); }
+  bool any() const {
+    return std::ranges::any_of(words_, [](Word word) { return word != 0; });
+  }
   bool none() const { return !any(); }
   Count count() const;
   Count count_in(PageRun run) const { return (*this & PageMask{run}).count(); }

@@ -53,8 +53,8 @@ Time Cipher::run(CipherJob::Operation operation, ControlMessage& message, Time a
   if (operation == seal) {
     message.tag = aes_.seal(keys_[message.key], envelope, message.bytes, message.bytes, at);
   } else {
-    const std::vector ciphertext(message.bytes.begin(), message.bytes.end());
-    aes_.open(keys_[message.key], envelope, ciphertext, message.tag, message.bytes, at);
+    ciphertext_.assign(message.bytes.begin(), message.bytes.end());
+    aes_.open(keys_[message.key], envelope, ciphertext_, message.tag, message.bytes, at);
   }
   return at + charge(message.billing, size_of(message.bytes), 1, true, at);
 }

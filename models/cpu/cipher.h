@@ -46,6 +46,7 @@ private:
   Keyring keys_;
   AesUnit aes_;
   Time& busy_;
+  std::vector<std::byte> ciphertext_; // of the control message in hand
 };
 
 inline const Seam<Cipher, const char*, Context&> cipher_seam{every_model, "cpu.cipher", "software",

@@ -17,7 +17,8 @@ const Param<Rate> bandwidth{dram,
 class Dram : public Memory {
 public:
   Dram(const sc_core::sc_module_name& name, Context& context)
-      : Memory(name, context), port_("port", std::bind_front(&Dram::transport, this)),
+      : Memory(name, context),
+        port_("port", [this](const Transaction& each, Time at) { return transport(each, at); }),
         cells_(context.config[host_capacity], context.real_data()),
         latency_(context.config[latency]), bandwidth_(context.config[bandwidth]),
         channels_(context.stats.timer("cpu.memory.busy_ns")) {}

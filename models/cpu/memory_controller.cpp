@@ -8,7 +8,8 @@ namespace laegis {
 
 MemoryController::MemoryController(const sc_core::sc_module_name& name, Context& context,
                                    Bytes memory_size)
-    : Component(name, context), in("in", std::bind_front(&MemoryController::transport, this)),
+    : Component(name, context),
+      in("in", [this](const Transaction& each, Time at) { return transport(each, at); }),
       conversions("conversions", std::bind_front(&MemoryController::convert, this)),
       size_(memory_size), trust_domain_(context.config[trust_domain]),
       dma_policy_(dma_policy_seam.make(context.config, context.config)), sharing_(memory_size),

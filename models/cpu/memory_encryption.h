@@ -10,7 +10,8 @@ namespace laegis {
 class MemoryEncryption : public Component {
 public:
   MemoryEncryption(const sc_core::sc_module_name& name, Context& context)
-      : Component(name, context), in("in", std::bind_front(&MemoryEncryption::transport, this)) {}
+      : Component(name, context),
+        in("in", [this](const Transaction& each, Time at) { return transport(each, at); }) {}
 
   Target in;
   Initiator memory{"memory"};

@@ -31,7 +31,7 @@ void Scheduler::spawn(const std::string& name, std::function<void()> body) {
   thread.name = name;
   thread.core = &cores_[(threads_.size() - 1) % cores_.size()];
   owner_.start_thread(name, [this, &thread, run = std::move(body)] {
-    thread.process = sc_core::sc_get_current_process_handle().get_process_object();
+    thread.process = sc_core::sc_get_current_process_b();
     report(thread, true, "starts");
     run();
     report(thread, false, "ends");
@@ -40,7 +40,7 @@ void Scheduler::spawn(const std::string& name, std::function<void()> body) {
 }
 
 Scheduler::Thread* Scheduler::caller() const {
-  const sc_core::sc_object* process = sc_core::sc_get_current_process_handle().get_process_object();
+  const sc_core::sc_object* process = sc_core::sc_get_current_process_b();
   for (const auto& thread : threads_) {
     if (process != nullptr && thread->process == process) {
       return thread.get();

@@ -49,7 +49,7 @@ private:
     if (!base_) {
       device_error(name(), "a fault was raised before FAULT_RING was set", fault.page.value);
     }
-    const Count next = (put_ + 1) % size_;
+    const Count next = put_ + 1 == size_ ? 0 : put_ + 1;
     overflow_ = overflow_ || next == get_;
     if (context().probes.log.heard()) {
       log(fault, at);
@@ -62,7 +62,7 @@ private:
     FaultSlot slot{.entry = fault.pack(), .valid = 1};
     ++written_;
     if (sealed_) {
-      SessionKey& key = keys.current(Purpose::fault, Direction::d2h);
+      SessionKey& key = fault_key();
       const ByteSpan entry = writable_bytes_of(slot.entry);
       slot.tag = aes_.seal(key, {key.nonce(++sequence_), bytes_of(slot.valid)}, entry, entry, at);
     }
@@ -72,6 +72,14 @@ private:
     report_depth(at);
     interrupt_if_due(at);
     return at;
+  }
+
+  /// No command rotates it.
+  SessionKey& fault_key() {
+    if (key_ == nullptr) {
+      key_ = &keys.current(Purpose::fault, Direction::d2h);
+    }
+    return *key_;
   }
 
   void write_get(std::uint64_t value) {
@@ -112,6 +120,7 @@ private:
   Count size_;
   Count& written_;
   Count& dropped_;
+  SessionKey* key_ = nullptr;
   std::optional<HostAddr> base_;
   Count get_ = 0;
   Count put_ = 0;

@@ -12,7 +12,8 @@ class Gmmu : public Component {
 public:
   Gmmu(const sc_core::sc_module_name& name, Context& context)
       : Component(name, context),
-        translations("translations", std::bind_front(&Gmmu::translate, this)),
+        translations("translations",
+                     [this](Translation& each, Time at) { return translate(each, at); }),
         orders("orders", std::bind_front(&Gmmu::obey, this)) {}
 
   RegisterFile registers{"registers"};

@@ -1,10 +1,9 @@
 #include "models/abi/page_table.h"
+#include "models/base/flat_map.h"
 #include "models/gpu/gmmu.h"
 #include "models/gpu/gpu_parameters.h"
 #include "models/gpu/tlb.h"
 #include "models/tlm/occupancy.h"
-
-#include <unordered_map>
 
 namespace laegis {
 namespace {
@@ -62,7 +61,7 @@ private:
     FaultType missing = FaultType::pde;
   };
   struct Miss {
-    FaultType type;
+    FaultType type = FaultType::pde;
     bool raised = false;
   };
 
@@ -79,8 +78,8 @@ private:
     // Until the next replay, a page that has missed misses again without a walk.
     const std::uint64_t key = request.address.align_down(page_size).value |
                               (coalesce_ ? 0 : request.sm) << 1 | (write ? 1 : 0);
-    auto miss = misses_.find(key);
-    if (miss == misses_.end()) {
+    Miss* miss = misses_.find(key);
+    if (miss == nullptr) {
       const Walk found = walk(request.address, at);
       at = found.done;
       if (found.entry && (found.entry->writable || !write)) {
@@ -88,12 +87,13 @@ private:
         request.mapping = found.entry->mapping;
         return at;
       }
-      miss = misses_.emplace(key, Miss{found.entry ? FaultType::read_only : found.missing}).first;
+      miss = &misses_[key];
+      miss->type = found.entry ? FaultType::read_only : found.missing;
     }
-    if (!miss->second.raised && raised_[request.sm] < fault_limit_) {
-      miss->second.raised = true;
+    if (!miss->raised && raised_[request.sm] < fault_limit_) {
+      miss->raised = true;
       ++raised_[request.sm];
-      FaultEntry fault{request.address.align_down(page_size), request.access, miss->second.type,
+      FaultEntry fault{request.address.align_down(page_size), request.access, miss->type,
                        request.sm, at};
       faults.call(fault, at);
     }
@@ -148,8 +148,8 @@ private:
   /// The upper levels are cached until the next invalidation.
   std::optional<GpuAddr> find_pde0_table(VirtAddr address, Walk& walk) {
     const std::uint64_t prefix = address.value >> mmu::upper_levels.back().low;
-    if (const auto cached = pde0_tables_.find(prefix); cached != pde0_tables_.end()) {
-      return cached->second;
+    if (const GpuAddr* cached = pde0_tables_.find(prefix)) {
+      return *cached;
     }
     std::optional<GpuAddr> table = root_;
     for (const BitField level : mmu::upper_levels) {
@@ -159,7 +159,7 @@ private:
       }
     }
     if (table) {
-      pde0_tables_.emplace(prefix, *table);
+      pde0_tables_[prefix] = *table;
     }
     return table;
   }
@@ -182,8 +182,8 @@ private:
   std::optional<GpuAddr> root_;
   std::vector<Tlb> tlbs_;
   std::vector<Count> raised_;
-  std::unordered_map<std::uint64_t, Miss> misses_;
-  std::map<std::uint64_t, GpuAddr> pde0_tables_;
+  FlatMap<Miss> misses_;
+  FlatMap<GpuAddr> pde0_tables_;
 };
 
 const Registered registered = gmmu_seam.add<HopperGmmu>(

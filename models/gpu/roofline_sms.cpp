@@ -1,3 +1,4 @@
+#include "models/gpu/agenda.h"
 #include "models/gpu/gpu_parameters.h"
 #include "models/gpu/load_store_unit.h"
 #include "models/gpu/sm_array.h"
@@ -5,7 +6,6 @@
 #include <fmt/core.h>
 
 #include <deque>
-#include <queue>
 
 namespace laegis {
 namespace {
@@ -81,9 +81,9 @@ private:
     Time at;
     Count age;
     Resident* resident;
-    bool operator<(const Event& other) const {
-      return std::tie(at, age) > std::tie(other.at, other.age);
-    }
+    /// One wide comparison has no branch to mispredict.
+    Word128 rank() const { return Word128{static_cast<Count>(at.count())} << 64 | age; }
+    bool operator>(const Event& other) const { return rank() > other.rank(); }
   };
 
   Time obey(const Order& order, Time at) override {
@@ -129,6 +129,7 @@ private:
       return;
     }
     context().breakdown.end(Activity::fault_pending, at);
+    std::ranges::sort(stalled_, {}, &Resident::age); // the order in which they will run
     for (Resident* resident : stalled_) {
       start_running(at);
       schedule(*resident, at);
@@ -161,7 +162,7 @@ private:
         wait(work_arrived_);
         continue;
       }
-      const Event next = events_.top();
+      const Event next = events_.next();
       const Time lead = next.at - global_time();
       if (lead > Time{} &&
           (lead > quantum || to_sc(lead) >= sc_core::sc_time_to_pending_activity())) {
@@ -307,7 +308,7 @@ private:
   std::deque<Resident> residents_;
   std::vector<Resident*> spare_;
   std::vector<Resident*> stalled_;
-  std::priority_queue<Event> events_;
+  Agenda<Event> events_;
   sc_core::sc_event work_arrived_;
   sc_core::sc_event stepped_;
   bool stepping_ = false;

@@ -38,7 +38,9 @@ class Hbm2 : public Memory, private DmiMeter {
 public:
   Hbm2(const sc_core::sc_module_name& name, Context& context)
       : Memory(name, context),
-        port_("port", std::bind_front(&Hbm2::transport, this), std::bind_front(&Hbm2::grant, this)),
+        port_(
+            "port", [this](const Transaction& each, Time at) { return transport(each, at); },
+            std::bind_front(&Hbm2::grant, this)),
         cells_(hbm_size(context.config), context.real_data()), map_(context.config[hbm_stacks]),
         timing_(context.config), bytes_(context.stats.counter("hbm.bytes")),
         row_misses_(context.stats.counter("hbm.row_misses")),
@@ -65,7 +67,11 @@ private:
       return at;
     }
     transaction.payload.set_dmi_allowed(true);
-    add_demand(GpuAddr{transaction.address()}, transaction.size());
+    const GpuAddr address{transaction.address()};
+    if (address.offset_in(HbmAddressMap::sector) + transaction.size() <= HbmAddressMap::sector) {
+      return serve_sector(address, transaction.size(), at);
+    }
+    add_demand(address, transaction.size());
     return serve_demand(transaction.is_write(), at);
   }
 
@@ -90,20 +96,34 @@ private:
     return serve_demand(write, at);
   }
 
+  /// What the two below come to for a page-table entry, which most transactions are.
+  Time serve_sector(GpuAddr address, Bytes size, Time at) {
+    bytes_ += size.value;
+    const HbmAddressMap::Location location = map_.locate(address);
+    Channel& channel = channels_[location.channel];
+    const bool hit =
+        std::exchange(channel.banks[location.bank].open_row, location.row) == location.row;
+    row_misses_ += hit ? 0 : 1;
+    return channel.bus.book(at, timing_.burst) + (hit ? timing_.hit : timing_.miss);
+  }
+
   void add_demand(GpuAddr first, Bytes size) {
     constexpr Bytes stripe = HbmAddressMap::stripe;
     bytes_ += size.value;
     const GpuAddr end = first + size;
     for (GpuAddr address = first.align_down(HbmAddressMap::sector); address < end;) {
-      const GpuAddr next = std::min(end, address.align_down(stripe) + stripe);
       const HbmAddressMap::Location location = map_.locate(address);
-      Channel& channel = channels_[location.channel];
-      if (channel.sectors == 0) {
-        demanded_.push_back(&channel);
+      const GpuAddr round_end =
+          std::min(end, address.align_down(HbmAddressMap::round) + HbmAddressMap::round);
+      for (Channel* channel = &channels_[location.channel]; address < round_end; ++channel) {
+        const GpuAddr next = std::min(end, address.align_down(stripe) + stripe);
+        if (channel->sectors == 0) {
+          demanded_.push_back(channel);
+        }
+        channel->sectors += divide_up(next - address, HbmAddressMap::sector);
+        open_row(*channel, channel->banks[location.bank], location.row);
+        address = next;
       }
-      channel.sectors += divide_up(next - address, HbmAddressMap::sector);
-      open_row(channel, channel.banks[location.bank], location.row);
-      address = next;
     }
   }
 

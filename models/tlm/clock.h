@@ -13,11 +13,17 @@ inline Time from_sc(const sc_core::sc_time& time) {
   return Time{static_cast<Time::rep>(time.value())};
 }
 inline sc_core::sc_time to_sc(Time time) {
-  return sc_core::sc_time::from_value(static_cast<std::uint64_t>(time.count()));
+  // Every hop of a transaction comes here twice, and `from_value` is a call into the library.
+  static_assert(std::is_standard_layout_v<sc_core::sc_time> &&
+                sizeof(sc_core::sc_time) == sizeof(Time));
+  sc_core::sc_time converted;
+  reinterpret_cast<sc_core::sc_time::value_type&>(converted) =
+      static_cast<std::uint64_t>(time.count());
+  return converted;
 }
 
 /// The kernel's time. No thread's own clock is behind it.
-inline Time global_time() { return from_sc(sc_core::sc_time_stamp()); }
+inline Time global_time() { return from_sc(sc_core::sc_get_curr_simcontext()->time_stamp()); }
 
 inline Time global_quantum() { return from_sc(tlm::tlm_global_quantum::instance().get()); }
 

@@ -7,35 +7,39 @@
 namespace laegis {
 
 Time Occupancy::fit(Time earliest, Time duration) {
-  if (booked_.size() >= forget_at_) {
-    forget_the_past();
+  set_last_aside();
+
+  // A late request is seldom very late, so the search widens from the end.
+  auto first = earlier_.end() - 1;
+  std::ptrdiff_t step = 1;
+  for (; step <= first - earlier_.begin() && first[-step].end >= earliest; step *= 2) {
+    first -= step;
   }
-  Interval merged{earliest, earliest + duration};
-  if (booked_.empty() || earliest > booked_.back().end) {
-    booked_.push_back(merged);
-    return merged.end;
-  }
+  first = std::ranges::lower_bound(first - std::min(step - 1, first - earlier_.begin()), first,
+                                   earliest, {}, &Interval::end);
 
   // The request flows round the intervals that it meets, and they all become one.
-  const auto first = std::ranges::lower_bound(booked_, earliest, {}, &Interval::end);
+  Interval merged{earliest, earliest + duration};
   auto next = first;
-  for (; next != booked_.end() && next->start < merged.end; ++next) {
+  for (; next != earlier_.end() && next->start < merged.end; ++next) {
     merged.start = std::min(merged.start, next->start);
     merged.end += next->end - std::max(next->start, earliest);
   }
   if (next == first) {
-    booked_.insert(first, merged);
+    earlier_.insert(first, merged);
   } else {
     *first = merged;
-    booked_.erase(first + 1, next);
+    earlier_.erase(first + 1, next);
   }
+  last_ = earlier_.back();
+  earlier_.pop_back();
   return merged.end;
 }
 
 void Occupancy::forget_the_past() {
-  booked_.erase(booked_.begin(),
-                std::ranges::lower_bound(booked_, global_time(), {}, &Interval::end));
-  forget_at_ = std::max(few, 2 * booked_.size());
+  earlier_.erase(earlier_.begin(),
+                 std::ranges::lower_bound(earlier_, global_time(), {}, &Interval::end));
+  forget_at_ = std::max(few, 2 * earlier_.size());
 }
 
 } // namespace laegis

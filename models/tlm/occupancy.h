@@ -17,10 +17,14 @@ public:
   /// Takes the first `duration` of free time from `earliest` on, and returns where that ends.
   Time book(Time earliest, Time duration) {
     *busy_ += duration;
-    if (!booked_.empty() && earliest >= booked_.back().start && earliest <= booked_.back().end) {
-      return booked_.back().end += duration;
+    if (earliest < last_.start) {
+      return fit(earliest, duration);
     }
-    return fit(earliest, duration);
+    if (earliest > last_.end) {
+      set_last_aside();
+      last_ = {earliest, earliest};
+    }
+    return last_.end += duration;
   }
 
 private:
@@ -29,11 +33,19 @@ private:
     Time end;
   };
 
+  void set_last_aside() {
+    if (earlier_.size() >= forget_at_) {
+      forget_the_past();
+    }
+    earlier_.push_back(last_);
+  }
   Time fit(Time earliest, Time duration);
   void forget_the_past();
 
   static constexpr std::size_t few = 32;
-  std::vector<Interval> booked_; // in order, and apart
+  // In order, and apart. Nearly every request extends or follows the last.
+  std::vector<Interval> earlier_;
+  Interval last_{Time::min(), Time::min()};
   std::size_t forget_at_ = few;
   Time* busy_;
 };

@@ -3,7 +3,8 @@
 namespace laegis {
 
 Router::Router(const sc_core::sc_module_name& name, std::vector<Window> windows)
-    : sc_module(name), in("in", std::bind_front(&Router::route, this)),
+    : sc_module(name),
+      in("in", [this](const Transaction& each, Time at) { return route(each, at); }),
       windows_(std::move(windows)) {
   for (const Window& window : windows_) {
     const std::string socket = "out" + std::to_string(outs_.size());

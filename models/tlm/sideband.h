@@ -38,7 +38,6 @@ struct Attributes {
   std::uint16_t key_id = 0;   // set by the memory controller; 0 is no encryption
   std::string_view refusal{}; // set by a target that answers with an error
   DmiMeter* meter = nullptr;  // set by a target that grants DMI
-  void* message = nullptr;    // set by a Caller
 };
 
 /// The platform's one extension.

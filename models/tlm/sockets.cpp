@@ -3,6 +3,8 @@
 #include "models/base/errors.h"
 #include "models/base/octets.h"
 
+#include <utility>
+
 namespace laegis {
 
 SocketObserver* SocketObserver::active = nullptr;
@@ -18,10 +20,16 @@ void Target::revoke_dmi(std::uint64_t first, std::uint64_t last) {
   }
 }
 
-Time Target::serve(Payload& payload, Time at, bool debug) {
+inline Time Target::serve(Payload& payload, Time at, bool debug) {
+  if (auto* sideband = payload.get_extension<Sideband>()) [[likely]] {
+    return serve({payload, *sideband, debug}, at);
+  }
   Attributes defaults;
-  auto* sideband = payload.get_extension<Sideband>();
-  const Transaction transaction{payload, sideband != nullptr ? *sideband : defaults, debug};
+  return serve({payload, defaults, debug}, at);
+}
+
+inline Time Target::serve(const Transaction& transaction, Time at) {
+  const auto& [payload, attributes, debug] = transaction;
   payload.set_response_status(tlm::TLM_OK_RESPONSE);
   if (!debug && payload.get_byte_enable_ptr() != nullptr) {
     transaction.refuse("byte enables are not supported", tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE);
@@ -35,7 +43,7 @@ Time Target::serve(Payload& payload, Time at, bool debug) {
 }
 
 void Target::b_transport(Payload& payload, sc_core::sc_time& delay) {
-  if (SocketObserver::active != nullptr) {
+  if (SocketObserver::active != nullptr) [[unlikely]] {
     SocketObserver::active->arrived(*this, payload);
   }
   const Time done = serve(payload, global_time() + from_sc(delay), false);
@@ -69,6 +77,7 @@ struct Initiator::PooledPayload {
 
   Sideband sideband;
   Payload payload;
+  PooledPayload* next_free = nullptr;
 };
 
 /// A payload from the pool, for the length of one call.
@@ -76,13 +85,8 @@ class Initiator::Lease {
 public:
   Lease(Initiator& owner, tlm::tlm_command command, std::uint64_t address, ByteSpan data,
         const Attributes& attributes)
-      : pool_(owner.pool_) {
-    if (pool_.empty()) {
-      held_ = std::make_unique<PooledPayload>();
-    } else {
-      held_ = std::move(pool_.back());
-      pool_.pop_back();
-    }
+      : free_(owner.free_), held_(free_ != nullptr ? free_ : owner.grow_pool()) {
+    free_ = held_->next_free;
     Payload& payload = held_->payload;
     payload.set_command(command);
     payload.set_address(address);
@@ -92,13 +96,13 @@ public:
     payload.set_dmi_allowed(false);
     static_cast<Attributes&>(held_->sideband) = attributes;
   }
-  ~Lease() { pool_.push_back(std::move(held_)); }
+  ~Lease() { held_->next_free = std::exchange(free_, held_); }
 
   Transaction transaction(bool debug) const { return {held_->payload, held_->sideband, debug}; }
 
 private:
-  std::vector<std::unique_ptr<PooledPayload>>& pool_;
-  std::unique_ptr<PooledPayload> held_;
+  PooledPayload*& free_;
+  PooledPayload* held_;
 };
 
 Initiator::Initiator(const char* name) : tlm_initiator_socket(name) {
@@ -106,6 +110,10 @@ Initiator::Initiator(const char* name) : tlm_initiator_socket(name) {
 }
 
 Initiator::~Initiator() = default;
+
+Initiator::PooledPayload* Initiator::grow_pool() {
+  return pool_.emplace_back(std::make_unique<PooledPayload>()).get();
+}
 
 Initiator::Reply Initiator::read(std::uint64_t address, ByteSpan into, Time at,
                                  const Attributes& attributes) {
@@ -120,8 +128,8 @@ Time Initiator::write(std::uint64_t address, ByteView from, Time at, const Attri
 
 Time Initiator::forward(const Transaction& transaction, Time at) {
   Payload& payload = transaction.payload;
-  SocketObserver* observer = SocketObserver::active;
   if (transaction.debug) {
+    SocketObserver* observer = SocketObserver::active;
     const unsigned moved = observer != nullptr ? observer->transport_dbg(*this, payload)
                                                : (*this)->transport_dbg(payload);
     payload.set_response_status(moved == payload.get_data_length()
@@ -129,10 +137,14 @@ Time Initiator::forward(const Transaction& transaction, Time at) {
                                     : tlm::TLM_ADDRESS_ERROR_RESPONSE);
     return at;
   }
+  return transport(payload, at);
+}
+
+inline Time Initiator::transport(Payload& payload, Time at) {
   payload.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
   sc_core::sc_time delay = to_sc(std::max(at - global_time(), Time{}));
-  if (observer != nullptr) {
-    observer->b_transport(*this, payload, delay);
+  if (SocketObserver::active != nullptr) [[unlikely]] {
+    SocketObserver::active->b_transport(*this, payload, delay);
   } else {
     (*this)->b_transport(payload, delay);
   }
@@ -158,18 +170,21 @@ bool Initiator::request_dmi(Payload& payload, tlm::tlm_dmi& dmi) {
                              : (*this)->get_direct_mem_ptr(payload, dmi);
 }
 
-Initiator::Reply Initiator::send(tlm::tlm_command command, std::uint64_t address, ByteSpan data,
-                                 Time at, const Attributes& attributes) {
+inline Initiator::Reply Initiator::send(tlm::tlm_command command, std::uint64_t address,
+                                        ByteSpan data, Time at, const Attributes& attributes) {
   const Lease lease{*this, command, address, data, attributes};
   const Transaction transaction = lease.transaction(false);
-  const Time done = forward(transaction, at);
+  const Time done = transport(transaction.payload, at);
   if (!transaction.payload.is_response_ok()) {
-    const std::string_view cause = transaction.attributes.refusal;
-    device_error(name(),
-                 cause.empty() ? transaction.payload.get_response_string() : std::string{cause},
-                 address);
+    fail(transaction, address);
   }
   return {done, transaction.attributes.content, transaction.attributes.secret};
+}
+
+void Initiator::fail(const Transaction& refused, std::uint64_t address) const {
+  const std::string_view cause = refused.attributes.refusal;
+  device_error(name(), cause.empty() ? refused.payload.get_response_string() : std::string{cause},
+               address);
 }
 
 tlm::tlm_sync_enum Initiator::nb_transport_bw(Payload& /*payload*/, tlm::tlm_phase& /*phase*/,

@@ -78,6 +78,7 @@ private:
   tlm::tlm_sync_enum nb_transport_fw(Payload& payload, tlm::tlm_phase& phase,
                                      sc_core::sc_time& delay) override;
   Time serve(Payload& payload, Time at, bool debug);
+  Time serve(const Transaction& transaction, Time at);
 
   Handler handler_;
   DmiHandler dmi_handler_;
@@ -106,8 +107,6 @@ public:
   bool request_dmi(Payload& payload, tlm::tlm_dmi& dmi);
 
 protected:
-  Reply send(tlm::tlm_command command, std::uint64_t address, ByteSpan data, Time at,
-             const Attributes& attributes);
   void invalidate_direct_mem_ptr(sc_dt::uint64 /*first*/, sc_dt::uint64 /*last*/) override {}
 
 private:
@@ -117,34 +116,46 @@ private:
   tlm::tlm_sync_enum nb_transport_bw(Payload& payload, tlm::tlm_phase& phase,
                                      sc_core::sc_time& delay) override;
 
+  Reply send(tlm::tlm_command command, std::uint64_t address, ByteSpan data, Time at,
+             const Attributes& attributes);
+  Time transport(Payload& payload, Time at);
+  [[noreturn]] void fail(const Transaction& refused, std::uint64_t address) const;
+  PooledPayload* grow_pool();
+
   // Several threads can be inside one socket at once.
   std::vector<std::unique_ptr<PooledPayload>> pool_;
+  PooledPayload* free_ = nullptr;
 };
 
-/// A pair of sockets for requests that are not memory accesses. The callee fills in the answer.
+/// A channel and its port, for a device's own requests that are not memory accesses. Like
+/// `b_transport`, a call blocks and is timed. The callee fills in the answer.
 template <class Message>
-class Callee : public Target {
+class Callee : public sc_core::sc_object, public virtual sc_core::sc_interface {
 public:
-  template <class Handle>
-  Callee(const char* name, Handle handle)
-      : Target(name, [handle](const Transaction& transaction, Time at) {
-          if (transaction.attributes.message == nullptr || transaction.debug) {
-            transaction.refuse("this socket takes messages", tlm::TLM_COMMAND_ERROR_RESPONSE);
-            return at;
-          }
-          return handle(*static_cast<Message*>(transaction.attributes.message), at);
-        }) {}
-};
+  using Handler = std::function<Time(Message&, Time at)>;
 
-template <class Message>
-class Caller : public Initiator {
-public:
-  using Initiator::Initiator;
+  Callee(const char* name, Handler handler) : sc_object(name), handler_(std::move(handler)) {}
 
-  void connect(Callee<Message>& callee) { bind(callee); }
-  Time call(Message& message, Time at) {
-    return send(tlm::TLM_IGNORE_COMMAND, 0, {}, at, {.message = &message}).done;
+  Time answer(Message& message, Time at) const {
+    const Time done = handler_(message, std::max(at, global_time()));
+    return std::max(done, global_time());
   }
+
+private:
+  Handler handler_;
+};
+
+inline constexpr std::string_view caller_kind = "laegis_caller";
+
+template <class Message>
+class Caller : public sc_core::sc_port<Callee<Message>> {
+public:
+  explicit Caller(const char* name) : sc_core::sc_port<Callee<Message>>(name) {}
+
+  const char* kind() const override { return caller_kind.data(); }
+
+  void connect(Callee<Message>& callee) { this->bind(callee); }
+  Time call(Message& message, Time at) { return (*this)->answer(message, at); }
 };
 
 } // namespace laegis

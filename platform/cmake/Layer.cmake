@@ -20,7 +20,7 @@ add_library(laegis_options INTERFACE)
 target_include_directories(laegis_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_features(laegis_options INTERFACE cxx_std_20)
 target_compile_options(laegis_options INTERFACE
-  -Wall -Wextra -Wconversion ${rounding_flags} -fno-semantic-interposition
+  -Wall -Wextra -Wconversion ${rounding_flags} -fno-semantic-interposition -fno-plt
   $<$<BOOL:${LAEGIS_WERROR}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   target_compile_options(laegis_options INTERFACE -Wno-restrict) # GCC bug 105329, in std::string

@@ -6,6 +6,7 @@ set(public_headers
   models/base/bytes.h
   models/base/config.h
   models/base/errors.h
+  models/base/flat_map.h
   models/base/gcm.h
   models/base/hash.h
   models/base/measured_region.h

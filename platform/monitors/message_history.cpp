@@ -9,41 +9,52 @@ namespace {
 
 constexpr std::size_t kept_control_messages = 4096;
 
-std::uint64_t page_key(const CipherEvent& message) {
-  return message.envelope.address->value | static_cast<std::uint64_t>(message.key.id.direction);
-}
-
 MessageHistory::End end_of(const CipherEvent& message) {
   return {message.envelope.nonce, message.key.id.generation};
 }
 
-KeyId stream_of(const CipherEvent& message) {
-  return {message.key.id.purpose, message.key.id.direction, message.key.id.channel};
+std::size_t direction_of(const CipherEvent& message) {
+  return static_cast<std::size_t>(message.key.id.direction);
 }
 
 } // namespace
 
 void MessageHistory::sealed(const CipherEvent& message) {
-  if (message.envelope.address) {
-    unopened_pages_[page_key(message)] = end_of(message);
-    add_page(Step::sealed, message);
-  } else {
-    control_.try_emplace(stream_of(message), kept_control_messages)
-        .first->second.push_back({message.trailer, end_of(message)});
+  if (!message.envelope.address) {
+    auto& seals = control_[message.key.id.lineage()];
+    if (seals.capacity() == 0) {
+      seals.set_capacity(kept_control_messages);
+    }
+    seals.push_back({message.trailer, end_of(message)});
+    return;
   }
+  auto& unopened = add_page(Step::sealed, message).unopened[direction_of(message)];
+  if (!unopened) {
+    unopened = std::make_unique_for_overwrite<Unopened>();
+  }
+  const Count page = page_in_block(*message.envelope.address);
+  unopened->pages.set(page);
+  unopened->ends[page] = end_of(message);
 }
 
 void MessageHistory::opened(const CipherEvent& message) {
-  if (message.envelope.address) {
-    unopened_pages_.erase(page_key(message));
-    add_page(message.accepted ? Step::accepted : Step::rejected, message);
+  if (!message.envelope.address) {
+    return;
+  }
+  auto& unopened = add_page(message.accepted ? Step::accepted : Step::rejected, message)
+                       .unopened[direction_of(message)];
+  if (unopened) {
+    unopened->pages.reset(page_in_block(*message.envelope.address));
+    if (unopened->pages.none()) {
+      unopened.reset();
+    }
   }
 }
 
 void MessageHistory::commanded(const CommandEvent& event) {
   if (const auto* advance = std::get_if<cmd::AdvanceIv>(&event.command)) {
     if (const auto base = bases_.find(static_cast<BlockId>(advance->id)); base != bases_.end()) {
-      events_of(base->second).push_back({event.time, Step::advanced});
+      block_at(base->second).events.push_back({event.time, Step::advanced});
     }
   } else if (std::holds_alternative<cmd::RotateBankKeys>(event.command) ||
              std::holds_alternative<cmd::RotateChannelKeys>(event.command)) {
@@ -51,39 +62,49 @@ void MessageHistory::commanded(const CommandEvent& event) {
   }
 }
 
-void MessageHistory::add_page(Step step, const CipherEvent& message) {
+MessageHistory::Block& MessageHistory::add_page(Step step, const CipherEvent& message) {
   const VirtAddr address = *message.envelope.address;
   const auto page = static_cast<std::uint16_t>(page_in_block(address));
   const Direction direction = message.key.id.direction;
-  Events& events = events_of(address.align_down(block_size));
+  Block& block = block_at(address);
+  Events& events = block.events;
   if (!events.empty()) {
     Event& last = events.back();
     if (last.step == step && last.direction == direction && last.first_page + last.pages == page) {
       ++last.pages;
-      return;
+      return block;
     }
   }
   events.push_back({message.time, step, direction, page, 1, end_of(message)});
   if (message.envelope.bank_id) {
     bases_[*message.envelope.bank_id] = address.align_down(block_size);
   }
+  return block;
 }
 
-MessageHistory::Events& MessageHistory::events_of(VirtAddr block) {
-  return blocks_.try_emplace(block.value, kept_events).first->second;
+MessageHistory::Block& MessageHistory::block_at(VirtAddr address) {
+  Block& block = blocks_[address.align_down(block_size).value];
+  if (block.events.capacity() == 0) {
+    block.events.set_capacity(kept_events);
+  }
+  return block;
 }
 
 std::optional<MessageHistory::End> MessageHistory::sender_of(const CipherEvent& message) const {
-  if (message.envelope.address) {
-    const auto found = unopened_pages_.find(page_key(message));
-    return found != unopened_pages_.end() ? std::optional{found->second} : std::nullopt;
+  if (const std::optional<VirtAddr>& address = message.envelope.address) {
+    const Block* block = blocks_.find(address->align_down(block_size).value);
+    const Unopened* unopened =
+        block != nullptr ? block->unopened[direction_of(message)].get() : nullptr;
+    const Count page = page_in_block(*address);
+    return unopened != nullptr && unopened->pages.test(page) ? std::optional{unopened->ends[page]}
+                                                             : std::nullopt;
   }
-  const auto stream = control_.find(stream_of(message));
-  if (stream == control_.end()) {
+  const auto* stream = control_.find(message.key.id.lineage());
+  if (stream == nullptr) {
     return std::nullopt;
   }
   // An intact tag says which message this really is; failing that, which it was meant to be.
-  const auto& seals = stream->second;
+  const auto& seals = *stream;
   auto found = std::ranges::find(seals, message.trailer, &ControlSeal::tag);
   if (found == seals.end()) {
     found = std::ranges::find(seals, message.envelope.nonce,
@@ -93,12 +114,12 @@ std::optional<MessageHistory::End> MessageHistory::sender_of(const CipherEvent& 
 }
 
 MessageHistory::Timeline MessageHistory::events_near(VirtAddr address) const {
-  const auto block = blocks_.find(address.align_down(block_size).value);
-  if (block == blocks_.end()) {
+  const Block* block = blocks_.find(address.align_down(block_size).value);
+  if (block == nullptr) {
     return {};
   }
   Timeline timeline;
-  for (const Event& event : block->second) {
+  for (const Event& event : block->events) {
     constexpr std::array verbs{"sealed", "accepted", "rejected"};
     timeline.emplace_back(event.time,
                           event.step == Step::advanced

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/abi/probes.h"
+#include "models/base/page_mask.h"
 
 #include <boost/circular_buffer.hpp>
 
@@ -46,14 +47,23 @@ private:
   static constexpr std::size_t kept_events = 12;
   using Events = boost::circular_buffer<Event>;
 
-  void add_page(Step step, const CipherEvent& message);
-  Events& events_of(VirtAddr block);
+  /// The pages of a block that have been sealed in one direction and not opened.
+  struct Unopened {
+    PageMask pages;
+    std::array<End, pages_per_block> ends;
+  };
+  struct Block {
+    Events events;
+    std::array<std::unique_ptr<Unopened>, 2> unopened; // by direction; null if there are none
+  };
 
-  std::unordered_map<std::uint64_t, Events> blocks_;
+  Block& add_page(Step step, const CipherEvent& message);
+  Block& block_at(VirtAddr address);
+
+  FlatMap<Block> blocks_;
   std::unordered_map<BlockId, VirtAddr> bases_;
   Events rotations_{2};
-  std::unordered_map<std::uint64_t, End> unopened_pages_;
-  std::map<KeyId, boost::circular_buffer<ControlSeal>> control_;
+  FlatMap<boost::circular_buffer<ControlSeal>> control_; // by the key's lineage
 };
 
 } // namespace laegis

@@ -32,7 +32,7 @@ Position position_of(const SessionKey& key, const Nonce& nonce) {
 } // namespace
 
 NonceLedger::Verdict NonceLedger::spend(const SessionKey& key, const Nonce& nonce) {
-  Generation& current = keys_[{key.id.purpose, key.id.direction, key.id.channel}];
+  Generation& current = keys_[key.id.lineage()];
   if (key.id.generation < current.number) {
     return Verdict::too_old;
   }
@@ -73,11 +73,9 @@ NonceLedger::Verdict NonceLedger::Stream::spend(Word128 number) {
 
 Count NonceLedger::intervals() const {
   Count total = 0;
-  for (const auto& [id, generation] : keys_) {
-    for (const auto& [number, stream] : generation.streams) {
-      total += stream.spent.size();
-    }
-  }
+  keys_.for_each([&](const Generation& generation) {
+    generation.streams.for_each([&](const Stream& stream) { total += stream.spent.size(); });
+  });
   return total;
 }
 

@@ -2,8 +2,6 @@
 
 #include "models/abi/probes.h"
 
-#include <unordered_map>
-
 namespace laegis {
 
 /// The nonces that each key has protected a message with. They are kept as intervals, a bounded
@@ -34,10 +32,10 @@ private:
   };
   struct Generation {
     Count number = 0;
-    std::unordered_map<std::uint32_t, Stream> streams;
+    FlatMap<Stream> streams;
   };
 
-  std::map<KeyId, Generation> keys_; // with generation 0
+  FlatMap<Generation> keys_; // by lineage
 };
 
 } // namespace laegis

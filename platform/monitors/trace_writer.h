@@ -3,6 +3,7 @@
 #include "models/abi/probes.h"
 
 #include <iosfwd>
+#include <map>
 #include <string>
 
 namespace laegis {
