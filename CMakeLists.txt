@@ -23,7 +23,7 @@ foreach(device cpu pcie gpu hbm)
   laegis_layer(laegis_${device} FOLDERS models/${device} USES laegis_tlm)
 endforeach()
 laegis_layer(laegis_runtime FOLDERS firmware/runtime USES laegis_abi)
-laegis_layer(laegis_driver FOLDERS firmware/uvm firmware/transfer USES laegis_runtime)
+laegis_layer(laegis_driver FOLDERS firmware/uvm firmware/transfer firmware/streams USES laegis_runtime)
 laegis_layer(laegis_workloads FOLDERS scenarios/workloads USES laegis_runtime)
 laegis_layer(laegis_platform FOLDERS platform platform/cli platform/conformance platform/monitors platform/report
           platform/scenario platform/study

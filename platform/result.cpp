@@ -99,7 +99,7 @@ Json result_json(const Setup& setup, const Context& context, const Outcome& outc
   Json result{{"format", result_format},
               {"version", version()},
               {"config", config_json(setup)},
-              {"inputs", inputs_json()},
+              {"inputs", inputs_json(context.inputs)},
               {"status", name_of(outcome.failure ? outcome.failure->status : Status::ok)},
               {"message", outcome.failure ? RunError{*outcome.failure}.what() : ""},
               {"time_ns", whole_ns(context.region.duration())},
@@ -112,17 +112,24 @@ Json result_json(const Setup& setup, const Context& context, const Outcome& outc
                 {"nonce_reuses", audit.nonce_reuses},
                 {"plaintext_leaks", audit.plaintext_leaks},
                 {"rejected", audit.rejected}}}};
+  for (const Figure& figure : context.figures) {
+    std::visit([&](const auto& value) { result["figures"][figure.name] = value; }, figure.value);
+  }
   if (outcome.failure) {
     result["failure"] = failure_json(context, outcome, auditor);
   }
   return result;
 }
 
-Json inputs_json() {
+Json inputs_json(const std::vector<Path>& traces) {
   Json inputs = Json::array();
   for (const InputFile& plugin : loaded_plugins()) {
     inputs.push_back(
         {{"kind", "plugin"}, {"path", plugin.path.string()}, {"sha256", plugin.sha256}});
+  }
+  for (const Path& trace : traces) {
+    inputs.push_back(
+        {{"kind", "trace"}, {"path", trace.text}, {"sha256", or_null(hash_of_file(trace.text))}});
   }
   return inputs;
 }

@@ -33,7 +33,7 @@ Json run_here(const Setup& setup, const Recordings& recordings = {});
 Json run_apart(const Setup& setup, bool progress = false);
 
 /// A result's `inputs`: the files besides the scenario that decide a run.
-Json inputs_json();
+Json inputs_json(const std::vector<Path>& traces = {});
 
 /// The status is the one expected, and every injection fired.
 bool ended_as_expected(const Json& result);

@@ -50,6 +50,7 @@ Outcome Run::simulate() {
   Progress progress{context_.stats, setup_.scheme.name, recordings_.progress && !log_};
   const auto tick = [&](Time now) {
     progress.update(now);
+    four_parts_.settle(now);
     if (log_) {
       log_->write_up_to(now);
     }
@@ -73,6 +74,7 @@ Json Run::result(const Outcome& outcome) {
   if (injector_) {
     add_injections(result, setup_.injections, *injector_);
   }
+  result["four_parts"] = four_parts_.to_json();
   result["timeline"] = timeline_.to_json();
   return result;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "platform/monitors/auditor.h"
+#include "platform/monitors/four_parts.h"
 #include "platform/monitors/injector.h"
 #include "platform/monitors/timeline.h"
 #include "platform/monitors/trace_writer.h"
@@ -34,6 +35,7 @@ private:
   System system_;
   TraceWriter trace_;
   Timeline timeline_;
+  FourParts four_parts_{context_};
   std::unique_ptr<EventLog> log_; // these three are null unless asked for
   std::unique_ptr<Waveform> waveform_;
   std::unique_ptr<StateDump> dump_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "firmware/runtime/machine.h"
+#include "firmware/runtime/streams.h"
 #include "models/base/seam.h"
 
 namespace laegis {
@@ -35,6 +36,10 @@ public:
   virtual void advise(VirtAddr /*first*/, Bytes /*size*/, Advice /*advice*/) {}
   /// Later launches, and `synchronize`, wait for the pages.
   virtual void prefetch(VirtAddr /*first*/, Bytes /*size*/, Processor /*destination*/) {}
+
+  /// Null if the driver has no explicit path. Its default stream is the one that `launch` uses,
+  /// and `synchronize` waits for all its streams.
+  virtual Streams* streams() { return nullptr; }
 
   /// Called once, just before the measured region starts.
   virtual void prepare() {}

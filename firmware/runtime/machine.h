@@ -19,6 +19,23 @@ struct Machine {
   }
 };
 
+/// For as long as it lives, the run is in this stage.
+class InStage {
+public:
+  InStage(Machine machine, Stage stage) : machine_(machine), stage_(stage) { report(true); }
+  InStage(const InStage&) = delete;
+  InStage& operator=(const InStage&) = delete;
+  ~InStage() { report(false); }
+
+private:
+  void report(bool begins) const {
+    machine_.context.probes.stage({machine_.hal.now(), stage_, begins});
+  }
+
+  Machine machine_;
+  Stage stage_;
+};
+
 /// For as long as it lives, the calling thread's time counts as `activity` in the breakdown.
 class Doing {
 public:

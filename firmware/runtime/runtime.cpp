@@ -5,16 +5,34 @@
 namespace laegis {
 namespace {
 
-const Param<Time> allocation_time{every_model,
-                                  "runtime.allocation_time",
-                                  "20us",
-                                  {"0ns", "1s"},
-                                  "Host time of a managed allocation or a free."};
+const Param<Time> allocation_time{
+    every_model,
+    "runtime.allocation_time",
+    "20us",
+    {"0ns", "1s"},
+    "Host time of an allocation or a free, besides the driver's work."};
 const Param<Time> launch_time{every_model,
                               "runtime.launch_time",
                               "4us",
                               {"0ns", "1s"},
                               "Host time of a launch call, before the driver's push."};
+
+const Param<Time> page_pinning{every_model,
+                               "runtime.page_pinning",
+                               "0ns",
+                               {"0ns", "1ms"},
+                               "What each page adds to an allocation of pinned memory."};
+const Param<Time> first_launch{every_model,
+                               "runtime.first_launch",
+                               "0ns",
+                               {"0ns", "1s"},
+                               "What loading its module adds to a kernel's first launch."};
+const Param<Bytes> module_buffer{
+    every_model,
+    "runtime.module_buffer",
+    "0B",
+    {"0B", "64MiB"},
+    "Memory that each module is loaded through, which a TD must first make shared."};
 
 constexpr Count fault_limit = 1000;
 
@@ -26,14 +44,33 @@ Runtime::Runtime(Machine machine, Driver& driver)
       launch_time_(machine.context.config[launch_time]),
       allocated_(machine.context.stats.counter("runtime.allocated_bytes")),
       launches_(machine.context.stats.counter("runtime.launches")),
-      in_launch_(machine.context.stats.timer("runtime.launch_ns")) {}
+      in_launch_(machine.context.stats.timer("runtime.launch_ns")),
+      copies_(machine.context.stats.counter("runtime.copies")),
+      bytes_copied_(machine.context.stats.counter("runtime.copy_bytes")),
+      in_copy_(machine.context.stats.timer("runtime.copy_ns")) {}
 
-VirtAddr Runtime::allocate_bytes(Bytes size) {
+Streams& Runtime::streams() {
+  Streams* streams = driver_.streams();
+  if (streams == nullptr) {
+    machine_.context.config.refuse(
+        "driver.model",
+        "this driver has managed memory and one stream only, and the workload needs more");
+  }
+  return *streams;
+}
+
+VirtAddr Runtime::allocate_bytes(Bytes size, Residence residence) {
+  const InStage calling{machine_, Stage::other_call};
   const Doing doing{machine_, Activity::allocation};
-  machine_.hal.work(allocation_time_);
+  size = std::max(size, 1_B);
+  machine_.hal.work(residence == Residence::pageable ? Time{} : allocation_time_);
+  if (residence == Residence::pinned) {
+    work(times(machine_.context.config[page_pinning], divide_up(size, page_size)));
+  }
   allocated_ += size.value;
   ++machine_.context.progress;
-  return driver_.allocate(std::max(size, 1_B));
+  return residence == Residence::managed ? driver_.allocate(size)
+                                         : streams().allocate(size, residence);
 }
 
 void Runtime::populate_on_gpu(VirtAddr base, Bytes size) {
@@ -44,6 +81,7 @@ void Runtime::populate_on_gpu(VirtAddr base, Bytes size) {
 }
 
 void Runtime::free_bytes(VirtAddr base) {
+  const InStage calling{machine_, Stage::other_call};
   synchronize();
   const Doing doing{machine_, Activity::allocation};
   machine_.hal.work(allocation_time_);
@@ -55,7 +93,7 @@ template <class Span, class Attempt>
 void Runtime::access(VirtAddr address, Span bytes, AccessType type, Attempt attempt) {
   const Doing doing{machine_, Activity::host};
   while (!bytes.empty()) {
-    const Bytes size = std::min(size_of(bytes), page_size - address.offset_in(page_size));
+    const Bytes size = within_page(address, size_of(bytes));
     for (Count faults = 0; !attempt(address, bytes.first(size.value)); ++faults) {
       if (faults == fault_limit) {
         throw RunError(
@@ -84,34 +122,133 @@ void Runtime::load(VirtAddr address, ByteSpan into) {
 
 void Runtime::begin_gpu_work() {
   Hal& hal = machine_.hal;
-  if (!machine_.context.region.started()) {
+  if (!machine_.context.region.started() && !unmeasured_) {
     driver_.prepare();
     hal.synchronize();
     machine_.context.region.start(hal.now());
   }
-  if (!kernels_in_flight_) {
-    kernels_in_flight_.emplace(machine_, Activity::launch);
+  if (!gpu_work_in_flight_) {
+    gpu_work_in_flight_.emplace(machine_, Activity::launch);
   }
   ++machine_.context.progress;
 }
 
-void Runtime::launch(Kernel kernel) {
+void Runtime::launch(Kernel kernel, Stream stream) {
   Hal& hal = machine_.hal;
+  Streams* other_stream = stream.index == 0 ? nullptr : &streams();
   begin_gpu_work();
   const Time start = hal.now();
-  hal.work(launch_time_);
-  driver_.launch(machine_.context.kernels.add(std::move(kernel)));
+  {
+    const InStage calling{machine_, Stage::launch_call};
+    load_module_of(kernel);
+    hal.work(launch_time_ + std::exchange(extra_, {}));
+    const Count handle = machine_.context.kernels.add(std::move(kernel));
+    other_stream != nullptr ? other_stream->launch(handle, stream) : driver_.launch(handle);
+  }
   ++launches_;
   in_launch_ += hal.now() - start;
+  machine_.context.probes.stage({hal.now(), Stage::kernel_in_flight, true});
   machine_.context.probes.span({"application", "launch", start, hal.now()});
 }
 
+void Runtime::load_module_of(const Kernel& kernel) {
+  if (loaded_kernels_.insert(kernel.name).second) {
+    const Config& config = machine_.context.config;
+    machine_.hal.work(config[first_launch]);
+    if (config[module_buffer] > 0_B) {
+      machine_.hal.allocate(config[module_buffer], Sharing::shared); // kept as long as the module
+    }
+  }
+}
+
+void Runtime::copy_bytes(Extent to, Extent from, Stream stream, bool blocking) {
+  if (to.size != from.size) {
+    device_error("runtime", "a copy's two arrays differ in size", to.first.value);
+  }
+  Streams& path = streams();
+  Hal& hal = machine_.hal;
+  begin_gpu_work();
+  const Time start = hal.now();
+  {
+    const InStage calling{machine_, Stage::other_call};
+    const Doing doing{machine_, Activity::host};
+    std::optional<InStage> copying;
+    if (blocking) {
+      path.wait(stream);
+      copying.emplace(machine_, Stage::copy);
+    }
+    hal.work(std::exchange(extra_, {}));
+    if (to.size > 0_B) {
+      path.copy(to.first, from.first, to.size, stream);
+    }
+    if (blocking) {
+      path.wait(stream);
+    }
+  }
+  ++copies_;
+  bytes_copied_ += to.size.value;
+  in_copy_ += hal.now() - start;
+  machine_.context.probes.span({"application", "copy", start, hal.now()});
+  if (blocking) {
+    end_gpu_work_if_idle();
+  }
+}
+
+Event Runtime::record(Stream stream) {
+  const InStage calling{machine_, Stage::other_call};
+  return streams().record(stream);
+}
+
+void Runtime::follow(Stream stream, Event event) {
+  const InStage calling{machine_, Stage::other_call};
+  streams().follow(stream, event);
+}
+
 void Runtime::synchronize() {
-  if (kernels_in_flight_) {
+  if (gpu_work_in_flight_) {
+    const InStage calling{machine_, Stage::other_call};
     driver_.synchronize();
-    kernels_in_flight_.reset();
+    gpu_work_in_flight_.reset();
     machine_.hal.synchronize();
-    machine_.context.region.extend_to(machine_.hal.now());
+    if (!unmeasured_) {
+      machine_.context.region.extend_to(machine_.hal.now());
+    }
+  }
+}
+
+void Runtime::synchronize(Stream stream) {
+  const InStage calling{machine_, Stage::other_call};
+  streams().wait(stream);
+  end_gpu_work_if_idle();
+}
+
+void Runtime::synchronize(Event event) {
+  const InStage calling{machine_, Stage::other_call};
+  streams().wait(event);
+  end_gpu_work_if_idle();
+}
+
+void Runtime::end_gpu_work_if_idle() {
+  if (streams().idle()) {
+    synchronize();
+  }
+}
+
+void Runtime::measure(bool on) {
+  synchronize();
+  if (on) {
+    unmeasured_.reset();
+  } else if (!unmeasured_) {
+    unmeasured_.emplace(machine_, Stage::unmeasured);
+  }
+}
+
+void Runtime::work(Time duration) {
+  const Doing doing{machine_, Activity::host};
+  constexpr Time step = 500us; // the watchdog must see that this is no stall
+  for (Time left = duration; left > Time{}; left -= step) {
+    machine_.hal.work(std::min(left, step));
+    ++machine_.context.progress;
   }
 }
 

@@ -3,6 +3,7 @@
 #include "firmware/runtime/driver.h"
 
 #include <algorithm>
+#include <set>
 
 namespace laegis {
 
@@ -14,12 +15,19 @@ class Runtime {
 public:
   Runtime(Machine machine, Driver& driver);
 
+  /// The host cannot touch device memory, nor a kernel pinned or pageable memory.
+  template <class T>
+  Array<T> allocate(Residence residence, Count size, Role role = Role::payload) {
+    return {allocate_bytes(Bytes{sizeof(T)} * size, residence), size,
+            real_data_ || role == Role::steering};
+  }
   template <class T>
   Array<T> allocate(Count size, Role role = Role::payload) {
-    return {allocate_bytes(Bytes{sizeof(T)} * size), size, real_data_ || role == Role::steering};
+    return allocate<T>(Residence::managed, size, role);
   }
 
-  /// Scratch for kernels, which starts out on the GPU and so never faults while there is room.
+  /// Managed scratch for kernels, which starts out on the GPU and so never faults while there is
+  /// room.
   template <class T>
   Array<T> allocate_on_gpu(Count size, Role role = Role::payload) {
     const Array<T> array = allocate<T>(size, role);
@@ -67,17 +75,60 @@ public:
     driver_.prefetch(array.base, array.bytes(), destination);
   }
 
-  /// Returns at once; kernels run in order. The first launch or prefetch starts the measured
-  /// region.
-  void launch(Kernel kernel);
+  /// Between host and device memory, of equal sizes. Waits for the stream, and then for the copy.
+  template <class T>
+  void copy(const Array<T>& to, const Array<T>& from, Stream stream = {}) {
+    copy_bytes({to.base, to.bytes()}, {from.base, from.bytes()}, stream, true);
+  }
+  /// Returns early where CUDA's does: always for pinned memory without CC, and for most uploads.
+  template <class T>
+  void copy_async(const Array<T>& to, const Array<T>& from, Stream stream = {}) {
+    copy_bytes({to.base, to.bytes()}, {from.base, from.bytes()}, stream, false);
+  }
+  /// Returns at once. The first launch, copy or prefetch starts the measured region.
+  void launch(Kernel kernel, Stream stream = {});
+
+  Stream create_stream() { return {++streams_created_}; }
+  Event record(Stream stream = {});
+  /// Holds up the stream's later work until the event.
+  void follow(Stream stream, Event event);
+  /// Each of these extends the measured region, once nothing else is in flight.
   void synchronize();
+  void synchronize(Stream stream);
+  void synchronize(Event event);
+
+  /// While this is off, GPU work neither starts nor extends the measured region. Synchronises.
+  void measure(bool on);
+  /// The application computes on the CPU.
+  void work(Time duration);
+  Time now() const { return machine_.hal.now(); }
+  void report(Figure figure) { machine_.context.figures.push_back(std::move(figure)); }
+
+  // For workloads that replay a recording.
+  void depends_on(Path file) { machine_.context.inputs.push_back(std::move(file)); }
+  /// The next launch or copy call takes this much more host time, and it counts as that call's.
+  void lengthen_next_call(Time extra) { extra_ += extra; }
+  /// As if the application had just written this host memory, but in no time.
+  template <class T>
+  void assume_rewritten(const Array<T>& array) {
+    streams().forget_contents(array.base, array.bytes());
+  }
 
   /// A stream of generated input, which depends on `name` and the run's seed.
   RandomStream random(std::string_view name) const;
 
 private:
+  struct Extent {
+    VirtAddr first;
+    Bytes size;
+  };
+
+  Streams& streams();
   void begin_gpu_work();
-  VirtAddr allocate_bytes(Bytes size);
+  void end_gpu_work_if_idle();
+  void load_module_of(const Kernel& kernel);
+  void copy_bytes(Extent to, Extent from, Stream stream, bool blocking);
+  VirtAddr allocate_bytes(Bytes size, Residence residence);
   void populate_on_gpu(VirtAddr base, Bytes size);
   void free_bytes(VirtAddr base);
   void store(VirtAddr address, ByteView from, Content content);
@@ -93,7 +144,14 @@ private:
   Count& allocated_;
   Count& launches_;
   Time& in_launch_;
-  std::optional<Doing> kernels_in_flight_;
+  Count& copies_;
+  Count& bytes_copied_;
+  Time& in_copy_;
+  std::optional<Doing> gpu_work_in_flight_;
+  std::optional<InStage> unmeasured_;
+  std::set<std::string> loaded_kernels_;
+  Count streams_created_ = 0;
+  Time extra_{};
 };
 
 } // namespace laegis

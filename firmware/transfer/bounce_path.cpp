@@ -8,6 +8,13 @@ const Param<bool> bulk_demand{
     "Whether demand paging makes one cipher call for a run of pages. NVIDIA's driver makes one "
     "for each page."};
 
+const Param<Count> first_buffers{
+    driver_model,
+    "driver.bounce_buffers",
+    "0",
+    {"0", "1024"},
+    "Bounce buffers of 2 MiB that the driver makes as it starts. It adds more as it needs them."};
+
 std::vector<PageMessage> messages_of(const VaBlock& block, PageRun run, const SealedArea& buffer,
                                      const Protection& protection) {
   std::vector<PageMessage> messages;
@@ -29,7 +36,11 @@ cmd::SealedCopy operands_of(const VaBlock& block, PageRun run, const SealedArea&
 
 BouncePath::BouncePath(const Transfer::Parts& parts)
     : machine_(parts.machine), channels_(parts.channels),
-      billing_(machine_.context.config[bulk_demand] ? Billing::per_run : Billing::per_message) {}
+      billing_(machine_.context.config[bulk_demand] ? Billing::per_run : Billing::per_message) {
+  for (Count i = 0; i < machine_.context.config[first_buffers]; ++i) {
+    free_buffers_.emplace_back(machine_.hal, pages_per_block);
+  }
+}
 
 void BouncePath::to_gpu(const VaBlock& block, const PageMask& pages, const Protection& protection,
                         Push& push) {
@@ -41,7 +52,8 @@ void BouncePath::to_gpu(const VaBlock& block, const PageMask& pages, const Prote
     std::vector<PageMessage> messages = messages_of(block, run, buffer, protection);
     {
       const Doing doing{machine_, Activity::cpu_crypto};
-      machine_.hal.seal({protection.key, push.channel(), protection.bank_id, billing_, messages});
+      machine_.hal.seal({protection.key, push.channel(), protection.bank_id,
+                         billing_for(block, billing_), messages});
     }
     buffer.write_trailers(machine_.hal, run.first, messages);
     push.add(cmd::Decrypt{operands_of(block, run, buffer, protection)});
@@ -61,17 +73,17 @@ void BouncePath::to_cpu(VaBlock& block, const PageMask& pages, const Protection&
     run.count = std::min(run.count, most);
     push.add(cmd::Encrypt{operands_of(block, run, buffer, protection)});
     // Key and nonces are recorded now: an advance or a rotation may follow in this very push.
-    const std::function<void()> open = [this, buffer, run, unopened, key = protection.key,
-                                        id = protection.bank_id, channel = push.channel(),
-                                        messages =
-                                            messages_of(block, run, buffer, protection)]() mutable {
-      buffer.read_trailers(machine_.hal, run.first, messages);
-      machine_.hal.open({key, channel, id, billing_, messages});
-      machine_.hal.synchronize();
-      if ((*unopened -= run.count) == 0) {
-        free_buffers_.push_back(buffer);
-      }
-    };
+    const std::function<void()> open =
+        [this, buffer, run, unopened, key = protection.key, id = protection.bank_id,
+         channel = push.channel(), billing = billing_for(block, billing_),
+         messages = messages_of(block, run, buffer, protection)]() mutable {
+          buffer.read_trailers(machine_.hal, run.first, messages);
+          machine_.hal.open({key, channel, id, billing, messages});
+          machine_.hal.synchronize();
+          if ((*unopened -= run.count) == 0) {
+            free_buffers_.push_back(buffer);
+          }
+        };
     push.when_done([this, &block, run, open, backlog] {
       if (backlog != nullptr) {
         backlog->add(block, run, open);

@@ -15,6 +15,12 @@ struct Protection {
   std::uint64_t iv_operand() const { return bank_id ? index_of(*bank_id) : cmd::channel_counter; }
 };
 
+/// The pages of an explicit copy are enciphered by a library in the application's process.
+inline Billing billing_for(const VaBlock& block, Billing if_managed) {
+  return block.residence == Residence::managed || if_managed == Billing::free ? if_managed
+                                                                              : Billing::user_space;
+}
+
 /// Moves pages on demand through bounce buffers, sealing and opening them on the calling thread.
 class BouncePath {
 public:

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "firmware/transfer/bounce_path.h"
+#include "firmware/transfer/channel_counters.h"
 
 namespace laegis::uvm {
 
@@ -17,20 +17,8 @@ protected:
   BouncePath& path() { return path_; }
 
 private:
-  struct Stream {
-    KeyId key;
-    Nonce mask;
-    Count pages = 0;
-  };
-
-  Protection protect(Direction direction, Count pages, Push& push);
-  std::array<Stream, 2> start_streams(unsigned channel, Count generation) const;
-
-  Machine machine_;
   BouncePath path_;
-  Count pages_per_key_;
-  Count& rotations_;
-  std::vector<std::array<Stream, 2>> streams_; // by channel and direction
+  std::vector<ChannelCounters> counters_; // by channel
 };
 
 } // namespace laegis::uvm

@@ -21,6 +21,7 @@ public:
   void kernels_ended();
   /// Runs for `driver.preencrypt.head_start` while the caller sleeps.
   void take_head_start();
+  void wake_if_useful();
 
 private:
   void report_tally();
@@ -28,8 +29,6 @@ private:
   bool has_backlog() const { return stager_ != nullptr && stager_->backlog().has_work(); }
   [[noreturn]] void run(const std::string& name);
   std::optional<Forecast> next_job();
-  void wake_if_useful();
-
   Machine machine_;
   const ServicePhases& phases_;
   Stager* stager_;

@@ -45,7 +45,8 @@ void StagingPool::stage(VaBlock& block, PageRun run, const Protection& protectio
   begun_ += run.count;
   report_depth();
 
-  hal.seal({protection.key, channel, protection.bank_id, Billing::per_run, messages});
+  hal.seal({protection.key, channel, protection.bank_id, billing_for(block, Billing::per_run),
+            messages});
   for_each_contiguous(
       {0, run.count}, [&](Count i) { return slots[i]; },
       [&](PageRun part) {

@@ -64,8 +64,8 @@ inline const Seam<Transfer, const Transfer::Parts&> transfer_seam{
     driver_model, "driver.transfer", "counter-iv", "How a page is protected on the link."};
 
 /// The operands that name a run of a block's pages, which lie at `host`.
-inline cmd::PageCopy page_copy(const VaBlock& block, PageRun run, HostAddr host) {
-  return {host, block.chunk->page(run.first), block.base.page(run.first), run.count};
+inline cmd::Copy page_copy(const VaBlock& block, PageRun run, HostAddr host) {
+  return {host, block.chunk->page(run.first), block.base.page(run.first), page_size * run.count};
 }
 
 } // namespace laegis::uvm

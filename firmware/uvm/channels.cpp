@@ -7,16 +7,65 @@
 
 namespace laegis::uvm {
 
-Channels::Channels(Hal& hal, ControlCipher& cipher) : hal_(hal), cipher_(cipher) {
-  const std::uint64_t engines = hal.read(reg::copy_engines);
-  for (unsigned index = 0; index <= engines; ++index) {
-    const HostAddr ring = hal.allocate(push::ring_size, Sharing::shared);
-    for (Count slot = 0; slot < push::ring_slots; ++slot) {
-      hal.zero_pages(push::slot_of(ring, slot), 1);
-    }
-    hal.write(reg::of_channel(reg::channel_ring, index), ring.value);
-    channels_.push_back({ring});
+Channels::Channels(Hal& hal, ControlCipher& cipher, Count launch_queue)
+    : hal_(hal), cipher_(cipher),
+      copy_channels_(static_cast<unsigned>(hal.read(reg::copy_engines))),
+      launch_queue_(launch_queue) {
+  for (unsigned index = 0; index < copy_channels_; ++index) {
+    open(push::ring_slots);
   }
+  open(launch_queue_);
+}
+
+void Channels::open_user_channels() {
+  for (Count left = 2 + hal_.read(reg::stream_channels); left > 0; --left) {
+    open(launch_queue_);
+  }
+}
+
+void Channels::open(Count slots) {
+  const auto index = static_cast<unsigned>(channels_.size());
+  const HostAddr ring = hal_.allocate(push::ring_size, Sharing::shared);
+  for (Bytes offset; offset < push::ring_size;
+       offset += std::max(push::size_of_slot(slots), page_size)) {
+    hal_.zero_pages(ring + offset, 1);
+  }
+  hal_.write(reg::of_channel(reg::channel_ring, index), ring.value);
+  if (slots != push::ring_slots) {
+    hal_.write(reg::of_channel(reg::channel_slots, index), slots);
+  }
+  channels_.push_back({ring, slots});
+}
+
+unsigned Channels::channel_of(Stream stream) const {
+  const unsigned first = user_channel(Direction::d2h) + 1;
+  return stream.index == 0
+             ? compute_channel()
+             : first + static_cast<unsigned>((stream.index - 1) % (channels_.size() - first));
+}
+
+bool Channels::user_channels_are_idle() {
+  for (unsigned index = compute_channel(); index < channels_.size(); ++index) {
+    poll(index);
+    if (channels_[index].completed < channels_[index].submitted) {
+      return false;
+    }
+  }
+  return true;
+}
+
+void Channels::drain_user_channels() {
+  for (unsigned index = compute_channel(); index < channels_.size(); ++index) {
+    drain(index);
+  }
+}
+
+Push Channels::push_after(unsigned channel, Fence fence) const {
+  Push push{channel};
+  if (fence.channel != channel && channels_.at(fence.channel).completed < fence.push) {
+    push.add(cmd::Acquire{fence.channel, fence.push});
+  }
+  return push;
 }
 
 void Channels::follow_copies(Push& push) const {
@@ -32,16 +81,16 @@ Fence Channels::submit(Push push) {
   const unsigned index = push.channel();
   Channel& channel = channels_.at(index);
   const Count number = channel.submitted + 1;
-  if (size_of(push.bytes_) > push::max_size) {
+  if (size_of(push.bytes_) > push::size_of_slot(channel.slots) - push::commands_offset) {
     device_error("driver", "a push is larger than a slot of the ring");
   }
-  if (number - channel.completed > push::ring_slots) {
-    wait({index, number - push::ring_slots});
+  if (number - channel.completed > channel.slots) {
+    wait({index, number - channel.slots});
   }
   push::Header header{size_of(push.bytes_)};
   header.tag = cipher_.seal({Purpose::command, Direction::h2d, index}, number,
                             bytes_of(header.size), push.bytes_);
-  const HostAddr slot = push::slot_of(channel.ring, number);
+  const HostAddr slot = push::slot_of(channel.ring, number, channel.slots);
   hal_.write(slot + push::header_offset, bytes_of(header));
   if (!push.bytes_.empty()) {
     hal_.write(slot + push::commands_offset, push.bytes_);
@@ -83,7 +132,7 @@ void Channels::poll(unsigned index) {
     const Count number = channel.completed + 1;
     push::Semaphore semaphore;
     hal_.synchronize();
-    hal_.read(push::slot_of(channel.ring, number), writable_bytes_of(semaphore));
+    hal_.read(push::slot_of(channel.ring, number, channel.slots), writable_bytes_of(semaphore));
     if (semaphore.push != number) {
       return;
     }

@@ -88,7 +88,7 @@ FaultService::SortedBatch FaultService::sort(std::vector<FaultEntry> entries) co
   SortedBatch batch;
   for (const FaultEntry& entry : entries) {
     VaBlock* block = parts_.space.find(entry.page);
-    if (block == nullptr) {
+    if (block == nullptr || block->residence != Residence::managed) {
       batch.invalid.push_back(entry.page);
       continue;
     }

@@ -51,9 +51,12 @@ GpuAddr GpuMemory::big_table_of(GpuAddr chunk) const {
   return big_tables_ + mmu::big_table_size * ((chunk - chunks_) / block_size);
 }
 
-std::optional<GpuAddr> GpuMemory::take_chunk(Bytes footprint) {
+Count GpuMemory::room_for_device_memory() const { return capacity_ - fewest_chunks; }
+
+std::optional<GpuAddr> GpuMemory::take_chunk(Bytes footprint, Count device_blocks) {
   const Count allowed =
-      std::clamp(divide_up(limit_.of(footprint), block_size), fewest_chunks, capacity_);
+      std::min(capacity_, device_blocks +
+                              std::max(divide_up(limit_.of(footprint), block_size), fewest_chunks));
   if (ever_taken_ - returned_.size() >= allowed) {
     return std::nullopt;
   }

@@ -15,7 +15,10 @@ public:
   GpuAddr big_table_of(GpuAddr chunk) const;
 
   /// Nothing if HBM is full, or as full as `driver.memory_limit` allows for this footprint.
-  std::optional<GpuAddr> take_chunk(Bytes footprint);
+  /// Device memory is outside that limit.
+  std::optional<GpuAddr> take_chunk(Bytes footprint, Count device_blocks);
+  /// The chunks that device memory may take and still leave room for paging.
+  Count room_for_device_memory() const;
   void give_back(GpuAddr chunk) { returned_.push_back(chunk); }
 
 private:

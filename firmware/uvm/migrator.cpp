@@ -27,6 +27,29 @@ void Migrator::add(const std::vector<VaBlock*>& blocks) {
   channels_.drain_copies();
 }
 
+void Migrator::fix_on_gpu(const std::vector<VaBlock*>& blocks) {
+  if (const Count needed = space_.blocks_in(Residence::device);
+      needed > memory_.room_for_device_memory()) {
+    machine_.context.config.refuse("hbm.capacity", "is too small for the workload's " +
+                                                       to_text(block_size * needed) +
+                                                       " of device memory");
+  }
+  constexpr std::size_t blocks_per_push = 256;
+  for (std::size_t first = 0; first < blocks.size(); first += blocks_per_push) {
+    Push push{0};
+    for (std::size_t i = first; i < std::min(blocks.size(), first + blocks_per_push); ++i) {
+      VaBlock& block = *blocks[i];
+      make_room(block);
+      block.on_gpu = block.all();
+      tables_.add(block, push);
+      push.add(cmd::Zero{*block.chunk, block.pages});
+      tables_.map(block, push);
+    }
+    channels_.submit(std::move(push));
+  }
+  channels_.drain_copies();
+}
+
 void Migrator::remove(const std::vector<VaBlock*>& blocks) {
   for (VaBlock* block : blocks) {
     transfer_.settle(*block);
@@ -50,7 +73,7 @@ void Migrator::remove(const std::vector<VaBlock*>& blocks) {
 
 void Migrator::make_room(VaBlock& block) {
   while (!block.chunk) {
-    block.chunk = memory_.take_chunk(space_.footprint());
+    block.chunk = memory_.take_chunk(space_.footprint(), space_.blocks_in(Residence::device));
     if (!block.chunk) {
       VaBlock* victim = eviction_->victim();
       if (victim == nullptr || !victim->chunk) {
@@ -150,7 +173,9 @@ void Migrator::release_chunk(VaBlock& block) {
   if (block.chunk) {
     memory_.give_back(*block.chunk);
     block.chunk.reset();
-    eviction_->released(block);
+    if (block.residence == Residence::managed) {
+      eviction_->released(block);
+    }
   }
 }
 

@@ -1,4 +1,5 @@
 #include "firmware/runtime/driver.h"
+#include "firmware/streams/stream_driver.h"
 #include "firmware/uvm/fault_service.h"
 #include "models/base/errors.h"
 
@@ -11,10 +12,25 @@ const Param<Time> cpu_fault_time{driver_model,
                                  {"0ns", "100ms"},
                                  "The trap and the bookkeeping of one page fault on the CPU."};
 
+const Param<Count> launch_queue{
+    driver_model,
+    "driver.launch_queue",
+    "32",
+    {"32", "1024"},
+    "Pushes that each of the application's channels holds before a call blocks; a power of two."};
+
+Count launch_queue_of(const Config& config) {
+  if (!std::has_single_bit(config[launch_queue])) {
+    config.refuse(launch_queue.key(), "must be a power of two");
+  }
+  return config[launch_queue];
+}
+
 class UvmDriver : public Driver {
 public:
   explicit UvmDriver(Machine machine)
-      : machine_(machine), lock_(machine.hal), cipher_(machine), channels_(machine.hal, cipher_),
+      : machine_(machine), lock_(machine.hal), cipher_(machine),
+        channels_(machine.hal, cipher_, launch_queue_of(machine.context.config)),
         transfer_(
             transfer_seam.make(machine.context.config, {machine, space_, cipher_, channels_})),
         prefetcher_(prefetcher_seam.make(machine.context.config, machine.context.config)),
@@ -39,7 +55,11 @@ public:
 
   void free(VirtAddr base) override {
     lock_.lock();
-    migrator_.remove(space_.blocks_of(base));
+    const std::vector<VaBlock*> blocks = space_.blocks_of(base);
+    if (blocks.front()->residence != Residence::managed) {
+      streams_->release(blocks);
+    }
+    migrator_.remove(blocks);
     space_.free(base);
     lock_.unlock();
   }
@@ -52,16 +72,20 @@ public:
     if (block == nullptr) {
       device_error("driver", "the application touched memory that is not allocated", address.value);
     }
-    const PageMask page = PageMask::single(page_in_block(address));
-    const auto [pages, exclusive] = place_faults(*prefetcher_, *block, Processor::cpu, page,
-                                                 access == AccessType::read ? PageMask{} : page);
-    migrator_.to_cpu(*block, pages, exclusive);
+    if (block->residence == Residence::managed) {
+      const PageMask page = PageMask::single(page_in_block(address));
+      const auto [pages, exclusive] = place_faults(*prefetcher_, *block, Processor::cpu, page,
+                                                   access == AccessType::read ? PageMask{} : page);
+      migrator_.to_cpu(*block, pages, exclusive);
+    } else {
+      streams_->cpu_fault(*block, address);
+    }
     lock_.unlock();
   }
 
   void advise(VirtAddr first, Bytes size, Advice advice) override {
     lock_.lock();
-    for (const auto& [block, pages] : space_.pages_in(first, size)) {
+    for (const auto& [block, pages] : managed_pages_in(first, size)) {
       switch (advice) {
       case Advice::read_mostly: block->read_mostly |= pages; break;
       case Advice::not_read_mostly: block->read_mostly -= pages; break;
@@ -75,7 +99,7 @@ public:
 
   void prefetch(VirtAddr first, Bytes size, Processor destination) override {
     lock_.lock();
-    for (const auto& [block, pages] : space_.pages_in(first, size)) {
+    for (const auto& [block, pages] : managed_pages_in(first, size)) {
       const PageMask arriving = pages - block->resident_on(destination);
       if (arriving.none()) {
         continue;
@@ -98,7 +122,19 @@ public:
 
   void prepare() override { helpers_.take_head_start(); }
 
+  Streams* streams() override {
+    if (!streams_) {
+      streams_.emplace(Copier::Parts{machine_, lock_, space_, channels_, *transfer_}, migrator_,
+                       helpers_);
+    }
+    return &*streams_;
+  }
+
   void launch(Count kernel) override {
+    if (streams_) {
+      streams_->launch(kernel, Stream{});
+      return;
+    }
     helpers_.launched(machine_.context.kernels.arguments_of(kernel));
     Push push{channels_.compute_channel()};
     push.add(cmd::Launch{kernel});
@@ -106,11 +142,19 @@ public:
   }
 
   void synchronize() override {
-    channels_.drain(channels_.compute_channel());
+    channels_.drain_user_channels();
     helpers_.kernels_ended();
   }
 
 private:
+  std::vector<std::pair<VaBlock*, PageMask>> managed_pages_in(VirtAddr first, Bytes size) {
+    auto found = space_.pages_in(first, size);
+    if (!found.empty() && found.front().first->residence != Residence::managed) {
+      device_error("driver", "a hint covers memory that is not managed", first.value);
+    }
+    return found;
+  }
+
   Machine machine_;
   Lock lock_;
   VaSpace space_;
@@ -122,6 +166,7 @@ private:
   ServicePhases phases_;
   Helpers helpers_;
   FaultService service_;
+  std::optional<StreamDriver> streams_; // from the first call that needs it
   Time cpu_fault_time_;
   Time page_preparation_;
   Count& cpu_faults_;

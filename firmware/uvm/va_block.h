@@ -4,17 +4,19 @@
 
 namespace laegis::uvm {
 
-/// Up to 2 MiB of one managed allocation. A page is nowhere until it is first touched, and in
+/// Up to 2 MiB of one allocation. A managed page is nowhere until it is first touched, and in
 /// both places only while it is a read-only duplicate.
 struct VaBlock {
   VirtAddr base;
   Count pages;
   BlockId id;
+  Residence residence = Residence::managed;
   std::optional<HostAddr> frames{};
   std::optional<GpuAddr> chunk{};
   PageMask on_cpu{};
   PageMask on_gpu{};
   PageMask write_protected{}; // sealed ahead of need
+  PageMask speculated{};      // sealed ahead by a copier
   PageMask in_transit{};      // on the CPU, but not deciphered yet
   PageMask read_mostly{};
   std::optional<Processor> preferred{};
@@ -30,7 +32,7 @@ struct VaBlock {
 inline void map_for_cpu(Hal& hal, const VaBlock& block) {
   const PageMask readable = block.on_cpu - block.in_transit;
   hal.map_user(block.base, {block.frames.value_or(HostAddr{}), readable,
-                            readable - block.on_gpu - block.write_protected});
+                            readable - block.on_gpu - block.write_protected - block.speculated});
 }
 
 } // namespace laegis::uvm

@@ -16,7 +16,7 @@ static_assert(VaSpace::size / block_size <= iv_bank_entries, "every block can ha
 VaSpace::VaSpace()
     : addresses_(base.value, size, block_size), ids_(0, Bytes{iv_bank_entries}, 1_B) {}
 
-VirtAddr VaSpace::allocate(Bytes bytes) {
+VirtAddr VaSpace::allocate(Bytes bytes, Residence residence) {
   const auto first = bytes < size ? addresses_.allocate(bytes + guard) : std::nullopt;
   if (!first) {
     throw InputError("the workload allocates more than the " + to_text(size) +
@@ -27,9 +27,10 @@ VirtAddr VaSpace::allocate(Bytes bytes) {
   for (Bytes offset; offset < bytes; offset += block_size) {
     const Count pages = divide_up(std::min(block_size, bytes - offset), page_size);
     const auto id = static_cast<BlockId>(ids_.allocate(1_B).value());
-    blocks_.emplace(allocation + offset, VaBlock{allocation + offset, pages, id});
+    blocks_.emplace(allocation + offset, VaBlock{allocation + offset, pages, id, residence});
+    ++counts_.at(static_cast<std::size_t>(residence));
   }
-  peak_blocks_ = std::max<Count>(peak_blocks_, blocks_.size());
+  peak_blocks_ = std::max(peak_blocks_, blocks_in(Residence::managed));
   return allocation;
 }
 
@@ -47,11 +48,21 @@ std::vector<VaBlock*> VaSpace::blocks_of(VirtAddr allocation) {
 
 void VaSpace::free(VirtAddr allocation) {
   for (const VaBlock* block : blocks_of(allocation)) {
+    --counts_.at(static_cast<std::size_t>(block->residence));
     ids_.release(index_of(block->id), 1_B);
     blocks_.erase(VirtAddr{block->base});
   }
   addresses_.release(allocation.value, allocations_.at(allocation) + guard);
   allocations_.erase(allocation);
+}
+
+bool VaSpace::holds(VirtAddr first, Bytes bytes) const {
+  const auto next = allocations_.upper_bound(first);
+  if (next == allocations_.begin()) {
+    return false;
+  }
+  const auto& [start, length] = *std::prev(next);
+  return first - start < length && bytes <= length - (first - start);
 }
 
 std::vector<std::pair<VaBlock*, PageMask>> VaSpace::pages_in(VirtAddr first, Bytes bytes) {

@@ -16,37 +16,48 @@ struct Info {
   std::string_view help;
 };
 
-struct PageCopy {
+/// The page boundaries of `address` cut a copy into messages. Its other addresses may be any.
+struct Copy {
   HostAddr host;
   GpuAddr gpu;
   VirtAddr address;
-  Count pages;
+  Bytes size;
+
+  constexpr Count messages() const {
+    return divide_up(address.offset_in(page_size) + size, page_size);
+  }
+  constexpr Copy message(Count index) const {
+    const Bytes offset = index == 0 ? 0_B : page_size * index - address.offset_in(page_size);
+    return {host + offset, gpu + offset, address + offset,
+            within_page(address + offset, size - offset)};
+  }
 };
-struct CopyToGpu : PageCopy {
-  static constexpr Info info{"COPY_TO_GPU", "host, gpu, address, pages",
-                             "Copies pages as they are. `address` is their virtual address."};
+struct CopyToGpu : Copy {
+  static constexpr Info info{"COPY_TO_GPU", "host, gpu, address, size",
+                             "Copies bytes as they are. `address` is their virtual address."};
 };
-struct CopyToHost : PageCopy {
-  static constexpr Info info{"COPY_TO_HOST", "host, gpu, address, pages",
+struct CopyToHost : Copy {
+  static constexpr Info info{"COPY_TO_HOST", "host, gpu, address, size",
                              "The same, from HBM to the host."};
 };
 
 /// In an `iv` field: use the channel's counter and not the IV Bank.
 inline constexpr std::uint64_t channel_counter = ~std::uint64_t{0};
 
-struct SealedCopy : PageCopy {
+struct SealedCopy : Copy {
   HostAddr trailers;
   std::uint64_t iv;
 };
 struct Decrypt : SealedCopy {
-  static constexpr Info info{
-      "DECRYPT", "host, gpu, address, pages, trailers, iv",
-      "Fetches sealed pages and a 16-byte trailer for each, and writes those that verify. `iv` is "
-      "an IV Bank ID, or all ones for the channel's counter."};
+  static constexpr Info info{"DECRYPT", "host, gpu, address, size, trailers, iv",
+                             "Fetches sealed messages and a 16-byte trailer for each, and writes "
+                             "those that verify. `iv` is "
+                             "an IV Bank ID, or all ones for the channel's counter."};
 };
 struct Encrypt : SealedCopy {
-  static constexpr Info info{"ENCRYPT", "host, gpu, address, pages, trailers, iv",
-                             "Seals pages of HBM and writes them and their trailers to the host."};
+  static constexpr Info info{
+      "ENCRYPT", "host, gpu, address, size, trailers, iv",
+      "Seals bytes of HBM, and writes the messages and their trailers to the host."};
 };
 
 struct Zero {
@@ -105,9 +116,16 @@ struct Launch {
                              "Runs the kernel that the runtime gave this handle, to its end."};
 };
 
+struct SkipIvs {
+  Count count;
+  static constexpr Info info{
+      "SKIP_IVS", "count",
+      "Adds to this channel's counter of messages to the GPU, as copies of nothing would."};
+};
+
 using Command =
     std::variant<CopyToGpu, CopyToHost, Decrypt, Encrypt, Zero, WriteEntries, InvalidateTlb, Replay,
-                 Cancel, AdvanceIv, RotateChannelKeys, RotateBankKeys, Acquire, Launch>;
+                 Cancel, AdvanceIv, RotateChannelKeys, RotateBankKeys, Acquire, Launch, SkipIvs>;
 
 Info info_of(const Command& command);
 /// One command of each kind, in the order of their opcodes.

@@ -10,6 +10,12 @@
 
 namespace laegis {
 
+/// Something that a workload reports in the result's `figures`.
+struct Figure {
+  std::string name; // by convention a time is in nanoseconds, and its name ends in `_ns`
+  std::variant<Count, double, std::string> value;
+};
+
 /// What the parts of one run share besides their sockets.
 class Context {
 public:
@@ -21,6 +27,9 @@ public:
   MeasuredRegion region{stats, breakdown};
   Probes probes;
   KernelTable kernels;
+  std::vector<Figure> figures;
+  /// The files that the workload has read, for the result's `inputs`.
+  std::vector<Path> inputs;
 
   /// Rises whenever the application or a kernel gets something done. The watchdog reads it.
   Count progress = 0;

@@ -17,7 +17,8 @@ enum class Sharing : std::uint8_t { td_private, shared };
 enum class Waiting : std::uint8_t { sleep, spin };
 
 /// How often a run of messages pays the cipher's per-call cost, or that it pays nothing at all.
-enum class Billing : std::uint8_t { per_message, per_run, free };
+/// A library in user space takes a run in one call, and is faster than the kernel's.
+enum class Billing : std::uint8_t { per_message, per_run, user_space, free };
 
 /// Threads wait on one of these; only its identity matters.
 struct WaitQueue {};
@@ -27,7 +28,8 @@ struct PageMessage {
   HostAddr ciphertext;
   VirtAddr address;
   Nonce nonce;
-  Tag trailer{}; // set by sealing, checked by opening
+  Tag trailer{};          // set by sealing, checked by opening
+  Bytes size = page_size; // at most
 };
 
 /// Pages under one key. With a bank ID, each has its address as AAD and an IV Bank trailer.
@@ -90,7 +92,7 @@ public:
   virtual void release(HostAddr address, Bytes size) = 0;
   virtual void read(HostAddr address, ByteSpan into) = 0;
   virtual void write(HostAddr address, ByteView from) = 0;
-  virtual void copy_pages(HostAddr to, HostAddr from, Count pages) = 0;
+  virtual void copy(HostAddr to, HostAddr from, Bytes size) = 0;
   virtual void zero_pages(HostAddr first, Count pages) = 0;
 
   /// Replaces the CPU's page protection for a VA block. Never changes threads.

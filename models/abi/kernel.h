@@ -41,6 +41,8 @@ public:
 
   /// Declares arithmetic that the block does before its next accesses.
   void compute(Count operations) { operations_ += operations; }
+  /// Declares time in which it keeps its place on the SM and does nothing.
+  void pause(Time duration) { pause_ += duration; }
 
   template <class T>
   void load(const Region<T>& from, std::type_identity_t<std::span<T>> into) {
@@ -78,6 +80,7 @@ public:
   // The SM's side.
   void start(Count index) { index_ = index; }
   Count take_operations() { return std::exchange(operations_, 0); }
+  Time take_pause() { return std::exchange(pause_, {}); }
   std::vector<Access>& accesses() { return accesses_; }
 
 private:
@@ -98,6 +101,7 @@ private:
 
   Count index_ = 0;
   Count operations_ = 0;
+  Time pause_{};
   std::vector<Access> accesses_;
 };
 

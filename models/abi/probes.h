@@ -59,6 +59,7 @@ struct Envelope {
   std::optional<VirtAddr> address{};
   std::optional<BlockId> bank_id{}; // if set, it replaces the tag's last 19 bits
   Content content = Content::bytes;
+  bool withheld = false; // the engine vouches that a Release follows if the message gets out
 };
 
 /// A message as a cipher engine made it or received it.
@@ -118,6 +119,37 @@ struct LogLine {
   std::string_view text;
 };
 
+enum class Stage : std::uint8_t {
+  launch_call,      // the application is in one
+  other_call,       // or in any other call to the runtime
+  copy,             // the CPU or an engine works on an explicit copy
+  kernel_in_flight, // from the end of its launch call to its own
+  kernel_running,
+  unmeasured // the workload has set its GPU work apart from the measured region
+};
+
+/// A stage begins or ends, no earlier than the kernel's time.
+struct StageEdge {
+  Time time;
+  Stage stage;
+  bool begins;
+};
+
+/// A message whose ciphertext was stored in private memory. It spends its nonce only if it leaves.
+struct WithheldSeal {
+  KeyId key;
+  Nonce mask; // the key's
+  Nonce nonce;
+  unsigned channel;
+  VirtAddr address;
+};
+
+/// Such a message has left private memory, or gone where it cannot be followed.
+struct Release {
+  Time time;
+  const WithheldSeal& seal;
+};
+
 struct Probes {
   Probe<Span> span;
   Probe<BatchRecord> batch;
@@ -129,6 +161,8 @@ struct Probes {
   Probe<Interrupt> interrupt;
   Probe<QueueDepth> depth;
   Probe<LogLine> log;
+  Probe<StageEdge> stage;
+  Probe<Release> release;
 };
 
 } // namespace laegis

@@ -38,6 +38,12 @@ inline constexpr Register copy_engines{
     "The number of copy engines, N. Channel i < N feeds engine i; channel N has none, and is "
     "meant for launches."};
 
+inline constexpr Register stream_channels{
+    "STREAM_CHANNELS", gsp_base + 0x18, read,
+    "S. Channels N + 1 and N + 2 have engines of their own, meant for the application's uploads "
+    "and "
+    "downloads. The S channels after them have none, and are meant for its other streams."};
+
 inline constexpr Register page_directory{
     "PAGE_DIRECTORY", gmmu_base, read_write,
     "The HBM address of the root page directory. A write empties the TLBs."};
@@ -76,15 +82,20 @@ inline constexpr Register channel_put{
 inline constexpr Register channel_get{"CHANNEL_GET", channel_base + 0x10, read,
                                       "Per channel. The number of the last push completed."};
 
+inline constexpr Register channel_slots{
+    "CHANNEL_SLOTS", channel_base + 0x18, read_write,
+    "Per channel. The slots that its ring is divided into: a power of two from 32, as at reset, to "
+    "1024. Write it before the first push."};
+
 constexpr Register of_channel(Register first, unsigned channel) {
   first.offset += (channel_stride * channel).value;
   return first;
 }
 
-inline constexpr std::array all{confidential, memory_size,     copy_engines, page_directory,
-                                fault_ring,   fault_ring_size, fault_put,    fault_get,
-                                fault_arm,    iv_bank_size,    iv_headroom,  channel_ring,
-                                channel_put,  channel_get};
+inline constexpr std::array all{confidential,   memory_size, copy_engines,    stream_channels,
+                                page_directory, fault_ring,  fault_ring_size, fault_put,
+                                fault_get,      fault_arm,   iv_bank_size,    iv_headroom,
+                                channel_ring,   channel_put, channel_get,     channel_slots};
 
 } // namespace reg
 

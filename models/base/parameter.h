@@ -32,7 +32,7 @@ consteval Kind kind_of() {
   if (std::same_as<T, Cycles>) {
     return Kind::cycles;
   }
-  return Kind::choice;
+  return std::same_as<T, Path> ? Kind::path : Kind::choice;
 }
 
 /// Declares a parameter, at namespace scope beside its use. `config[parameter]` reads it.
@@ -49,11 +49,17 @@ public:
     requires std::same_as<T, bool>
       : Param(owner, key, fallback ? "true" : "false", Range{}, help) {}
 
+  Param(Model owner, std::string_view key, std::string_view help)
+    requires std::same_as<T, Path>
+      : Param(owner, key, "", Range{}, help) {}
+
   std::string_view key() const { return key_; }
 
   static T convert(const Value& value) {
     if constexpr (std::same_as<T, bool>) {
       return value.number != 0;
+    } else if constexpr (std::same_as<T, Path>) {
+      return {value.text};
     } else if constexpr (std::same_as<T, SizeOrShare>) {
       return {value.number, value.is_share};
     } else {

@@ -107,7 +107,7 @@ Value Registry::parse(const Declaration& declaration, std::string_view text) con
     if (std::ranges::find(choices, value.text) == choices.end()) {
       throw InputError(unknown_choice(declaration.seam.empty() ? "value" : "model", text, choices));
     }
-  } else if (declaration.kind != Kind::flag) {
+  } else if (declaration.kind != Kind::flag && declaration.kind != Kind::path) {
     check_range(declaration, value);
   }
   return value;

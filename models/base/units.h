@@ -66,6 +66,13 @@ constexpr Count page_in_block(VirtAddr address) {
   return address.offset_in(block_size) / page_size;
 }
 
+/// As much of `size` as lies in the page of `address`.
+template <class Space>
+constexpr Bytes within_page(Address<Space> address, Bytes size) {
+  const Bytes rest = page_size - address.offset_in(page_size);
+  return size < rest ? size : rest;
+}
+
 struct Rate {
   std::uint64_t bytes_per_second = 0;
 };

@@ -16,7 +16,8 @@ enum class Kind : std::uint8_t {
   rate,
   frequency,
   cycles,
-  choice
+  choice,
+  path
 };
 
 std::string_view name_of(Kind kind);
@@ -26,6 +27,11 @@ struct Value {
   std::string text;
   std::uint64_t number = 0; // in bytes, picoseconds, bytes a second, hertz or millionths
   bool is_share = false;
+};
+
+/// A file's name. One that the user wrote in a scenario or a study is relative to that file.
+struct Path {
+  std::string text; // empty if none was given
 };
 
 /// Throws an InputError that gives the cause; the caller adds the place.

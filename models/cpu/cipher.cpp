@@ -16,15 +16,23 @@ Time Cipher::run(const CipherJob& job, Time at) {
 }
 
 Time Cipher::run(CipherJob::Operation operation, const PageMessages& messages, Time at) {
-  const Count count = messages.pages.size();
-  const Time duration = charge(messages.billing, page_size * count, count, false, at);
+  Bytes total;
+  for (const PageMessage& page : messages.pages) {
+    if (page.size == 0_B || page.size > page_size) {
+      device_error(name(), "a message has 1 to 4096 bytes", page.address.value);
+    }
+    total += page.size;
+  }
+  const Time duration = charge(messages.billing, total, messages.pages.size(), false, at);
   const Time pace = duration / std::max<Time::rep>(1, std::ssize(messages.pages));
   const bool is_free = messages.billing == Billing::free;
   Time stored = at;
   Time start = at;
-  PageBuffer in;
-  PageBuffer out;
+  PageBuffer in_buffer;
+  PageBuffer out_buffer;
   for (PageMessage& page : messages.pages) {
+    const ByteSpan in = ByteSpan{in_buffer}.first(page.size.value);
+    const ByteSpan out = ByteSpan{out_buffer}.first(page.size.value);
     const HostAddr from = operation == seal ? page.plaintext : page.ciphertext;
     const HostAddr to = operation == seal ? page.ciphertext : page.plaintext;
     const Content content = memory
@@ -63,7 +71,9 @@ Time Cipher::charge(Billing billing, Bytes bytes, Count messages, bool is_contro
   if (billing == Billing::free || messages == 0) {
     return {};
   }
-  const Time duration = cost({bytes, billing == Billing::per_run ? 1 : messages, is_control}, at);
+  const Time duration = cost({bytes, billing == Billing::per_message ? messages : 1, is_control,
+                              billing == Billing::user_space},
+                             at);
   busy_ += duration;
   return duration;
 }

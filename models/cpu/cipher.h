@@ -31,6 +31,7 @@ protected:
     Bytes bytes;
     Count calls;
     bool is_control;
+    bool in_user_space;
   };
 
 private:

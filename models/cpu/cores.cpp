@@ -119,11 +119,14 @@ void Cores::write(HostAddr address, ByteView from) {
   busy_until(write_memory(address, from, Content::bytes, secrets_.contains(from)));
 }
 
-void Cores::copy_pages(HostAddr to, HostAddr from, Count pages) {
+void Cores::copy(HostAddr to, HostAddr from, Bytes size) {
   PageBuffer buffer;
-  for (Count page = 0; page < pages; ++page) {
-    const Initiator::Reply source = read_memory(from.page(page), buffer);
-    busy_until(write_memory(to.page(page), buffer, source.content, source.secret));
+  for (Bytes done; done < size;) {
+    const ByteSpan part =
+        ByteSpan{buffer}.first(within_page(to + done, within_page(from + done, size - done)).value);
+    const Initiator::Reply source = read_memory(from + done, part);
+    busy_until(write_memory(to + done, part, source.content, source.secret));
+    done += size_of(part);
   }
 }
 

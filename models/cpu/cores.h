@@ -42,7 +42,7 @@ public:
   void release(HostAddr address, Bytes size) override;
   void read(HostAddr address, ByteSpan into) override;
   void write(HostAddr address, ByteView from) override;
-  void copy_pages(HostAddr to, HostAddr from, Count pages) override;
+  void copy(HostAddr to, HostAddr from, Bytes size) override;
   void zero_pages(HostAddr first, Count pages) override;
 
   void map_user(VirtAddr block, const UserMapping& mapping) override;

@@ -6,6 +6,22 @@
 
 namespace laegis {
 
+namespace {
+
+const Param<Time> conversion_call{
+    every_model,
+    "cpu.conversion_call",
+    "0ns",
+    {"0ns", "1s"},
+    "What a TD pays to ask that a range of its pages become shared, or private again."};
+const Param<Time> conversion_page{every_model,
+                                  "cpu.conversion_page",
+                                  "0ns",
+                                  {"0ns", "1ms"},
+                                  "What each page that changes adds to that."};
+
+} // namespace
+
 MemoryController::MemoryController(const sc_core::sc_module_name& name, Context& context,
                                    Bytes memory_size)
     : Component(name, context),
@@ -67,8 +83,14 @@ void MemoryController::follow_secrets(const Transaction& transaction, bool admit
 }
 
 Time MemoryController::convert(const Conversion& conversion, Time at) {
-  std::ranges::fill(sharing_.over(conversion.first.value, conversion.size), conversion.sharing);
-  return at;
+  const std::span pages = sharing_.over(conversion.first.value, conversion.size);
+  const Count changing =
+      pages.size() - static_cast<Count>(std::ranges::count(pages, conversion.sharing));
+  std::ranges::fill(pages, conversion.sharing);
+  const Config& config = context().config;
+  return trust_domain_ && changing > 0
+             ? at + config[conversion_call] + times(config[conversion_page], changing)
+             : at;
 }
 
 } // namespace laegis

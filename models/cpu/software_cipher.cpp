@@ -14,14 +14,15 @@ public:
 
 private:
   Time cost(const Work& work, Time /*at*/) override {
-    return times(core_.per_call, work.calls) + work.bytes / core_.rate;
+    return work.in_user_space ? work.bytes / core_.user_rate
+                              : times(core_.per_call, work.calls) + work.bytes / core_.rate;
   }
 
   SoftwareCost core_;
 };
 
 const Registered registered = cipher_seam.add<SoftwareCipher>(
-    software, "The Linux kernel's crypto API, on the calling thread.");
+    software, "The Linux kernel's crypto API, or a library in user space, on the calling thread.");
 
 } // namespace
 } // namespace laegis

@@ -12,14 +12,17 @@ struct SoftwareCost {
         : page_call(owner, "cpu.cipher.page_call", "2.98us", {"0ns", "10ms"},
                     "A whole call on 4 KiB. What the bulk rate leaves of it is paid per call."),
           bulk_rate(owner, "cpu.cipher.bulk_rate", "2.5GB/s", {"1MB/s", "10TB/s"},
-                    "The rate that one thread approaches on a large buffer.") {}
+                    "The rate that one thread approaches on a large buffer."),
+          user_rate(owner, "cpu.cipher.user_rate", "3.36GB/s", {"1MB/s", "10TB/s"},
+                    "The rate of one thread in user space, which enciphers explicit copies.") {}
 
     Param<Time> page_call;
     Param<Rate> bulk_rate;
+    Param<Rate> user_rate;
   };
 
   SoftwareCost(const Config& config, const Parameters& parameters)
-      : rate(config[parameters.bulk_rate]),
+      : rate(config[parameters.bulk_rate]), user_rate(config[parameters.user_rate]),
         per_call(config[parameters.page_call] - page_size / rate) {
     if (per_call < Time{}) {
       const Config::Entry& call = config.entry(parameters.page_call.key());
@@ -32,7 +35,8 @@ struct SoftwareCost {
   }
 
   Rate rate;
-  Time per_call;
+  Rate user_rate;
+  Time per_call; // in the kernel; a library call costs next to nothing
 };
 
 } // namespace laegis

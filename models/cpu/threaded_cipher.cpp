@@ -36,9 +36,10 @@ public:
 private:
   Time cost(const Work& work, Time /*at*/) override {
     const Count busy = std::clamp<Count>(divide_up(work.bytes, chunk_ * work.calls), 1, workers_);
-    const Rate rate{std::min(core_.rate.bytes_per_second * busy, peak_.bytes_per_second)};
-    return (work.is_control ? Time{} : dispatch_) + times(core_.per_call, work.calls) +
-           work.bytes / rate;
+    const Rate each = work.in_user_space ? core_.user_rate : core_.rate;
+    const Rate rate{std::min(each.bytes_per_second * busy, peak_.bytes_per_second)};
+    return (work.is_control ? Time{} : dispatch_) +
+           times(core_.per_call, work.in_user_space ? 0 : work.calls) + work.bytes / rate;
   }
 
   SoftwareCost core_;

@@ -24,8 +24,8 @@ class AesCopyEngine : public CopyEngine {
 public:
   AesCopyEngine(const sc_core::sc_module_name& name, Context& context)
       : CopyEngine(name, context), aes_(this->name(), context.probes),
-        page_time_(context.config[aes_timed] ? page_size / context.config[aes_rate] : Time{}),
-        aes_latency_(context.config[aes_timed] ? context.config[aes_latency] : Time{}),
+        aes_timed_(context.config[aes_timed]), aes_rate_(context.config[aes_rate]),
+        aes_latency_(context.config[aes_latency]),
         pipeline_(context.stats.timer("gpu.copy_engine.aes.busy_ns")),
         in_flight_(context.config[window]) {}
 
@@ -51,20 +51,22 @@ private:
 
   void execute(const cmd::CopyToGpu& copy) {
     const Time start = issued_;
-    for_each_page(copy.pages, [&](Count page) {
-      const Initiator::Reply got = fetch(copy.host.page(page), in_, Cargo::page);
-      return memory.write(copy.gpu.page(page).value, in_, got.done, {.content = got.content});
-    });
+    for_each_message(copy,
+                     [&](Count /*index*/, const cmd::Copy& part, ByteSpan in, ByteSpan /*out*/) {
+                       const Initiator::Reply got = fetch(part.host, in, Cargo::page);
+                       return memory.write(part.gpu.value, in, got.done, {.content = got.content});
+                     });
     context().breakdown.add(Activity::link, start, finished_);
   }
 
   void execute(const cmd::CopyToHost& copy) {
     const Time start = issued_;
-    for_each_page(copy.pages, [&](Count page) {
-      const Initiator::Reply got = memory.read(copy.gpu.page(page).value, in_, issued_);
-      return host.write(copy.host.page(page).value, in_, got.done,
-                        {.content = got.content, .cargo = Cargo::page, .secret = true});
-    });
+    for_each_message(
+        copy, [&](Count /*index*/, const cmd::Copy& part, ByteSpan in, ByteSpan /*out*/) {
+          const Initiator::Reply got = memory.read(part.gpu.value, in, issued_);
+          return host.write(part.host.value, in, got.done,
+                            {.content = got.content, .cargo = Cargo::page, .secret = true});
+        });
     context().breakdown.add(Activity::link, start, finished_);
   }
 
@@ -73,16 +75,15 @@ private:
     const Time start = issued_;
     Time arrived = start;
     Time opened = start;
-    for_each_page(copy.pages, [&](Count page) {
+    for_each_message(copy, [&](Count index, const cmd::Copy& part, ByteSpan in, ByteSpan out) {
       Tag trailer;
-      const auto [page_arrived, content, secret] = fetch(copy.host.page(page), in_, Cargo::page);
-      arrived = std::max(page_arrived,
-                         fetch(copy.trailers + trailer_size * page, trailer, Cargo::trailer).done);
-      const VirtAddr address = copy.address.page(page);
-      aes_.open(protection.key, envelope_of(protection, address, content), in_, trailer, out_,
-                arrived);
-      opened = through_pipeline(arrived);
-      return memory.write(copy.gpu.page(page).value, out_, opened, {.content = content});
+      const Initiator::Reply got = fetch(part.host, in, Cargo::page);
+      arrived = std::max(got.done,
+                         fetch(copy.trailers + trailer_size * index, trailer, Cargo::trailer).done);
+      aes_.open(protection.key, envelope_of(protection, part.address, got.content), in, trailer,
+                out, arrived);
+      opened = through_pipeline(part.size, arrived);
+      return memory.write(part.gpu.value, out, opened, {.content = got.content});
     });
     context().breakdown.add(Activity::link, start, arrived);
     context().breakdown.add(Activity::gpu_crypto, arrived, opened);
@@ -92,21 +93,23 @@ private:
     const Protection protection = prepare(copy, Direction::d2h);
     const Time start = issued_;
     Time first_sealed = start;
-    for_each_page(copy.pages, [&](Count page) {
-      const auto [ready, content, secret] = memory.read(copy.gpu.page(page).value, in_, issued_);
-      const VirtAddr address = copy.address.page(page);
-      const Tag trailer =
-          aes_.seal(protection.key, envelope_of(protection, address, content), in_, out_, ready);
-      const Time sealed = through_pipeline(ready);
-      first_sealed = page == 0 ? sealed : first_sealed;
-      const Time sent = host.write(copy.host.page(page).value, out_, sealed,
-                                   {.content = content, .cargo = Cargo::page});
-      return std::max(sent, host.write((copy.trailers + trailer_size * page).value, trailer, sealed,
-                                       {.cargo = Cargo::trailer}));
+    for_each_message(copy, [&](Count index, const cmd::Copy& part, ByteSpan in, ByteSpan out) {
+      const Initiator::Reply got = memory.read(part.gpu.value, in, issued_);
+      const Tag trailer = aes_.seal(
+          protection.key, envelope_of(protection, part.address, got.content), in, out, got.done);
+      const Time sealed = through_pipeline(part.size, got.done);
+      first_sealed = index == 0 ? sealed : first_sealed;
+      const Time sent =
+          host.write(part.host.value, out, sealed, {.content = got.content, .cargo = Cargo::page});
+      return std::max(sent, host.write((copy.trailers + trailer_size * index).value, trailer,
+                                       sealed, {.cargo = Cargo::trailer}));
     });
-    context().breakdown.add(Activity::gpu_crypto, start,
-                            page_time_ > Time{} ? first_sealed : start);
+    context().breakdown.add(Activity::gpu_crypto, start, aes_timed_ ? first_sealed : start);
     context().breakdown.add(Activity::link, first_sealed, finished_);
+  }
+
+  void execute(const cmd::SkipIvs& skip) {
+    spend(keys.current(Purpose::page, Direction::h2d, channel_), skip.count);
   }
 
   void execute(const cmd::Zero& zero) {
@@ -148,23 +151,42 @@ private:
     }
   }
 
+  /// `move` also gets a buffer for the message as it is read, and one for it as it is written.
+  template <class Move>
+  void for_each_message(const cmd::Copy& copy, Move move) {
+    for_each_page(pages_of(copy), [&](Count index) {
+      const cmd::Copy part = copy.message(index);
+      return move(index, part, ByteSpan{in_}.first(part.size.value),
+                  ByteSpan{out_}.first(part.size.value));
+    });
+  }
+
+  /// Past 512 if the size is absurd.
+  static Count pages_of(const cmd::Copy& copy) {
+    return copy.size == 0_B || copy.size > block_size
+               ? divide_up(std::min(copy.size, 1_GiB), page_size)
+               : copy.messages();
+  }
+
   Initiator::Reply fetch(HostAddr address, ByteSpan into, Cargo cargo) {
     return host.read(address.value, into, issued_, {.cargo = cargo});
   }
 
-  Time through_pipeline(Time at) {
-    return page_time_ > Time{} ? pipeline_.book(at, page_time_) + aes_latency_ : at;
+  Time through_pipeline(Bytes size, Time at) {
+    return aes_timed_ ? pipeline_.book(at, size / aes_rate_) + aes_latency_ : at;
   }
 
   Protection prepare(const cmd::SealedCopy& copy, Direction direction) {
     if (copy.iv == cmd::channel_counter) {
       return {keys.current(Purpose::page, direction, channel_), std::nullopt};
     }
-    if (copy.iv >= iv_bank_entries || page_in_block(copy.address) + copy.pages > pages_per_block) {
+    if (copy.iv >= iv_bank_entries ||
+        page_in_block(copy.address) + pages_of(copy) > pages_per_block) {
       device_error(name(), "an IV Bank transfer needs a 19-bit ID and pages of one block",
                    copy.address.value);
     }
-    IvRequest request{static_cast<BlockId>(copy.iv), direction == Direction::h2d ? copy.pages : 0};
+    IvRequest request{static_cast<BlockId>(copy.iv),
+                      direction == Direction::h2d ? pages_of(copy) : 0};
     issued_ = ivs.call(request, issued_);
     if (request.entry.rotate) {
       device_error(name(), "the block's RV has overflowed, and the keys have not been rotated",
@@ -183,22 +205,29 @@ private:
               entry->id,
               content};
     }
-    return {next_nonce(protection.key), {}, channel_, address, std::nullopt, content};
+    return {protection.key.nonce(spend(protection.key, 1)),
+            {},
+            channel_,
+            address,
+            std::nullopt,
+            content};
   }
 
-  Nonce next_nonce(const SessionKey& key) {
+  /// Returns the counter.
+  Count spend(const SessionKey& key, Count messages) {
     Counter& counter = counters_.at(static_cast<std::size_t>(key.id.direction));
     if (counter.generation != key.id.generation) {
       counter = {key.id.generation, 0};
     }
-    if (counter.messages == page_counter_limit) {
+    if (messages > page_counter_limit - counter.messages) {
       device_error(name(), "the channel's counter is spent, and its keys have not been rotated");
     }
-    return key.nonce(++counter.messages);
+    return counter.messages += messages;
   }
 
   AesUnit aes_;
-  Time page_time_;
+  bool aes_timed_;
+  Rate aes_rate_;
   Time aes_latency_;
   Occupancy pipeline_;
   std::vector<Time> in_flight_;

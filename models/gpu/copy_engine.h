@@ -6,7 +6,7 @@
 
 namespace laegis {
 
-/// Carries out one channel's copies, DECRYPT, ENCRYPT, ZERO and WRITE_ENTRIES.
+/// Carries out one channel's copies, DECRYPT, ENCRYPT, SKIP_IVS, ZERO and WRITE_ENTRIES.
 class CopyEngine : public Component {
 public:
   CopyEngine(const sc_core::sc_module_name& name, Context& context)

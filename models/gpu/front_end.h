@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/abi/aes_unit.h"
+#include "models/abi/push.h"
 #include "models/gpu/key_port.h"
 #include "models/tlm/component.h"
 #include "models/tlm/register_file.h"
@@ -26,7 +27,10 @@ public:
 private:
   struct Channel {
     unsigned index = 0;
+    Caller<Order>* engine = nullptr;
+    bool serves_copies = false; // the application's own
     HostAddr ring;
+    Count slots = push::ring_slots;
     Count put = 0;
     Count get = 0;
     LocalClock clock;
@@ -35,7 +39,8 @@ private:
     std::optional<cmd::Acquire> acquiring;
   };
 
-  void add_channel();
+  Channel& add_channel(const std::string& engine = "");
+  void divide_ring(Channel& channel, Count slots);
   void ring_doorbell(Channel& channel, Count put);
   [[noreturn]] void run(Channel& channel);
   std::vector<cmd::Command> fetch(Channel& channel, Count number);
@@ -48,6 +53,7 @@ private:
   AesUnit aes_;
   bool sealed_;
   Time command_time_;
+  Time doorbell_time_;
   Count& pushes_;
   std::deque<Channel> channels_;
 };

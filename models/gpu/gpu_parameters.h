@@ -14,10 +14,17 @@ inline const Param<bool> gpu_confidential{
     "CC mode: pushes, semaphores and fault entries cross the link sealed."};
 inline const Param<Count> sm_count{
     every_model, "gpu.sm.count", "80", {"1", "1024"}, "SMs, each with a TLB of its own."};
-inline const Param<Count> copy_engine_count{every_model,
-                                            "gpu.copy_engine.count",
-                                            "2",
-                                            {"1", "16"},
-                                            "Copy engines, each with a channel of its own."};
+inline const Param<Count> stream_channel_count{
+    every_model,
+    "gpu.stream_channels",
+    "8",
+    {"1", "32"},
+    "Channels that the application's streams share, besides the default stream's."};
+inline const Param<Count> copy_engine_count{
+    every_model,
+    "gpu.copy_engine.count",
+    "2",
+    {"1", "16"},
+    "Copy engines for paging, each with a channel. Explicit copies have two more."};
 
 } // namespace laegis

@@ -20,6 +20,7 @@ Gsp::Gsp(const sc_core::sc_module_name& name, Context& context, Bytes memory_siz
   registers.add_constant(reg::confidential, context.config[gpu_confidential]);
   registers.add_constant(reg::memory_size, memory_size.value);
   registers.add_constant(reg::copy_engines, context.config[copy_engine_count]);
+  registers.add_constant(reg::stream_channels, context.config[stream_channel_count]);
 }
 
 Time Gsp::give_key(KeyRequest& request, Time at) {

@@ -64,6 +64,7 @@ private:
     Kernel kernel;
     Count dispatched = 0;
     Count finished = 0;
+    Time started{}; // when its first block found room
     sc_core::sc_event ended{};
 
     Count warps_per_block() const { return divide_up(kernel.threads_per_block, warp_size); }
@@ -120,7 +121,7 @@ private:
     fill_all_sms(start);
     work_arrived_.notify();
     wait(grid->ended);
-    context().probes.span({"gpu.kernels", grid->kernel.name, start, global_time()});
+    context().probes.span({"gpu.kernels", grid->kernel.name, grid->started, global_time()});
     return global_time();
   }
 
@@ -192,8 +193,10 @@ private:
         device_error(name(), "kernel '" + resident.grid->kernel.name +
                                  "' ends without awaiting its last accesses");
       }
-      if (const Count count = resident.block.take_operations(); count > 0) {
-        schedule(resident, compute(resident, count, at));
+      const Count count = resident.block.take_operations();
+      const Time pause = resident.block.take_pause();
+      if (count > 0 || pause > Time{}) {
+        schedule(resident, (count > 0 ? compute(resident, count, at) : at) + pause);
         return;
       }
     }
@@ -271,6 +274,7 @@ private:
     resident.sm = index;
     resident.age = ++dispatched_;
     resident.block.start(grid.dispatched);
+    grid.started = grid.dispatched == 0 ? at : grid.started;
     resident.task = grid.kernel.body(resident.block);
     if (++grid.dispatched == grid.kernel.blocks) {
       waiting_.pop_front();

@@ -7,6 +7,8 @@
 
 namespace laegis {
 
+struct WithheldSeal;
+
 enum class Requester : std::uint8_t { device, trust_domain, hypervisor };
 
 /// What a device's DMA is for. Only monitors and fault injection look at it.
@@ -38,6 +40,7 @@ struct Attributes {
   std::uint16_t key_id = 0;   // set by the memory controller; 0 is no encryption
   std::string_view refusal{}; // set by a target that answers with an error
   DmiMeter* meter = nullptr;  // set by a target that grants DMI
+  const WithheldSeal* withheld = nullptr; // set with `content`: the bytes are that message's
 };
 
 /// The platform's one extension.

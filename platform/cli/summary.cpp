@@ -53,6 +53,61 @@ std::string activity(const Json& counters) {
   return text;
 }
 
+bool has_copies(const Json& result) { return result.at("counters").value("runtime.copies", 0) > 0; }
+
+const Row four_parts_heading{"copies", "launch", "execution", "other", "alpha", "beta", "KLR"};
+
+Row four_parts_row(Row row, const Json& result) {
+  const Json& parts = result.at("four_parts");
+  for (const char* time : {"copies_ns", "launch_ns", "execution_ns", "other_ns"}) {
+    row.push_back(milliseconds(parts.at(time)));
+  }
+  for (const char* ratio : {"alpha", "beta", "klr"}) {
+    row.push_back(fmt::format("{:.2f}", parts.at(ratio).get<double>()));
+  }
+  return row;
+}
+
+constexpr std::string_view four_parts_legend =
+    "The time is (1 - alpha) copies + launch + (1 - beta) execution + other, in ms.\n"
+    "KLR is the ratio of kernel time to launch time.\n\n";
+
+std::string four_parts_of(const Json& result) {
+  return has_copies(result)
+             ? fmt::format("{}\n{}",
+                           table({four_parts_heading, four_parts_row({}, result)}, "rrrrrrr"),
+                           four_parts_legend)
+             : "";
+}
+
+/// A column for each run. A figure in words gets a line of its own.
+std::string figures_of(const Json& runs) {
+  Json by_name = Json::object();
+  Row schemes{""};
+  for (const auto& [scheme, run] : runs.items()) {
+    schemes.push_back(scheme);
+    const Json figures = run.value("figures", Json::object());
+    for (const auto& [name, value] : figures.items()) {
+      by_name[name][scheme] = value;
+    }
+  }
+  std::vector<Row> rows{schemes};
+  std::string words;
+  for (const auto& [name, values] : by_name.items()) {
+    if (values.front().is_string()) {
+      words += fmt::format("{}: {}\n", name, text_of(values.front()));
+      continue;
+    }
+    const bool is_time = name.ends_with("_ns");
+    Row& row = rows.emplace_back(Row{is_time ? name.substr(0, name.size() - 3) + ", ms" : name});
+    for (const auto& [scheme, run] : runs.items()) {
+      const Json value = values.value(scheme, Json("-"));
+      row.push_back(is_time && value.is_number() ? milliseconds(value) : text_of(value));
+    }
+  }
+  return by_name.empty() ? "" : table(rows, "l" + std::string(runs.size(), 'r')) + words + "\n";
+}
+
 std::string injections_of(const Json& result) {
   std::string text;
   for (const Json& each : result.value("injections", Json::array())) {
@@ -114,8 +169,10 @@ std::string summarise(const Json& result) {
   rows.push_back({"total", milliseconds(time) + " ms"});
   return fmt::format("{}, under {}\n\n{}\n{}{}{}\n{}", heading(result.at("config")),
                      text_of(result["config"].at("scheme")), table(rows, "lrr"),
-                     activity(result.at("counters")), injections_of(result), verdict(result),
-                     failure_of(result));
+                     four_parts_of(result) +
+                         figures_of({{text_of(result["config"]["scheme"]), result}}) +
+                         activity(result.at("counters")),
+                     injections_of(result), verdict(result), failure_of(result));
 }
 
 std::string summarise(const Json& comparison, const std::vector<Setup>& setups) {
@@ -123,12 +180,15 @@ std::string summarise(const Json& comparison, const std::vector<Setup>& setups) 
   const Json& runs = comparison.at("runs");
   std::vector<Row> rows{
       {"scheme", "time", "speedup", "kernel", "faults", "encryption", "link", "other"}};
+  std::vector<Row> parts{four_parts_heading};
+  parts[0].insert(parts[0].begin(), "scheme");
   std::vector<Row> legend;
   std::string messages;
   for (const Setup& setup : setups) {
     const std::string& scheme = setup.scheme.name;
     const Json& run = runs.at(scheme);
     rows.push_back(comparison_row(scheme, run, runs.at(reference)));
+    parts.push_back(four_parts_row({scheme}, run));
     legend.push_back({scheme, setup.scheme.description});
     if (const std::string message = run.at("message"); !message.empty()) {
       messages += fmt::format("\n{}: {}\n", scheme, message);
@@ -138,7 +198,11 @@ std::string summarise(const Json& comparison, const std::vector<Setup>& setups) 
                      "columns from\n\"kernel\" on divide the time by what the run was waiting "
                      "for.\n\n{}{}",
                      heading(runs.at(reference).at("config")), table(rows, "lrrrrrrrl"), reference,
-                     table(legend, "ll"), messages);
+                     (has_copies(runs.at(reference))
+                          ? fmt::format("{}\n{}", table(parts, "lrrrrrrr"), four_parts_legend)
+                          : "") +
+                         figures_of(runs) + table(legend, "ll"),
+                     messages);
 }
 
 } // namespace laegis::cli

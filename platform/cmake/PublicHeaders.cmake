@@ -40,10 +40,12 @@ set(public_headers
   firmware/runtime/driver.h
   firmware/runtime/machine.h
   firmware/runtime/runtime.h
+  firmware/runtime/streams.h
   firmware/runtime/verifier.h
   firmware/runtime/workload.h
 
   # The seams inside the driver, and what their calls pass
+  firmware/streams/copier.h
   firmware/transfer/backlog.h
   firmware/transfer/preencrypt.h
   firmware/transfer/transfer.h

@@ -155,7 +155,11 @@ Json StateDump::fault_buffer() {
 
 Json StateDump::channels() {
   Json channels = Json::array();
-  for (unsigned channel = 0; channel <= read(reg::copy_engines); ++channel) {
+  const Count always = read(reg::copy_engines) + 1;
+  for (unsigned channel = 0; channel < always + 2 + read(reg::stream_channels); ++channel) {
+    if (channel >= always && read(reg::of_channel(reg::channel_ring, channel)) == 0) {
+      break; // the explicit path is not in use
+    }
     channels.push_back({{"ring", hex(read(reg::of_channel(reg::channel_ring, channel)))},
                         {"get", read(reg::of_channel(reg::channel_get, channel))},
                         {"put", read(reg::of_channel(reg::channel_put, channel))}});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "platform/scenario/injection.h"
+#include "platform/scenario/input_file.h"
 
 namespace laegis {
 
@@ -10,7 +11,8 @@ struct Document {
   std::string description;
   std::vector<Setting> settings; // with flat, lower-case keys
   std::vector<Injection> injections;
-  std::vector<Setting> plugins; // their paths, relative to the file
+  std::vector<Setting> plugins;  // their paths, relative to the file
+  std::vector<InputFile> traces; // that a result was made from
 };
 
 inline constexpr Bytes toml_size_limit = 256_KiB;

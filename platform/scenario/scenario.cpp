@@ -24,6 +24,12 @@ bool has_extension(const std::string& name, std::string_view extension) {
   return normalised(name).ends_with(extension);
 }
 
+bool is_path(const std::string& key) {
+  return std::ranges::any_of(Registry::instance().declarations(), [&](const Declaration* each) {
+    return each->key == key && each->kind == Kind::path;
+  });
+}
+
 Document load_file(const fs::path& path, Layer layer) {
   Document document = parse_toml(read_input(path, toml_size_limit), path, layer);
   if (document.settings.empty() && document.injections.empty() && document.plugins.empty()) {
@@ -102,6 +108,7 @@ void Scenario::add_document(Document document, const fs::path& folder) {
   for (Setting& setting : document.settings) {
     add({std::move(setting), folder});
   }
+  recorded_traces_ = std::move(document.traces);
   injections_ = std::move(document.injections);
   description_ = std::move(document.description);
 }
@@ -112,6 +119,10 @@ void Scenario::add(LocatedSetting setting) {
   } else if (setting.key == "scheme") {
     scheme_ = std::move(setting);
   } else {
+    if (is_path(setting.key) && !setting.text.empty()) {
+      setting.text = fs::absolute(setting.folder / setting.text).lexically_normal();
+      recorded_traces_.clear(); // the user has replaced what a result was made from
+    }
     settings_.push_back(std::move(setting));
   }
 }
@@ -164,7 +175,17 @@ Setup Scenario::resolve(const LocatedSetting& scheme_choice, bool with_own_setti
   return setup;
 }
 
-Setup Scenario::resolve() const { return resolve(scheme_, true); }
+Setup Scenario::resolve() const {
+  for (const InputFile& trace : recorded_traces_) {
+    if (const std::optional<std::string> sha256 = hash_of_file(trace.path);
+        sha256 != trace.sha256) {
+      throw InputError(fmt::format("{}: the result was made from this file, which {}",
+                                   trace.path.string(),
+                                   sha256 ? "has changed since" : "cannot be read"));
+    }
+  }
+  return resolve(scheme_, true);
+}
 
 void Scenario::check_comparable(const std::vector<LocatedSetting>& schemes) const {
   std::map<std::string, std::set<std::string>> values;

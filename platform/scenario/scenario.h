@@ -64,6 +64,7 @@ private:
   std::vector<Injection> injections_;
   std::string description_;
   std::string earlier_result_;
+  std::vector<InputFile> recorded_traces_;
   /// Copies share these, so a file that is edited during a sweep does not change its runs.
   std::shared_ptr<Bundles> bundles_ = std::make_shared<Bundles>();
 };

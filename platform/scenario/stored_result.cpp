@@ -52,15 +52,19 @@ Document parse_result(std::string_view text, const std::string& source) {
     throw InputError(fmt::format("{}: the result has format {}, and this program reads {}", source,
                                  result["format"].dump(), result_format));
   }
+  Document document;
   for (const Json& input : result.value("inputs", Json::array())) {
     if (!input.contains("path") || !input.contains("sha256")) {
       throw InputError(source + R"(: each of "inputs" needs a "path" and a "sha256")");
     }
-    reload_plugin({setting_of("path", input["path"], source).text,
-                   setting_of("sha256", input["sha256"], source).text},
-                  source);
+    InputFile file{setting_of("path", input["path"], source).text,
+                   setting_of("sha256", input["sha256"], source).text};
+    if (input.contains("kind") && input["kind"] == "trace") {
+      document.traces.push_back(std::move(file));
+    } else {
+      reload_plugin(file, source);
+    }
   }
-  Document document;
   for (const auto& [key, value] : result["config"].items()) {
     document.settings.push_back(setting_of(key, value, source));
   }

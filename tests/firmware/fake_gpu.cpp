@@ -212,19 +212,19 @@ Tag FakeGpu::seal_control(KeyId key_id, Count number, ByteView aad, ByteSpan byt
 }
 
 void FakeGpu::execute(Channel& /*channel*/, const cmd::CopyToGpu& copy) {
-  for (Count page = 0; page < copy.pages; ++page) {
+  for (Count page = 0; page < copy.messages(); ++page) {
     hbm.write(usable(copy.gpu.page(page)), host_.get<PageBuffer>(dma(copy.host.page(page))));
   }
 }
 
 void FakeGpu::execute(Channel& /*channel*/, const cmd::CopyToHost& copy) {
-  for (Count page = 0; page < copy.pages; ++page) {
+  for (Count page = 0; page < copy.messages(); ++page) {
     host_.write(dma(copy.host.page(page)), hbm.get<PageBuffer>(copy.gpu.page(page)));
   }
 }
 
 void FakeGpu::execute(Channel& channel, const cmd::Decrypt& copy) {
-  for (Count page = 0; page < copy.pages; ++page) {
+  for (Count page = 0; page < copy.messages(); ++page) {
     const VirtAddr address = copy.address.page(page);
     const auto [key, envelope] = protect(channel, Direction::h2d, copy.iv, address);
     PageBuffer plaintext;
@@ -235,7 +235,7 @@ void FakeGpu::execute(Channel& channel, const cmd::Decrypt& copy) {
 }
 
 void FakeGpu::execute(Channel& channel, const cmd::Encrypt& copy) {
-  for (Count page = 0; page < copy.pages; ++page) {
+  for (Count page = 0; page < copy.messages(); ++page) {
     const VirtAddr address = copy.address.page(page);
     const auto [key, envelope] = protect(channel, Direction::d2h, copy.iv, address);
     PageBuffer ciphertext;

@@ -88,10 +88,10 @@ void FakeHal::write(HostAddr address, ByteView from) {
   work(memory_access);
 }
 
-void FakeHal::copy_pages(HostAddr to, HostAddr from, Count pages) {
-  for (Count page = 0; page < pages; ++page) {
-    write(to.page(page), memory_.get<PageBuffer>(from.page(page)));
-  }
+void FakeHal::copy(HostAddr to, HostAddr from, Bytes size) {
+  std::vector<std::byte> bytes(size.value);
+  read(from, bytes);
+  write(to, bytes);
 }
 
 void FakeHal::zero_pages(HostAddr first, Count pages) {

@@ -84,7 +84,7 @@ public:
   void to_gpu(VaBlock& block, const PageMask& pages, Push& push) override {
     const HostAddr plaintext = block.frames->page(pages.first_run().first);
     if (bug_ == "copies-page") {
-      hal_.copy_pages(bounce_, plaintext, 1);
+      hal_.copy(bounce_, plaintext, page_size);
     } else if (bug_ == "copies-through-buffer") {
       hal_.read(plaintext, buffer_);
       hal_.write(bounce_, buffer_);
@@ -106,7 +106,7 @@ private:
     hal_.read(plaintext, buffer_);
     hal_.write(scratch_, buffer_);
     hal_.zero_pages(scratch_, 1);
-    hal_.copy_pages(bounce_, scratch_, 1);
+    hal_.copy(bounce_, scratch_, page_size);
     hal_.zero_pages(bounce_, 1);
     hal_.write(bounce_, zero_page);
   }

@@ -56,7 +56,7 @@ Json look_inside_here(const Setup& setup) {
   tap.out.bind(injector.interposer().in);
   System system{context, Interposer{tap.in, injector.interposer().out}};
 
-  std::vector<cmd::PageCopy> copies;
+  std::vector<cmd::Copy> copies;
   std::map<unsigned, std::vector<std::byte>> commands;
   context.probes.command.listen([&](const CommandEvent& event) {
     cmd::encode(event.command, commands[event.channel]);
@@ -70,8 +70,8 @@ Json look_inside_here(const Setup& setup) {
 
   Count intact = 0;
   Count altered = 0;
-  for (const cmd::PageCopy& copy : copies) {
-    for (Count page = 0; page < copy.pages; ++page) {
+  for (const cmd::Copy& copy : copies) {
+    for (Count page = 0; page < copy.messages(); ++page) {
       const PageBuffer found = page_of(system.hbm(), copy.gpu.page(page));
       if (found == numbered_page(copy.address.page(page))) {
         ++intact;

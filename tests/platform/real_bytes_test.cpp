@@ -111,7 +111,7 @@ struct Journey {
     context.probes.command.listen([&](const CommandEvent& event) {
       std::visit(
           [&]<class Command>(const Command& command) {
-            if constexpr (std::derived_from<Command, cmd::PageCopy>) {
+            if constexpr (std::derived_from<Command, cmd::Copy>) {
               frame = command.gpu;
             }
           },

@@ -17,9 +17,9 @@ public:
         d2h_{{hal_.session_secret(), {Purpose::page, Direction::d2h, channel.index()}}} {}
 
   void to_gpu(VirtAddr block, HostAddr from, GpuAddr to) {
-    const cmd::PageCopy copy{bounce_, to, block, pages_per_block};
+    const cmd::Copy copy{bounce_, to, block, block_size};
     if (!sealed_) {
-      hal_.copy_pages(bounce_, from, pages_per_block);
+      hal_.copy(bounce_, from, block_size);
       channel_.run({cmd::CopyToGpu{copy}});
       return;
     }
@@ -35,10 +35,10 @@ public:
   }
 
   void to_host(VirtAddr block, GpuAddr from, HostAddr to) {
-    const cmd::PageCopy copy{bounce_, from, block, pages_per_block};
+    const cmd::Copy copy{bounce_, from, block, block_size};
     if (!sealed_) {
       channel_.run({cmd::CopyToHost{copy}});
-      hal_.copy_pages(to, bounce_, pages_per_block);
+      hal_.copy(to, bounce_, block_size);
       return;
     }
     channel_.run({cmd::Encrypt{{copy, trailers_, cmd::channel_counter}}});

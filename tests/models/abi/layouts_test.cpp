@@ -78,8 +78,9 @@ Buffer wire(const std::vector<std::uint64_t>& words) {
 
 TEST_CASE("A command is its opcode and then its fields as 64-bit words") {
   Buffer push;
-  cmd::encode(cmd::Decrypt{{{HostAddr{0xa}, GpuAddr{0xb}, VirtAddr{0xc}, 0xd}, HostAddr{0xe}, 0xf}},
-              push);
+  cmd::encode(
+      cmd::Decrypt{{{HostAddr{0xa}, GpuAddr{0xb}, VirtAddr{0xc}, Bytes{0xd}}, HostAddr{0xe}, 0xf}},
+      push);
   cmd::encode(cmd::Replay{}, push);
   cmd::encode(cmd::Acquire{2, 77}, push);
   CHECK(to_hex(push) == to_hex(wire({3, 0xa, 0xb, 0xc, 0xd, 0xe, 0xf, 8, 13, 2, 77})));

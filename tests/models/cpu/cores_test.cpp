@@ -184,7 +184,7 @@ TEST_CASE("A core reads and writes pages at its copy rate") {
   rig.memory.put(0, pages);
   rig.run_in_td([&] {
     constexpr HostAddr copy{0x8000};
-    CHECK(rig.ns_for([&] { rig.hal.copy_pages(copy, {}, 4); }) == about(2 * 4 * 409.6));
+    CHECK(rig.ns_for([&] { rig.hal.copy(copy, {}, 16_KiB); }) == about(2 * 4 * 409.6));
     CHECK(same(rig.memory.bytes(copy.value, 16_KiB), pages));
     CHECK(rig.ns_for([&] { rig.hal.zero_pages(copy, 4); }) == about(4 * 409.6));
     CHECK(all_zero(rig.memory.bytes(copy.value, 16_KiB)));

@@ -17,7 +17,7 @@ constexpr VirtAddr address = VirtAddr{0x7f00'0020'0000}.page(first_page);
 constexpr double aes_page_ns = 4096 / 72.0;
 
 cmd::Decrypt decrypt(Count pages, std::uint64_t iv = cmd::channel_counter) {
-  return {{{bounce, frames, address, pages}, trailers, iv}};
+  return {{{bounce, frames, address, page_size * pages}, trailers, iv}};
 }
 cmd::Encrypt encrypt(Count pages, std::uint64_t iv = cmd::channel_counter) {
   return {decrypt(pages, iv)};
@@ -201,12 +201,12 @@ TEST_CASE("A copy engine copies and zeroes pages and writes page-table words") {
   EngineRig rig;
   rig.run([&] {
     rig.fill_hbm(3);
-    rig.order(cmd::CopyToHost{{bounce, frames, address, 2}});
+    rig.order(cmd::CopyToHost{{bounce, frames, address, 8_KiB}});
     CHECK(same(rig.host.bytes(bounce.page(1).value, page_size), plaintext(1)));
     rig.order(cmd::Zero{frames, 2});
     CHECK(all_zero(rig.hbm.bytes(frames.value, 8_KiB)));
     CHECK(rig.hbm_holds(2));
-    rig.order(cmd::CopyToGpu{{bounce, frames, address, 2}});
+    rig.order(cmd::CopyToGpu{{bounce, frames, address, 8_KiB}});
     CHECK((rig.hbm_holds(0) && rig.hbm_holds(1)));
     rig.order(cmd::WriteEntries{GpuAddr{8}, 3, 100, 10});
     CHECK(rig.hbm.get<std::array<Count, 5>>(0) == std::array<Count, 5>{0, 100, 110, 120, 0});

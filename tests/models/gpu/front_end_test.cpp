@@ -18,6 +18,8 @@ struct FrontEndRig : Bench {
     front_end.keys.connect(gsp.port);
     add_unit("engine0", front_end.copy_engines.at(0), 10us);
     add_unit("engine1", front_end.copy_engines.at(1), 10us);
+    add_unit("upload engine", front_end.copy_engines.at(2), 10us);
+    add_unit("download engine", front_end.copy_engines.at(3), 10us);
     add_unit("gmmu", front_end.gmmu);
     add_unit("sms", front_end.sms);
     add_unit("iv_store", front_end.iv_store);
