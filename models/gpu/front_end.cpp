@@ -99,7 +99,7 @@ void FrontEnd::run(Channel& channel) {
   for (;;) {
     while (channel.get == channel.put) {
       wait(channel.doorbell);
-      channel.clock.advance_to(global_time() + doorbell_time_);
+      catch_up_to(global_time() + doorbell_time_);
     }
     const Count number = channel.get + 1;
     execute(channel, fetch(channel, number));

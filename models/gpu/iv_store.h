@@ -28,6 +28,7 @@ public:
   Initiator memory{"memory"};
 
 private:
+  /// Calls from several channels overlap if HBM waits.
   virtual Time look_up(IvRequest& request, Time at) = 0;
   /// ADVANCE_IV, and ROTATE_BANK_KEYS once the keys have changed.
   virtual Time obey(const Order& order, Time at) = 0;

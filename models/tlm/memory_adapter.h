@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/tlm/memory.h"
+#include "models/tlm/sparse_memory.h"
 
 namespace laegis {
 
@@ -29,7 +30,10 @@ private:
     Target& upstream_;
   };
 
+  Time transport(const Transaction& transaction, Time at);
+
   Bytes size_;
+  PageStates<bool> elided_; // which the target would forget
   Target port_;
   Relay out_{port_};
 };

@@ -92,7 +92,8 @@ private:
   }
 
   void run_our_workloads() {
-    std::vector setups{varied(own_, triad), varied(own_, bfs), varied(own_, pingpong("1MiB"))};
+    std::vector setups{varied(own_, triad), varied(own_, bfs), varied(own_, pingpong("1MiB")),
+                       varied(own_, {"workload.model=reuse", "workload.footprint=1MiB"})};
     // Eviction, an overflowing fault ring and key rotation, where the models have them.
     for (const auto& [stress, footprint] : {std::pair{"driver.memory_limit=50%", "6MiB"},
                                             {"gpu.fault_buffer.entries=8", "1MiB"},

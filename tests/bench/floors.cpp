@@ -157,19 +157,18 @@ std::string xts_by_pages(Bytes size) {
 std::string xts_by_lines(Bytes size) {
   using Mode = CryptoPP::XTS_Mode<CryptoPP::AES>;
   const auto line_by_line = [](CryptoPP::SymmetricCipher& mode) {
-    mode.SetKeyWithIV(octets(any_key), any_key.size(), octets(zero_page));
+    mode.SetKeyWithIV(octets(any_key), any_key.size(), octets(zero_page), CryptoPP::AES::BLOCKSIZE);
     return [&mode](HostAddr address, ByteSpan page) {
       for (std::size_t offset = 0; offset < page.size(); offset += line.value) {
         const std::array<std::uint64_t, 2> tweak{address.value + offset, 0};
         unsigned char* bytes = writable_octets(page.subspan(offset));
-        mode.Resynchronize(octets(bytes_of(tweak)));
+        mode.Resynchronize(octets(bytes_of(tweak)), sizeof tweak);
         mode.ProcessData(bytes, bytes, line.value);
       }
     };
   };
-  // Never destroyed: that crashes in Debian's Crypto++ 8.7, and the job's process ends here.
-  static Mode::Encryption& encryption = *new Mode::Encryption;
-  static Mode::Decryption& decryption = *new Mode::Decryption;
+  Mode::Encryption encryption;
+  Mode::Decryption decryption;
   return chain(size, line_by_line(encryption), line_by_line(decryption));
 }
 

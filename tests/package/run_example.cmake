@@ -13,6 +13,10 @@ expect_match("${result}" "/build/lib${EXAMPLE}\\.so\"")
 
 run(${folder} ${laegis} conform example.toml)
 
+if(EXISTS ${folder}/flip.toml)
+  run(${folder} ${laegis} run flip.toml)
+endif()
+
 if(EXISTS ${folder}/study.toml)
   file(REMOVE_RECURSE ${folder}/study)
   run(${folder} ${laegis} sweep study.toml --out study)

@@ -60,36 +60,10 @@ private:
 const Registered misuse_registered =
     workload_seam.add<Misuse>(misuse, "Uses memory that it may not.");
 
-class Reuse : public Workload {
-public:
-  explicit Reuse(const Config& /*config*/) {}
-
-  void run(Runtime& runtime, Verifier& verifier) override {
-    const auto bring_to_gpu = [&](Array<int> array) {
-      runtime.launch({"read", 1, 32, [=](Block& block) { return read_element(block, array, 0); }});
-      runtime.synchronize();
-    };
-    const auto old = runtime.allocate<int>(1024);
-    runtime.fill(old, [](Count /*index*/) { return 7; });
-    bring_to_gpu(old);
-    runtime.free(old);
-
-    const auto first_on_cpu = runtime.allocate<int>(1024);
-    const auto first_on_gpu = runtime.allocate<int>(1024);
-    bring_to_gpu(first_on_gpu);
-    for (const Array<int>& fresh : {first_on_cpu, first_on_gpu}) {
-      verifier.check("fresh", fresh, [](Count /*index*/) { return 0; });
-    }
-  }
-};
-
-const Registered reuse_registered = workload_seam.add<Reuse>(
-    workload_seam.model("test-reuse"), "Expects zeros in memory that has been used before.");
-
 } // namespace
 
 TEST_CASE("The minimal driver clears the frames that it reuses") {
-  CHECK(run(minimal_driver + Sets{"workload.model=test-reuse"}).at("verified") == true);
+  CHECK(run(minimal_driver + Sets{"workload.model=reuse"}).at("verified") == true);
 }
 
 TEST_CASE("The minimal driver runs random programs, with and without sealing") {

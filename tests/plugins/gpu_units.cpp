@@ -237,9 +237,12 @@ private:
 
   template <class Command>
   void execute(const Command& command) {
-    if constexpr (requires { move_page(command, 0); }) {
-      for (Count page = 0; page < command.pages; ++page) {
-        move_page(command, page);
+    if constexpr (requires { command.messages(); }) {
+      for (Count index = 0; index < command.messages(); ++index) {
+        const cmd::Copy part = command.message(index);
+        in_.resize(part.size.value);
+        out_.resize(part.size.value);
+        move(command, part, index);
       }
     } else {
       device_error(name(), "this is no command for a copy engine");
@@ -254,41 +257,42 @@ private:
     now_ = memory.write(entries.gpu.value, std::as_bytes(std::span{words}), now_);
   }
 
-  void move_page(const cmd::Zero& zero, Count page) {
-    now_ = memory.write(zero.gpu.page(page).value, zero_page, now_, {.content = Content::zeros});
+  void execute(const cmd::Zero& zero) {
+    for (Count page = 0; page < zero.pages; ++page) {
+      now_ = memory.write(zero.gpu.page(page).value, zero_page, now_, {.content = Content::zeros});
+    }
   }
 
-  void move_page(const cmd::CopyToGpu& copy, Count page) {
-    const Content content = read(host, copy.host.page(page).value, in_, Cargo::page);
-    now_ = memory.write(copy.gpu.page(page).value, in_, now_, {.content = content});
+  void move(const cmd::CopyToGpu& /*copy*/, const cmd::Copy& part, Count /*index*/) {
+    const Content content = read(host, part.host.value, in_, Cargo::page);
+    now_ = memory.write(part.gpu.value, in_, now_, {.content = content});
   }
 
-  void move_page(const cmd::CopyToHost& copy, Count page) {
-    const Content content = read(memory, copy.gpu.page(page).value, in_, Cargo::page);
-    now_ = host.write(copy.host.page(page).value, in_, now_,
+  void move(const cmd::CopyToHost& /*copy*/, const cmd::Copy& part, Count /*index*/) {
+    const Content content = read(memory, part.gpu.value, in_, Cargo::page);
+    now_ = host.write(part.host.value, in_, now_,
                       {.content = content, .cargo = Cargo::page, .secret = true});
   }
 
-  void move_page(const cmd::Decrypt& copy, Count page) {
+  void move(const cmd::Decrypt& copy, const cmd::Copy& part, Count index) {
     Tag trailer;
-    const Content content = read(host, copy.host.page(page).value, in_, Cargo::page);
-    read(host, copy.trailers.value + sizeof trailer * page, trailer, Cargo::trailer);
-    const auto [key, envelope] = protect(copy, page, Direction::h2d, content);
+    const Content content = read(host, part.host.value, in_, Cargo::page);
+    read(host, copy.trailers.value + sizeof trailer * index, trailer, Cargo::trailer);
+    const auto [key, envelope] = protect(copy, index, Direction::h2d, content);
     if (context().config[engine_flaw] == "ignores-tags" && content != Content::elided) {
       std::ignore = key.gcm.decrypt(envelope.nonce, envelope.aad, in_, out_);
     } else {
       aes_.open(key, envelope, in_, trailer, out_, now_);
     }
-    now_ = memory.write(copy.gpu.page(page).value, out_, now_, {.content = content});
+    now_ = memory.write(part.gpu.value, out_, now_, {.content = content});
   }
 
-  void move_page(const cmd::Encrypt& copy, Count page) {
-    const Content content = read(memory, copy.gpu.page(page).value, in_, Cargo::page);
-    const auto [key, envelope] = protect(copy, page, Direction::d2h, content);
+  void move(const cmd::Encrypt& copy, const cmd::Copy& part, Count index) {
+    const Content content = read(memory, part.gpu.value, in_, Cargo::page);
+    const auto [key, envelope] = protect(copy, index, Direction::d2h, content);
     const Tag trailer = aes_.seal(key, envelope, in_, out_, now_);
-    now_ = host.write(copy.host.page(page).value, out_, now_,
-                      {.content = content, .cargo = Cargo::page});
-    now_ = host.write(copy.trailers.value + sizeof trailer * page, trailer, now_,
+    now_ = host.write(part.host.value, out_, now_, {.content = content, .cargo = Cargo::page});
+    now_ = host.write(copy.trailers.value + sizeof trailer * index, trailer, now_,
                       {.cargo = Cargo::trailer});
   }
 
@@ -298,9 +302,9 @@ private:
     return reply.content;
   }
 
-  std::pair<SessionKey&, Envelope> protect(const cmd::SealedCopy& copy, Count page,
+  std::pair<SessionKey&, Envelope> protect(const cmd::SealedCopy& copy, Count index,
                                            Direction direction, Content content) {
-    address_ = copy.address.page(page);
+    address_ = copy.message(index).address;
     if (copy.iv == cmd::channel_counter) {
       SessionKey& key = keys.current(Purpose::page, direction, channel_);
       return {key, {key.nonce(++sent_[key.id]), {}, channel_, address_, std::nullopt, content}};
@@ -318,8 +322,8 @@ private:
   unsigned channel_ = 0;
   Time now_{};
   VirtAddr address_;
-  PageBuffer in_{};
-  PageBuffer out_{};
+  std::vector<std::byte> in_;
+  std::vector<std::byte> out_;
 };
 
 const Model second_store = iv_store_seam.model("second");
