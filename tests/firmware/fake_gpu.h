@@ -108,6 +108,9 @@ private:
   void execute(Channel& channel, const cmd::RotateBankKeys& rotate);
   void execute(Channel& channel, const cmd::Acquire& wanted);
   void execute(Channel& /*channel*/, const cmd::Launch& /*launch*/) const { kernel(); }
+  static void execute(Channel& channel, const cmd::SkipIvs& skip) {
+    channel.pages[Direction::h2d] += skip.count;
+  }
 
   /// `address` is the AAD, so it must outlive the envelope.
   std::pair<SessionKey&, Envelope> protect(Channel& channel, Direction direction, std::uint64_t iv,
