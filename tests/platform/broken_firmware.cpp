@@ -3,6 +3,7 @@
 #include "firmware/transfer/counter_transfer.h"
 #include "firmware/uvm/fault_queue.h"
 #include "firmware/uvm/migrator.h"
+#include "models/abi/push.h"
 #include "models/base/errors.h"
 
 namespace laegis::uvm {
@@ -230,7 +231,7 @@ private:
   Lock lock_{machine_.hal};
   VaSpace space_;
   ControlCipher cipher_{machine_};
-  Channels channels_{machine_.hal, cipher_};
+  Channels channels_{machine_.hal, cipher_, push::ring_slots};
   CounterTransfer transfer_{{machine_, space_, cipher_, channels_}, page_counter_limit};
   Migrator migrator_{machine_, space_, channels_, transfer_};
   FaultQueue faults_{machine_.hal, cipher_};

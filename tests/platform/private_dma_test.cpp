@@ -112,11 +112,11 @@ TEST_CASE("sealed DMA is admitted to private pages and lies in DRAM as XTS ciphe
   Memory& dram = run.system().host_memory();
 
   // What the TD wrote there is wiped first, so that whatever is found came by DMA.
-  std::vector<cmd::PageCopy> copies;
+  std::vector<cmd::Copy> copies;
   run.context().probes.command.listen([&](const CommandEvent& event) {
     if (const auto* copy = std::get_if<cmd::CopyToHost>(&event.command)) {
       copies.push_back(*copy);
-      Buffer zeros((page_size * copy->pages).value);
+      Buffer zeros(copy->size.value);
       debug_access(dram, tlm::TLM_WRITE_COMMAND, copy->host, zeros);
     }
   });
@@ -126,8 +126,8 @@ TEST_CASE("sealed DMA is admitted to private pages and lies in DRAM as XTS ciphe
 
   const Key key = run.context().secret("tme-mk 1");
   Count enciphered = 0;
-  for (const cmd::PageCopy& copy : copies) {
-    for (Count page = 0; page < copy.pages; ++page) {
+  for (const cmd::Copy& copy : copies) {
+    for (Count page = 0; page < copy.messages(); ++page) {
       const HostAddr address = copy.host.page(page);
       const PageBuffer plaintext = numbered_page(copy.address.page(page));
       Buffer stored(page_size.value);

@@ -200,8 +200,8 @@ TEST_CASE("A copy on the channel without an engine is a device error") {
 
 TEST_CASE("Acquiring a channel that does not exist is a device error") {
   FrontEndRig rig;
-  CHECK(is_refused("names channel 3",
-                   [&] { rig.run([&] { rig.submit(0, 1, {cmd::Acquire{3, 1}}); }); }));
+  CHECK(is_refused("names channel 13",
+                   [&] { rig.run([&] { rig.submit(0, 1, {cmd::Acquire{13, 1}}); }); }));
 }
 
 } // namespace
