@@ -86,6 +86,13 @@ Time MemoryController::convert(const Conversion& conversion, Time at) {
   const std::span pages = sharing_.over(conversion.first.value, conversion.size);
   const Count changing =
       pages.size() - static_cast<Count>(std::ranges::count(pages, conversion.sharing));
+  if (trust_domain_ && conversion.sharing == Sharing::shared) {
+    // Without its key, what a private page held is no longer plaintext.
+    const std::span secrets = secret_.over(conversion.first.value, conversion.size);
+    for (std::size_t i = 0; i < pages.size(); ++i) {
+      secrets[i] = secrets[i] && pages[i] == Sharing::shared;
+    }
+  }
   std::ranges::fill(pages, conversion.sharing);
   const Config& config = context().config;
   return trust_domain_ && changing > 0

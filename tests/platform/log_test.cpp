@@ -39,7 +39,8 @@ Count sum(const Lines& lines, std::string_view part, const std::string& field) {
   Count total = 0;
   for (const Line& line : lines) {
     if (contains(line.text, part)) {
-      total += std::stoull(line.text.substr(line.text.find(" " + field + "=") + field.size() + 2));
+      total += std::stoull(line.text.substr(line.text.find(" " + field + "=") + field.size() + 2),
+                           nullptr, 0);
     }
   }
   return total;
@@ -72,7 +73,7 @@ TEST_CASE("the log is in order of time and agrees with the counters") {
         counter(result, "gpu.fault_buffer.faults") + counter(result, "gpu.fault_buffer.dropped"));
   CHECK(count(lines, "evict block=") == counter(result, "driver.evictions"));
   CHECK(count(lines, "advance id=") == count(lines, " ADVANCE_IV id="));
-  CHECK(sum(lines, " DECRYPT host=0x", "pages") == counter(result, "driver.pages_h2d"));
+  CHECK(sum(lines, " DECRYPT host=0x", "size") == 4096 * counter(result, "driver.pages_h2d"));
   CHECK(sum(lines, "migrate to=gpu", "copied") == counter(result, "driver.pages_h2d"));
   CHECK(count(lines, "open bank-page h2d") == counter(result, "driver.pages_h2d"));
   CHECK(count(lines, "seal ") == result["audit"]["messages"]);
@@ -167,7 +168,7 @@ TEST_CASE("gdb stops in firmware and tells the thread and its time") {
 
   REQUIRE(folder.laegis(small + "--batches batches.csv").status == 0);
   const std::string csv = folder.read("batches.csv");
-  const Count first_batch_ns = std::stoull(csv.substr(csv.find("\n1,") + 3));
+  const Count first_batch_ns = std::stoull(csv.substr(csv.find("\n1,") + 3), nullptr, 0);
   CHECK(contains(exit.err, "thread fault-service at " + std::to_string(first_batch_ns) + " ns"));
 }
 
