@@ -90,7 +90,7 @@ nlohmann::ordered_json FourParts::to_json() {
           {"beta", ratio(totals_.execution_hidden, totals_.execution)},
           {"klo_ns", whole_ns(klo_)},
           {"lqt_ns", whole_ns(lqt_)},
-          {"kqt_ns", static_cast<Count>(std::max((in_flight_ - ket_).count(), 0.0))},
+          {"kqt_ns", static_cast<Count>(std::max((in_flight_ - ket_) / 1ns, 0.0))},
           {"ket_ns", whole_ns(ket_)},
           {"klr", ratio(ket_, klo_ + lqt_)}};
 }
