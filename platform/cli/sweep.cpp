@@ -2,6 +2,7 @@
 #include "models/base/errors.h"
 #include "platform/cli/outputs.h"
 #include "platform/cli/table.h"
+#include "platform/report/groups.h"
 #include "platform/report/report.h"
 #include "platform/study/folder.h"
 #include "platform/study/slurm.h"
@@ -60,9 +61,42 @@ std::string summary_table(const Findings& findings) {
   return fmt::format("{}\nSpeedups are over {}.\n", table(rows, "lrrrr"), findings.baseline);
 }
 
+constexpr std::size_t most_shown = 50;
+
+/// Rates or times, with the last dimension across. Nothing if they make no such table.
+std::optional<std::string> grid_table(const laegis::report::Samples& samples) {
+  using namespace laegis::report;
+  constexpr std::size_t most_across = 12;
+  if (samples.dimensions.size() < 2) {
+    return std::nullopt;
+  }
+  const std::size_t across = samples.dimensions.size() - 1;
+  const auto down = split(samples, everything(samples), dimensions_except(samples, across));
+  const auto columns = split(samples, everything(samples), {across});
+  if (down.size() > most_shown || columns.size() > most_across) {
+    return std::nullopt;
+  }
+  const bool timed = samples.rate.empty();
+  std::vector<Row> rows{{samples.dimensions[across]}};
+  for (const Group& column : columns) {
+    rows.front().push_back(column.runs.front()->place[across]);
+  }
+  for (const Group& group : down) {
+    Row& row = rows.emplace_back(Row{group.label});
+    for (const Group& cell : split(samples, group, {across})) {
+      const Amount value = timed ? cell.mean(time_of) : cell.mean(samples.rate);
+      row.push_back(value ? figure_of(*value, timed ? Unit::milliseconds : Unit::number) : "-");
+    }
+  }
+  return fmt::format("{}\nEach figure is {}.\n", table(rows, "l" + std::string(most_across, 'r')),
+                     timed ? "a time in ms" : samples.rate);
+}
+
 /// For a study without a baseline.
 std::string times_table(const Findings& findings) {
-  constexpr std::size_t most_shown = 50;
+  if (const auto grid = grid_table(laegis::report::Samples{findings})) {
+    return *grid;
+  }
   std::vector<Row> rows;
   for (const Findings::Run& run : findings.runs) {
     if (!run.result.is_null() && rows.size() < most_shown) {

@@ -43,7 +43,7 @@ Sample sample_of(const Findings::Run& run) {
   sample.message = run.error.empty() ? text_in(member(result, "message")) : run.error;
   sample.speedup = drawable(run.speedup);
   read_numbers(result, sample);
-  for (const char* part : {"counters", "breakdown_ns", "timeline"}) {
+  for (const char* part : {"counters", "breakdown_ns", "timeline", "figures"}) {
     read_numbers(member(result, part), sample);
   }
   for (const auto& [key, bins] : member(result, "timeline").items()) {
@@ -88,6 +88,20 @@ std::vector<std::pair<std::string, std::string>> shared_by(const std::vector<Fin
   return shared.value_or(decltype(shared)::value_type{});
 }
 
+std::string common_rate(const std::vector<Sample>& all) {
+  const auto good = std::ranges::find_if(all, &Sample::ok);
+  if (good == all.end()) {
+    return "";
+  }
+  for (const auto& number : good->numbers) {
+    const auto has_it = [&](const Sample& run) { return !run.ok() || run.number(number.first); };
+    if (number.first.ends_with("_per_s") && std::ranges::all_of(all, has_it)) {
+      return number.first;
+    }
+  }
+  return "";
+}
+
 } // namespace
 
 Amount drawable(Amount value) { return value >= 0 && value < 1e30 ? value : std::nullopt; }
@@ -113,6 +127,7 @@ Samples::Samples(const Findings& findings) : shared_parameters(shared_by(finding
       versions.push_back(version);
     }
   }
+  rate = common_rate(all);
   add_dimension(*this, std::string{case_dimension}, cases);
   for (std::size_t axis = 0; axis < axes.size(); ++axis) {
     add_dimension(*this, findings.axes[axis], axes[axis]);

@@ -18,7 +18,7 @@ struct Sample {
   std::string status;
   std::string message;
   Amount speedup;
-  /// `time_ns`, `bin_ns`, the counters and the headings of the breakdown.
+  /// `time_ns`, `bin_ns`, the counters, the figures and the headings of the breakdown.
   std::map<std::string, double, std::less<>> numbers;
   std::map<std::string, std::vector<Amount>, std::less<>> timeline;
 
@@ -36,6 +36,7 @@ struct Samples {
   std::vector<std::string> dimensions;
   std::vector<Sample> all;
   std::string baseline; // empty if no run has a speedup
+  std::string rate;     // a figure named `*_per_s` that every good run has, or empty
   std::vector<std::pair<std::string, std::string>> shared_parameters;
   std::vector<std::string> versions;
 };

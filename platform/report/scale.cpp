@@ -49,7 +49,7 @@ std::string figure_of(double value, Unit unit) {
 }
 
 std::string text_of(Amount value, Unit unit) {
-  constexpr std::array symbols{"", "×", "%", " ms", " µs"};
+  constexpr std::array symbols{"", "×", "%", " ms", " µs", ""};
   return value ? figure_of(*value, unit) + symbols.at(static_cast<std::size_t>(unit)) : "–";
 }
 

@@ -10,7 +10,7 @@ namespace laegis::report {
 /// A measurement that a run may lack.
 using Amount = std::optional<double>;
 
-enum class Unit : std::uint8_t { count, ratio, percent, milliseconds, microseconds };
+enum class Unit : std::uint8_t { count, ratio, percent, milliseconds, microseconds, number };
 
 /// Three or four digits, as in "1,024", "2.36" or "0.0125".
 std::string figure_of(double value, Unit unit);

@@ -20,6 +20,10 @@ struct Quantity {
 };
 
 Quantity quantity_for(const Samples& samples) {
+  if (samples.baseline.empty() && !samples.rate.empty()) {
+    return {samples.rate, samples.rate, Unit::number,
+            [&samples](const Sample& run) { return run.number(samples.rate); }};
+  }
   if (samples.baseline.empty()) {
     return {"Simulated time", "simulated time (ms)", Unit::milliseconds, time_of};
   }
@@ -89,7 +93,8 @@ Markup grid(const Samples& samples, const Quantity& quantity) {
   const std::size_t all_columns = truncate(columns, most_columns);
 
   const std::string label = workloads ? "workload" : samples.dimensions[across];
-  Chart chart{quantity.name + (quantity.unit == Unit::ratio ? "" : " (ms)") + ", by " + label,
+  Chart chart{quantity.name + (quantity.unit == Unit::milliseconds ? " (ms)" : "") + ", by " +
+                  label,
               quantity.axis_label, quantity.unit};
   chart.category_label = label;
   for (const Group& column : columns) {
@@ -117,7 +122,8 @@ Markup grid(const Samples& samples, const Quantity& quantity) {
 
 Section speedups(const Samples& samples) {
   const Quantity quantity = quantity_for(samples);
-  Section section{samples.baseline.empty() ? "Times" : "Speedups", {}};
+  const char* without_baseline = samples.rate.empty() ? "Times" : "Rates";
+  Section section{samples.baseline.empty() ? without_baseline : "Speedups", {}};
   if (samples.all.size() < 2 || !everything(samples).mean(quantity.measure)) {
     return section;
   }

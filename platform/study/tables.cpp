@@ -49,7 +49,7 @@ private:
 
 const Json& part_of(const Findings::Run& run, const char* part) {
   static const Json nothing;
-  return run.result.is_null() ? nothing : run.result.at(part);
+  return run.result.contains(part) ? run.result.at(part) : nothing;
 }
 
 /// The keys that any run has under `part`, in the order in which they first appear.
@@ -79,6 +79,7 @@ std::string results_csv(const Findings& findings) {
   const std::vector<std::string> parts = keys_of(findings, "breakdown_ns");
   std::vector<std::string> counters = keys_of(findings, "counters");
   std::ranges::sort(counters);
+  const std::vector<std::string> figures = keys_of(findings, "figures");
 
   Csv csv;
   csv.text("case");
@@ -88,6 +89,9 @@ std::string results_csv(const Findings& findings) {
     csv.text("breakdown_ns." + part);
   }
   csv.texts(counters);
+  for (const std::string& figure : figures) {
+    csv.text("figures." + figure);
+  }
   csv.text("message");
   csv.end_row();
 
@@ -103,6 +107,9 @@ std::string results_csv(const Findings& findings) {
     }
     for (const std::string& counter : counters) {
       csv.member(part_of(run, "counters"), counter);
+    }
+    for (const std::string& figure : figures) {
+      csv.member(part_of(run, "figures"), figure);
     }
     csv.text(failed ? run.error : run.result.at("message").get<std::string>());
     csv.end_row();
