@@ -1,4 +1,6 @@
 #include "firmware/runtime/workload.h"
+#include "scenarios/workloads/rate_figure.h"
+#include "scenarios/workloads/round_trip.h"
 
 namespace laegis::workloads {
 namespace {
@@ -13,30 +15,28 @@ const Choice memory{
 class Memcpy : public Workload {
 public:
   explicit Memcpy(const Config& config)
-      : size_(config[size].value), upload_(config[direction] == "h2d"),
+      : size_(config[size]), upload_(config[direction] == "h2d"),
         residence_(config[memory] == "pinned" ? Residence::pinned : Residence::pageable) {}
 
   /// The bytes make a round trip, so that they can be checked, and one leg of it is measured.
   void run(Runtime& runtime, Verifier& verifier) override {
-    const auto source = runtime.allocate<std::uint8_t>(residence_, size_);
-    const auto device = runtime.allocate<std::uint8_t>(Residence::device, size_);
-    const auto destination = runtime.allocate<std::uint8_t>(residence_, size_);
-    const RandomStream bytes = runtime.random("bytes");
-    const auto byte = [&](Count i) {
-      return static_cast<std::uint8_t>(bytes.word(i / 8) >> (8 * (i % 8)));
-    };
-    runtime.fill(source, byte);
+    const RoundTrip trip{runtime, "bytes", residence_, size_};
+    trip.write_source();
 
     runtime.measure(upload_);
-    runtime.copy(device, source);
+    const Time start = runtime.now();
+    trip.upload();
     runtime.measure(!upload_);
-    runtime.copy(destination, device);
+    const Time turn = runtime.now();
+    trip.download();
 
-    verifier.check("destination", destination, byte);
+    runtime.report(rate_figure("gb", static_cast<double>(size_.value) / 1e9,
+                               upload_ ? turn - start : runtime.now() - turn));
+    trip.check_destination(verifier);
   }
 
 private:
-  Count size_;
+  Bytes size_;
   bool upload_;
   Residence residence_;
 };
