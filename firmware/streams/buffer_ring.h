@@ -25,7 +25,8 @@ public:
     }
   };
 
-  explicit BufferRing(const Copier::Parts& parts) : channels_(parts.channels) {
+  explicit BufferRing(const Copier::Parts& parts)
+      : channels_(parts.channels), progress_(parts.machine.context.progress) {
     const Config& config = parts.machine.context.config;
     for (Count i = 0; i < config[copy_buffers]; ++i) {
       buffers_.push_back({SealedArea{parts.machine.hal, config[copy_chunk] / page_size}});
@@ -36,11 +37,13 @@ public:
   Buffer& take() {
     Buffer& buffer = buffers_[taken_++ % buffers_.size()];
     channels_.wait(buffer.last_use);
+    ++progress_; // one call may take more pushes than the watchdog allows
     return buffer;
   }
 
 private:
   Channels& channels_;
+  Count& progress_;
   std::vector<Buffer> buffers_;
   Count taken_ = 0;
 };

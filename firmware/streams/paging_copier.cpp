@@ -48,12 +48,13 @@ private:
       Push push{channels().channel_of(block.id)};
       if (direction == Direction::h2d) {
         transfer_.to_gpu(block, PageMask{piece.pages()}, push);
-      } else { // as after an eviction, the block advances, so that its new bytes can be sealed
-               // ahead
+      } else {
+        // As after an eviction, the block advances, so that its new bytes can be sealed ahead.
         transfer_.to_cpu(block, PageMask{piece.pages()}, Transfer::Cause::eviction, push);
       }
       block.chunk.reset();
       channels().submit(std::move(push));
+      ++machine().context.progress;
     }
     channels().drain_copies();
     for (const Piece& piece : pieces) {

@@ -70,6 +70,7 @@ VirtAddr StreamDriver::allocate(Bytes size, Residence residence) {
   } else {
     for (VaBlock* block : blocks) {
       migrator_.to_cpu(*block, block->all(), block->all());
+      ++parts_.machine.context.progress; // clearing a huge buffer takes seconds
     }
   }
   parts_.lock.unlock();
@@ -161,18 +162,18 @@ void StreamDriver::launch(Count kernel, Stream stream) {
   helpers_.launched(parts_.machine.context.kernels.arguments_of(kernel));
   Push push = next_push(stream);
   push.add(cmd::Launch{kernel});
-  last_of(stream) = parts_.channels.submit(std::move(push));
+  queue(stream, std::move(push));
 }
 
 Event StreamDriver::record(Stream stream) {
-  const Fence marker = last_of(stream) = parts_.channels.submit(next_push(stream));
+  const Fence marker = queue(stream, next_push(stream));
   return {marker.channel, marker.push};
 }
 
 void StreamDriver::follow(Stream stream, Event event) {
   Push push = next_push(stream);
   push.add(cmd::Acquire{event.queue, event.position});
-  last_of(stream) = parts_.channels.submit(std::move(push));
+  queue(stream, std::move(push));
 }
 
 void StreamDriver::wait(Event event) { parts_.channels.wait(fence_of(event)); }
@@ -199,6 +200,11 @@ void StreamDriver::host_changed(VaBlock& block, const PageMask& pages) {
 
 Push StreamDriver::next_push(Stream stream) {
   return parts_.channels.push_after(parts_.channels.channel_of(stream), last_of(stream));
+}
+
+Fence StreamDriver::queue(Stream stream, Push push) {
+  ++parts_.machine.context.progress;
+  return last_of(stream) = parts_.channels.submit(std::move(push));
 }
 
 Fence& StreamDriver::last_of(Stream stream) { return last_[stream.index]; }

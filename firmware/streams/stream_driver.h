@@ -24,6 +24,11 @@ public:
   bool idle() override;
   void forget_contents(VirtAddr first, Bytes size) override;
 
+  /// A push for the stream's own channel, which waits for all that the stream has queued.
+  Push next_push(Stream stream);
+  /// Submits such a push. It may wait for a kernel, so the caller must not hold the lock.
+  Fence queue(Stream stream, Push push);
+
   /// For blocks that are not managed. The caller holds the lock.
   void cpu_fault(VaBlock& block, VirtAddr address);
   void release(const std::vector<VaBlock*>& blocks);
@@ -36,8 +41,6 @@ private:
   CopyJob job_for(VirtAddr to, VirtAddr from, Bytes size, Stream stream);
   VaBlock& block_at(VirtAddr address, Bytes size);
   Time call_time(const CopyJob& job, Bytes size) const;
-  /// A push for the stream's own channel, which waits for all that the stream has queued.
-  Push next_push(Stream stream);
   Fence& last_of(Stream stream);
 
   Copier::Parts parts_;

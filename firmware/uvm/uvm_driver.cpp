@@ -98,6 +98,7 @@ public:
   }
 
   void prefetch(VirtAddr first, Bytes size, Processor destination) override {
+    const InStage calling{machine_, Stage::other_call};
     lock_.lock();
     for (const auto& [block, pages] : managed_pages_in(first, size)) {
       const PageMask arriving = pages - block->resident_on(destination);
@@ -114,10 +115,10 @@ public:
         migrator_.to_cpu(*block, arriving, arriving - block->read_mostly);
       }
     }
-    Push barrier{channels_.compute_channel()};
+    Push barrier = streams_ ? streams_->next_push(Stream{}) : Push{channels_.compute_channel()};
     channels_.follow_copies(barrier);
     lock_.unlock(); // a full ring waits for a kernel, whose faults need the lock
-    channels_.submit(std::move(barrier));
+    streams_ ? streams_->queue(Stream{}, std::move(barrier)) : channels_.submit(std::move(barrier));
   }
 
   void prepare() override { helpers_.take_head_start(); }

@@ -146,7 +146,7 @@ private:
         if (part.address.align_down(page_size) == page) {
           device_error(name(),
                        fmt::format("block {} of kernel '{}' was cancelled: it {} memory that is "
-                                   "not allocated",
+                                   "not allocated, or is pinned or pageable",
                                    resident->block.index(), resident->grid->kernel.name,
                                    part.access->type == AccessType::read ? "reads" : "writes"),
                        part.address.value);

@@ -17,7 +17,7 @@ std::size_t byte_to_flip(Injection::Target stream, Bytes size) {
     return size == header_size ? offsetof(push::Header, tag)
                                : std::min(header_size + 9_B, size - 1_B).value;
   case Injection::Target::fault: return 9;
-  default: return size.value / 2 + 3;
+  default: return std::min(size.value / 2 + 3, size.value - 1);
   }
 }
 
