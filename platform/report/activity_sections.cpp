@@ -30,6 +30,10 @@ const Parts headings{{"kernel", "kernel", colour::blue},
                      {"allocation", "allocation", colour::yellow},
                      {"host", "host", colour::grey},
                      {"other", "other", colour::silver}};
+const Parts exposed{{"four_parts.exposed_copies_ns", "copies, not overlapped", colour::green},
+                    {"four_parts.launch_ns", "launch and queuing", colour::pink},
+                    {"four_parts.exposed_execution_ns", "execution, not overlapped", colour::blue},
+                    {"four_parts.other_ns", "other", colour::silver}};
 const Parts states{{"driver.active_ns", "active", colour::blue},
                    {"driver.false_idle_ns", "false idle", colour::orange},
                    {"driver.true_idle_ns", "true idle", colour::silver}};
@@ -104,6 +108,28 @@ Markup breakdown_of(const Panel& panel) {
       {"What the run was waiting for", "simulated time (ms)", Unit::milliseconds}, panel, headings);
   return chart.empty() ? chart
                        : chart + folded("The same as a table, in milliseconds", table(cells));
+}
+
+Markup four_parts_of(const Panel& all) {
+  Panel panel = all;
+  std::erase_if(panel.rows, [](const Group& row) { return !(row.mean("runtime.copies") > 0); });
+  std::vector<Cells> cells{
+      {"Run", "Copies", "α", "Launch and queuing", "Execution", "β", "Other", "Kernel to launch"}};
+  for (const Group& row : panel.rows) {
+    const auto mean = [&](const std::string& key) { return row.mean("four_parts." + key); };
+    const auto time = [&](const char* key) {
+      return text_of(milliseconds(mean(key)), Unit::milliseconds);
+    };
+    const auto share = [&](const char* key) {
+      return text_of(quotient(mean(key), 1, 100), Unit::percent);
+    };
+    cells.push_back({row.label, time("copies_ns"), share("alpha"), time("launch_ns"),
+                     time("execution_ns"), share("beta"), time("other_ns"),
+                     text_of(mean("klr"), Unit::ratio)});
+  }
+  const Markup chart =
+      stacked({"The four parts", "simulated time (ms)", Unit::milliseconds}, panel, exposed);
+  return chart.empty() ? chart : chart + table(cells);
 }
 
 Markup batches_of(const Panel& panel) {
@@ -187,6 +213,15 @@ Section time_breakdown(const Samples& samples) {
                     "Each instant of the measured region counts once, for what the run was waiting "
                     "for. Work that is hidden behind other work does not show.",
                     breakdown_of)};
+}
+
+Section four_parts(const Samples& samples) {
+  return {"Copies and launches",
+          in_panels(samples,
+                    "The time is (1 − α) copies + launch and queuing + (1 − β) execution + other. "
+                    "α is the share of the copies that overlaps launches or kernels, and β the "
+                    "share of the execution that overlaps launches.",
+                    four_parts_of)};
 }
 
 Section driver_activity(const Samples& samples) {

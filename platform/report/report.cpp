@@ -4,6 +4,8 @@
 #include "platform/report/sections.h"
 #include "platform/study/findings.h"
 
+#include <algorithm>
+
 namespace laegis {
 namespace report {
 namespace {
@@ -25,6 +27,47 @@ Section failures(const Samples& samples) {
                    omission(most_failures, failed, "such runs") + table(rows, 3);
   }
   return section;
+}
+
+/// A row for each run and a column for each figure, or the other way round if that is narrower.
+Section figures(const Samples& samples) {
+  Cells names;
+  Cells labels;
+  std::map<std::pair<std::size_t, std::size_t>, std::string> values; // by run and name
+  std::size_t reporting = 0;
+  for (const Sample& run : samples.all) {
+    if (run.figures.empty() || ++reporting > most_rows) {
+      continue;
+    }
+    for (const auto& [name, value] : run.figures) {
+      const auto place = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
+      if (place == names.size()) {
+        names.push_back(name);
+      }
+      values[{labels.size(), place}] = shortened(value, longest_message);
+    }
+    labels.push_back(label_of(samples, run));
+  }
+  if (labels.empty()) {
+    return {};
+  }
+
+  const std::size_t all_names = names.size();
+  names.resize(std::min(all_names, most_rows));
+  const bool runs_across = labels.size() < names.size();
+  const Cells& across = runs_across ? labels : names;
+  const Cells& down = runs_across ? names : labels;
+  std::vector<Cells> rows{{runs_across ? "Figure" : "Run"}};
+  rows.front().insert(rows.front().end(), across.begin(), across.end());
+  for (std::size_t y = 0; y < down.size(); ++y) {
+    Cells& row = rows.emplace_back(Cells{down[y]});
+    for (std::size_t x = 0; x < across.size(); ++x) {
+      const auto found = values.find(runs_across ? std::pair{x, y} : std::pair{y, x});
+      row.push_back(found != values.end() ? found->second : text_of({}, Unit::count));
+    }
+  }
+  return {"The workload's figures", omission(labels.size(), reporting, "runs") +
+                                        omission(names.size(), all_names, "figures") + table(rows)};
 }
 
 Section parameters(const Samples& samples) {
@@ -49,8 +92,9 @@ std::string html_report(const Findings& findings) {
   const Samples samples{findings};
   return page(
       findings.title.empty() ? "Report" : findings.title, findings.description,
-      {summary(findings, samples), speedups(samples), time_breakdown(samples),
-       driver_activity(samples), timelines(samples), failures(samples), parameters(samples)},
+      {summary(findings, samples), speedups(samples), figures(samples), time_breakdown(samples),
+       four_parts(samples), driver_activity(samples), timelines(samples), failures(samples),
+       parameters(samples)},
       "All times are simulated." +
           (samples.versions.empty() ? "" : " Results of laegis " + join(samples.versions) + "."));
 }

@@ -2,6 +2,8 @@
 
 #include "platform/study/findings.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace laegis::report {
@@ -26,10 +28,22 @@ Amount amount_in(const Json& value) {
   return value.is_number() ? drawable(value.get<double>()) : std::nullopt;
 }
 
-void read_numbers(const Json& object, Sample& sample) {
+void read_numbers(const Json& object, Sample& sample, const std::string& prefix = "") {
   for (const auto& [key, value] : object.items()) {
     if (const Amount amount = amount_in(value)) {
-      sample.numbers[key] = *amount;
+      sample.numbers[prefix + key] = *amount;
+    }
+  }
+}
+
+/// Adds what is left of copies and execution once their overlap with other parts is taken out.
+void read_four_parts(const Json& parts, Sample& sample) {
+  read_numbers(parts, sample, "four_parts.");
+  for (const auto& [part, overlap] : {std::pair{"copies_ns", "alpha"}, {"execution_ns", "beta"}}) {
+    const Amount time = amount_in(member(parts, part));
+    const Amount hidden = amount_in(member(parts, overlap));
+    if (time && hidden && hidden <= 1) {
+      sample.numbers[std::string{"four_parts.exposed_"} + part] = (1 - *hidden) * *time;
     }
   }
 }
@@ -45,6 +59,12 @@ Sample sample_of(const Findings::Run& run) {
   read_numbers(result, sample);
   for (const char* part : {"counters", "breakdown_ns", "timeline", "figures"}) {
     read_numbers(member(result, part), sample);
+  }
+  read_four_parts(member(result, "four_parts"), sample);
+  for (const auto& [name, value] : member(result, "figures").items()) {
+    sample.figures.emplace_back(name, value.is_number_float()
+                                          ? fmt::format("{:.6g}", value.get<double>())
+                                          : text_in(value));
   }
   for (const auto& [key, bins] : member(result, "timeline").items()) {
     if (bins.is_array() && !bins.empty() && bins.size() <= most_bins) {

@@ -18,9 +18,10 @@ struct Sample {
   std::string status;
   std::string message;
   Amount speedup;
-  /// `time_ns`, `bin_ns`, the counters, the figures and the headings of the breakdown.
+  /// `time_ns`, `bin_ns`, the counters, the figures, the breakdown's headings and `four_parts.*`.
   std::map<std::string, double, std::less<>> numbers;
   std::map<std::string, std::vector<Amount>, std::less<>> timeline;
+  std::vector<std::pair<std::string, std::string>> figures; // the workload's, as text
 
   bool ok() const { return status == "ok"; }
   Amount number(std::string_view key) const;

@@ -9,6 +9,8 @@ Section summary(const Findings& findings, const Samples& samples);
 /// Or times, where there is no baseline.
 Section speedups(const Samples& samples);
 Section time_breakdown(const Samples& samples);
+/// For the runs that have explicit copies.
+Section four_parts(const Samples& samples);
 Section driver_activity(const Samples& samples);
 Section timelines(const Samples& samples);
 

@@ -35,7 +35,11 @@ public:
 
   void member(const Json& object, const std::string& key) {
     const auto found = object.find(key);
-    add(found != object.end() && found->is_number() ? found->dump() : "");
+    if (found != object.end() && found->is_string()) {
+      text(found->get<std::string>());
+    } else {
+      add(found != object.end() && found->is_number() ? found->dump() : "");
+    }
   }
 
   void end_row() { text_.back() = '\n'; }
@@ -76,7 +80,12 @@ void add_estimate(Csv& csv, const std::vector<double>& samples, std::size_t want
 } // namespace
 
 std::string results_csv(const Findings& findings) {
-  const std::vector<std::string> parts = keys_of(findings, "breakdown_ns");
+  std::vector<std::pair<const char*, std::string>> members;
+  for (const char* part : {"breakdown_ns", "four_parts"}) {
+    for (const std::string& key : keys_of(findings, part)) {
+      members.emplace_back(part, key);
+    }
+  }
   std::vector<std::string> counters = keys_of(findings, "counters");
   std::ranges::sort(counters);
   const std::vector<std::string> figures = keys_of(findings, "figures");
@@ -85,8 +94,8 @@ std::string results_csv(const Findings& findings) {
   csv.text("case");
   csv.texts(findings.axes);
   csv.texts({"status", "time_ns", "speedup"});
-  for (const std::string& part : parts) {
-    csv.text("breakdown_ns." + part);
+  for (const auto& [part, key] : members) {
+    csv.text(fmt::format("{}.{}", part, key));
   }
   csv.texts(counters);
   for (const std::string& figure : figures) {
@@ -102,8 +111,8 @@ std::string results_csv(const Findings& findings) {
     csv.text(failed ? "failed" : run.result.at("status").get<std::string>());
     csv.member(run.result, "time_ns");
     csv.number(run.speedup);
-    for (const std::string& part : parts) {
-      csv.member(part_of(run, "breakdown_ns"), part);
+    for (const auto& [part, key] : members) {
+      csv.member(part_of(run, part), key);
     }
     for (const std::string& counter : counters) {
       csv.member(part_of(run, "counters"), counter);

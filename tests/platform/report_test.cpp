@@ -128,6 +128,35 @@ TEST_CASE("a report derives the driver's activity from the counters") {
   CHECK(contains(page, "running: mean 20.0%, peak 100.0%"));
 }
 
+TEST_CASE("a report shows the four parts of the runs that copy and the figures of any run") {
+  Findings findings = two_by_two();
+  for (Findings::Run& run : findings.runs) {
+    run.result["four_parts"] = {{"copies_ns", 4'000'000},
+                                {"launch_ns", 1'000'000},
+                                {"execution_ns", 5'000'000},
+                                {"other_ns", 0},
+                                {"alpha", 0.25},
+                                {"beta", 0.2},
+                                {"klr", 4.5}};
+  }
+  CHECK_FALSE(contains(html_report(findings), "Copies and launches"));
+  CHECK_FALSE(contains(html_report(findings), "figures"));
+
+  findings.runs[0].result["counters"]["runtime.copies"] = 3;
+  findings.runs[1].result["figures"] = {{"error", -0.125}, {"source", "<a>"}};
+  const std::string page = html_report(findings);
+  CHECK(shape(parse(page), "Slow, gemm, copies, not overlapped: 3.000 ms").name == "rect");
+  CHECK(contains(page, "Slow, gemm, execution, not overlapped: 4.000 ms"));
+  CHECK(contains(page, "Slow, gemm</td><td>4.000 ms</td><td>25.0%</td><td>1.000 ms</td>"
+                       "<td>5.000 ms</td><td>20.0%</td>"));
+  CHECK_FALSE(contains(page, "Slow, bfs, launch and queuing"));
+  CHECK(contains(page, "error</td><td>-0.125</td>"));
+  CHECK(contains(page, "source</td><td>&lt;a&gt;</td>"));
+
+  findings.runs[2].result["figures"] = {{"source", "b"}};
+  CHECK(contains(html_report(findings), "Slow, bfs</td><td>-0.125</td><td>&lt;a&gt;</td>"));
+}
+
 TEST_CASE("bars and columns are as long as their values") {
   const std::vector<Element> page = parse(html_report(two_by_two()));
   const auto near = [](double pixels) { return Approx(pixels).margin(0.5); };

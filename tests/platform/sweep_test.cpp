@@ -104,6 +104,7 @@ TEST_CASE("a sweep measures each case against the baseline with the other axes m
   CHECK(folder.read(results_in(folder).at(3)) == to_text(alone));
   CHECK(number(runs[0], "driver.faults") == alone["counters"]["driver.faults"]);
   CHECK(number(runs[0], "breakdown_ns.link") == alone["breakdown_ns"]["link"]);
+  CHECK(number(runs[0], "four_parts.klr") == alone["four_parts"]["klr"]);
 
   fs::remove(folder.path("study.toml"));
   CHECK(folder.laegis("report out --html -").out == folder.read("out/report.html"));
