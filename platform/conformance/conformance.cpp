@@ -19,6 +19,7 @@ constexpr double quantum_tolerance = 0.01;
 /// Three blocks, so that half of the memory makes for evictions.
 const Sets triad{"workload.model=triad", "workload.footprint=6MiB"};
 const Sets bfs{"workload.model=bfs", "workload.footprint=1MiB"};
+const Sets copies{"workload.model=odd-copies"};
 /// Pages cross both ways, and more than once.
 Sets pingpong(const std::string& footprint, const std::string& more = "data=real") {
   return {"workload.model=pingpong", "workload.footprint=" + footprint, "workload.rounds=3", more};
@@ -103,7 +104,12 @@ private:
         setups.push_back(varied(own_, pingpong(footprint, stress)));
       }
     }
-    const std::vector<Trial> trials = run(setups);
+    setups.push_back(varied(own_, copies));
+    std::vector<Trial> trials = run(setups);
+    has_explicit_path_ = !trials.back().refusal;
+    if (!has_explicit_path_ && trials.back().refusal->find("driver.model") != std::string::npos) {
+      trials.pop_back(); // a driver need not have one
+    }
     bool sound = true;
     bool verified = own_result_["verified"] == true;
     for (std::size_t i = 0; i < trials.size(); ++i) {
@@ -150,6 +156,9 @@ private:
     };
     compare(rules::modes, own_, {"data=timing"}, in_time);
     compare(rules::modes, varied(own_, pingpong("1MiB")), {"data=timing"}, in_time);
+    if (has_explicit_path_) {
+      compare(rules::modes, varied(own_, copies), {"data=timing"}, in_time);
+    }
     // Our workload and our quantum: another may hang on a race, however sound the models are.
     compare(rules::quantum, varied(own_, pingpong("1MiB", "quantum=0ns")), {"quantum=5us"},
             [&](const Json& exact, const Json& loose) {
@@ -192,6 +201,10 @@ private:
     for (const Injection::Kind kind : {flip, replay, swap, drop}) {
       setups.push_back(varied(own_, pingpong("256KiB")));
       setups.back().injections = {{kind, target, 3, "conform"}};
+    }
+    if (has_explicit_path_ && target != Injection::Target::fault) {
+      setups.push_back(varied(own_, copies));
+      setups.back().injections = {{flip, target, 3, "conform"}};
     }
     const std::vector<Trial> trials = run(setups);
     for (std::size_t i = 0; i < trials.size(); ++i) {
@@ -253,6 +266,7 @@ private:
   std::vector<std::string> notes_;
   Setup own_;
   Json own_result_;
+  bool has_explicit_path_ = false;
   std::map<const Rule*, Verdict> verdicts_;
 };
 

@@ -69,8 +69,9 @@ std::string register_reference() {
                         access.at(static_cast<std::size_t>(each.access)), each.help);
   }
   page += "\n## Commands\n\nA command is its opcode and then its fields, each a little-endian "
-          "64-bit word. Copies, `DECRYPT`, `ENCRYPT` and `ZERO` move at most 512 pages each and "
-          "overlap one another. Any other command waits for all before it on its channel.\n\n"
+          "64-bit word. Copies, `DECRYPT`, `ENCRYPT` and `ZERO` touch at most 512 pages each and "
+          "overlap one another. A `size` is in bytes. Any other command waits for all before it on "
+          "its channel.\n\n"
           "| Opcode | Name | Fields | Meaning |\n|---|---|---|---|\n";
   for (const cmd::Command& command : cmd::catalogue()) {
     const cmd::Info info = cmd::info_of(command);

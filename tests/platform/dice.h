@@ -3,9 +3,16 @@
 #include "models/base/random.h"
 #include "models/base/units.h"
 
+#include <cstdlib>
 #include <initializer_list>
+#include <string>
 
 namespace laegis::test {
+
+inline Count from_environment(const char* name, Count fallback) {
+  const char* text = std::getenv(name);
+  return text != nullptr ? std::stoull(text) : fallback;
+}
 
 /// Seeded choices that are the same with every standard library.
 class Dice {

@@ -1,18 +1,12 @@
 #include "tests/platform/dice.h"
 #include "tests/platform/runs.h"
 
-#include <cstdlib>
 #include <map>
 
 namespace laegis::test {
 namespace {
 
 constexpr Count usual_programs = 300;
-
-Count from_environment(const char* name, Count fallback) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::stoull(text) : fallback;
-}
 
 // LAEGIS_PROGRAMS=N runs more, and LAEGIS_FIRST_PROGRAM=SEED starts elsewhere.
 Count first_seed() { return from_environment("LAEGIS_FIRST_PROGRAM", 1); }

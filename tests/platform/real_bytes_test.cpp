@@ -43,6 +43,22 @@ public:
 const Registered registered =
     workload_seam.add<OnePage>(workload_seam.model("test-one-page"), "For the tests.");
 
+/// Writes one page on the CPU, and copies it to device memory.
+class OneCopy : public Workload {
+public:
+  explicit OneCopy(const Config& /*config*/) {}
+
+  void run(Runtime& runtime, Verifier& /*verifier*/) override {
+    const auto array = runtime.allocate<std::byte>(Residence::pinned, page_size.value);
+    page_address = array.base;
+    runtime.write(array, 0, known_page());
+    runtime.copy(runtime.allocate<std::byte>(Residence::device, page_size.value), array);
+  }
+};
+
+const Registered one_copy =
+    workload_seam.add<OneCopy>(workload_seam.model("test-one-copy"), "For the tests.");
+
 /// Copies what the GPU fetches over the link, and notes where the application's page lies.
 struct Tap : sc_core::sc_module {
   explicit Tap(const sc_core::sc_module_name& name)
@@ -103,9 +119,8 @@ std::pair<Page, Tag> openssl_gcm(const Key& key, const Nonce& nonce, ByteView aa
 
 /// The page's three forms after a run.
 struct Journey {
-  explicit Journey(const std::string& scheme)
-      : context(
-            Scenario{"", {"workload.model=test-one-page", "scheme=" + scheme}}.resolve().config),
+  explicit Journey(const std::string& scheme, const std::string& workload = "test-one-page")
+      : context(Scenario{"", {"workload.model=" + workload, "scheme=" + scheme}}.resolve().config),
         system(context, Interposer{tap.in, tap.out}) {
     GpuAddr frame;
     context.probes.command.listen([&](const CommandEvent& event) {
@@ -129,8 +144,8 @@ struct Journey {
   Page in_hbm;
 };
 
-TEST_CASE("under LAEGIS a page is XTS in DRAM and GCM on the link and plaintext in HBM") {
-  Journey journey{"laegis-ifn"};
+void check_under_iv_bank(const std::string& workload) {
+  Journey journey{"laegis-ifn", workload};
   CHECK(journey.in_dram ==
         openssl_xts(journey.context.secret("tme-mk 1"), journey.tap.home, known_page()));
   CHECK(journey.in_hbm == known_page());
@@ -147,17 +162,32 @@ TEST_CASE("under LAEGIS a page is XTS in DRAM and GCM on the link and plaintext 
   CHECK(to_hex(ByteView{trailer}.last(2)) == "0000");
 }
 
-TEST_CASE("under baseline a page is XTS in DRAM and GCM on the link and plaintext in HBM") {
-  Journey journey{"baseline"};
+void check_under_counter(const std::string& workload, std::uint8_t channel) {
+  Journey journey{"baseline", workload};
   CHECK(journey.in_dram ==
         openssl_xts(journey.context.secret("tme-mk 1"), journey.tap.home, known_page()));
   CHECK(journey.in_hbm == known_page());
 
-  KeyMaterial keys = derive_key(journey.context.session_secret(), {Purpose::page, Direction::h2d});
-  keys.mask[0] ^= std::byte{1}; // the first message of channel 0
+  KeyMaterial keys =
+      derive_key(journey.context.session_secret(), {Purpose::page, Direction::h2d, channel});
+  keys.mask[0] ^= std::byte{1}; // the first message
+  keys.mask[4] ^= std::byte{channel};
   const auto [ciphertext, tag] = openssl_gcm(keys.key, keys.mask, {}, known_page());
   CHECK(journey.tap.fetched[Cargo::page] == ciphertext);
   CHECK(to_hex(journey.tap.fetched[Cargo::trailer]) == to_hex(tag));
+}
+
+TEST_CASE("under LAEGIS a page is XTS in DRAM and GCM on the link and plaintext in HBM") {
+  check_under_iv_bank("test-one-page");
+}
+TEST_CASE("under LAEGIS a copy is XTS in DRAM and GCM on the link and plaintext in HBM") {
+  check_under_iv_bank("test-one-copy");
+}
+TEST_CASE("under baseline a page is XTS in DRAM and GCM on the link and plaintext in HBM") {
+  check_under_counter("test-one-page", 0);
+}
+TEST_CASE("under baseline a copy is XTS in DRAM and GCM on the link and plaintext in HBM") {
+  check_under_counter("test-one-copy", 3); // after two channels for paging and one for launches
 }
 
 TEST_CASE("under plain a page is plaintext everywhere") {

@@ -213,6 +213,57 @@ TEST_CASE("A copy engine copies and zeroes pages and writes page-table words") {
   });
 }
 
+TEST_CASE("A copy engine cuts bytes into messages at the page boundaries of their address") {
+  EngineRig rig;
+  rig.run([&] {
+    const Buffer bytes = random_bytes(Bytes{96 + 4096 + 1}, 7);
+    const std::array parts{ByteView{bytes}.first(96), ByteView{bytes}.subspan(96, 4096),
+                           ByteView{bytes}.last(1)};
+    const cmd::SealedCopy copy{{bounce + 3_B, frames + 77_B, address + 4000_B, size_of(bytes)},
+                               trailers,
+                               cmd::channel_counter};
+    const auto each_message = [&](Direction direction, auto visit) {
+      for (Count i = 0, at = copy.host.value; i < parts.size(); at += parts[i++].size()) {
+        visit(rig.gsp.seal({Purpose::page, direction, channel}, i + 1, {}, parts[i]), at,
+              trailers.value + 16 * i);
+      }
+    };
+    each_message(h2d, [&](const oracle::Sealed& sealed, Count at, Count trailer) {
+      rig.host.put(at, sealed.ciphertext);
+      rig.host.put(trailer, sealed.tag);
+    });
+    rig.order(cmd::Decrypt{copy});
+    CHECK(same(rig.hbm.bytes(copy.gpu.value, copy.size), bytes));
+    CHECK(all_zero(rig.hbm.bytes(frames.value, 77_B)));
+    CHECK(all_zero(rig.hbm.bytes((copy.gpu + copy.size).value, page_size)));
+
+    rig.order(cmd::Encrypt{copy});
+    each_message(d2h, [&](const oracle::Sealed& sealed, Count at, Count trailer) {
+      CHECK(same(rig.host.bytes(at, size_of(sealed.ciphertext)), sealed.ciphertext));
+      CHECK(same(rig.host.bytes(trailer, 16_B), sealed.tag));
+    });
+    CHECK(all_zero(rig.host.bytes((copy.host + copy.size).value, page_size)));
+  });
+}
+
+TEST_CASE("SKIP_IVS spends counts towards the GPU only and never past the last") {
+  EngineRig rig;
+  rig.run([&] {
+    rig.order(cmd::SkipIvs{5});
+    CHECK(rig.host.visits.empty());
+    rig.stage(0, rig.under_counter(h2d, 0, 6));
+    CHECK_NOTHROW(rig.order(decrypt(1)));
+    rig.order(encrypt(1));
+    CHECK(rig.host_holds(0, rig.under_counter(d2h, 0, 1)));
+
+    rig.order(cmd::SkipIvs{0xffff'ffff - 7});
+    rig.stage(0, rig.under_counter(h2d, 0, 0xffff'ffff));
+    CHECK_NOTHROW(rig.order(decrypt(1)));
+    CHECK(is_refused("counter is spent", [&] { rig.order(decrypt(1)); }));
+    CHECK(is_refused("counter is spent", [&] { rig.order(cmd::SkipIvs{~Count{0}}); }));
+  });
+}
+
 TEST_CASE("A copy engine refuses impossible commands") {
   EngineRig rig;
   rig.run([&] {
@@ -220,6 +271,8 @@ TEST_CASE("A copy engine refuses impossible commands") {
       return is_refused(cause, [&] { rig.order(command); });
     };
     CHECK(refuses(cmd::Zero{frames, 513}, "at most 512 pages"));
+    CHECK(refuses(cmd::CopyToGpu{{bounce, frames, address + 1_B, 2_MiB}}, "at most 512 pages"));
+    CHECK(refuses(cmd::CopyToGpu{{bounce, frames, address, Bytes{~Count{0}}}}, "at most 512"));
     CHECK(refuses(cmd::WriteEntries{frames, 0, 0, 0}, "1 to 512 words"));
     CHECK(refuses(cmd::WriteEntries{frames, 513, 0, 0}, "1 to 512 words"));
     CHECK(refuses(cmd::Replay{}, "cannot run REPLAY"));

@@ -183,6 +183,30 @@ TEST_CASE("Channels run side by side until one acquires another's push") {
   CHECK(rig.starts[3] - rig.starts[2] == about(copy_ns + command_ns));
 }
 
+TEST_CASE("CHANNEL_SLOTS divides a ring into more and smaller slots") {
+  FrontEndRig rig{{{"gpu.confidential", "false"}}};
+  const auto slot = [](Count number) { return 2048 * (number % 1024); };
+  rig.run([&] {
+    const Register slots = reg::of_channel(reg::channel_slots, 0);
+    const auto refuses = [&](Count value) {
+      return is_refused("CHANNEL_SLOTS takes", [&] { rig.cpu.set(slots, value); });
+    };
+    CHECK((refuses(0) && refuses(16) && refuses(48) && refuses(2048)));
+    rig.cpu.set(slots, 1024);
+    Buffer skip;
+    cmd::encode(cmd::SkipIvs{1}, skip);
+    rig.host.put(slot(1024) + 32, bytes_of(push::Header{size_of(skip)}));
+    rig.host.put(slot(1024) + 64, skip);
+    CHECK(is_refused("from 0 to 1025", [&] { rig.ring_doorbell(0, 1025); }));
+    rig.ring_doorbell(0, 1024); // the others are empty
+    CHECK(refuses(64));
+  });
+  CHECK(rig.orders == Lines{"engine0 SKIP_IVS"});
+  for (const Count number : {1U, 33U, 1024U}) {
+    CHECK(rig.host.get<push::Semaphore>(slot(number)).push == number);
+  }
+}
+
 TEST_CASE("A doorbell may neither go back nor overrun the ring") {
   FrontEndRig rig;
   rig.run([&] {
