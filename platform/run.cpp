@@ -8,6 +8,7 @@
 #include "platform/monitors/progress.h"
 #include "platform/monitors/state_dump.h"
 #include "platform/monitors/waveform.h"
+#include "platform/rehearsal.h"
 #include "platform/result_fields.h"
 
 #include <nlohmann/json.hpp>
@@ -26,6 +27,7 @@ std::unique_ptr<View> make_if(Wanted* wanted, Arguments&... arguments) {
 
 Run::Run(Setup setup, const Recordings& recordings)
     : setup_(std::move(setup)), recordings_(recordings), context_(setup_.config),
+      workload_(rehearsed_workload(setup_, context_.config)),
       injector_(setup_.injections.empty()
                     ? nullptr
                     : std::make_unique<Injector>("attacker", context_, setup_.injections)),
@@ -56,7 +58,7 @@ Outcome Run::simulate() {
     }
   };
   Outcome outcome =
-      laegis::simulate(context_, system_, tick, dump_ ? dump_->alarm() : std::nullopt);
+      laegis::simulate(context_, system_, *workload_, tick, dump_ ? dump_->alarm() : std::nullopt);
   if (log_) {
     log_->finish(outcome);
   }

@@ -31,6 +31,7 @@ private:
   Setup setup_;
   Recordings recordings_;
   Context context_;
+  std::unique_ptr<Workload> workload_;
   std::unique_ptr<Injector> injector_; // null without injections
   System system_;
   TraceWriter trace_;

@@ -12,8 +12,8 @@ namespace {
 /// The TD's first thread: it loads the driver and runs the workload.
 class Application {
 public:
-  Application(Context& context, Hal& hal)
-      : machine_{hal, context}, workload_(workload_seam.make(context.config, context.config)) {
+  Application(Context& context, Hal& hal, Workload& workload)
+      : machine_{hal, context}, workload_(workload) {
     hal.spawn("application", [this] { run(); });
   }
 
@@ -32,14 +32,14 @@ private:
     driver_ = driver_seam.make(machine_.context.config, machine_);
     runtime_.emplace(machine_, *driver_);
     verifier_.emplace(*runtime_, machine_.context.real_data());
-    workload_->run(*runtime_, *verifier_);
+    workload_.run(*runtime_, *verifier_);
     runtime_->synchronize();
     finished_ = true;
     stop_simulation();
   }
 
   Machine machine_;
-  std::unique_ptr<Workload> workload_;
+  Workload& workload_;
   std::unique_ptr<Driver> driver_;
   std::optional<Runtime> runtime_;
   std::optional<Verifier> verifier_;
@@ -104,9 +104,9 @@ std::optional<Failure> run_slices(Context& context, const Application& applicati
 
 } // namespace
 
-Outcome simulate(Context& context, System& system, const std::function<void(Time)>& tick,
-                 std::optional<Alarm> alarm) {
-  Application application{context, system.hal()};
+Outcome simulate(Context& context, System& system, Workload& workload,
+                 const std::function<void(Time)>& tick, std::optional<Alarm> alarm) {
+  Application application{context, system.hal(), workload};
   Outcome outcome;
   outcome.failure = run_slices(context, application, tick, std::move(alarm));
   outcome.ended = global_time();

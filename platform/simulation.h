@@ -6,6 +6,7 @@
 namespace laegis {
 
 class System;
+class Workload;
 
 /// How a run ended.
 struct Outcome {
@@ -21,9 +22,9 @@ struct Alarm {
   std::function<void()> ring;
 };
 
-/// Runs the configured driver and workload on a machine. `tick` is called between slices of
+/// Runs the configured driver and `workload` on a machine. `tick` is called between slices of
 /// simulated time. Throws an InputError if the configuration turns out to be impossible.
-Outcome simulate(Context& context, System& system, const std::function<void(Time)>& tick = {},
-                 std::optional<Alarm> alarm = {});
+Outcome simulate(Context& context, System& system, Workload& workload,
+                 const std::function<void(Time)>& tick = {}, std::optional<Alarm> alarm = {});
 
 } // namespace laegis
