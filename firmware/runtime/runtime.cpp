@@ -36,6 +36,15 @@ const Param<Bytes> module_buffer{
 
 constexpr Count fault_limit = 1000;
 
+/// The watchdog must see that this is no stall.
+void work_in_steps(Machine machine, Time duration) {
+  constexpr Time step = 500us;
+  for (Time left = duration; left > Time{}; left -= step) {
+    machine.hal.work(std::min(left, step));
+    ++machine.context.progress;
+  }
+}
+
 } // namespace
 
 Runtime::Runtime(Machine machine, Driver& driver)
@@ -141,7 +150,7 @@ void Runtime::launch(Kernel kernel, Stream stream) {
   {
     const InStage calling{machine_, Stage::launch_call};
     load_module_of(kernel);
-    hal.work(launch_time_ + std::exchange(extra_, {}));
+    work_in_steps(machine_, launch_time_ + std::exchange(extra_, {}));
     const Count handle = machine_.context.kernels.add(std::move(kernel));
     other_stream != nullptr ? other_stream->launch(handle, stream) : driver_.launch(handle);
   }
@@ -154,7 +163,7 @@ void Runtime::launch(Kernel kernel, Stream stream) {
 void Runtime::load_module_of(const Kernel& kernel) {
   if (loaded_kernels_.insert(kernel.name).second) {
     const Config& config = machine_.context.config;
-    machine_.hal.work(config[first_launch]);
+    extra_ += config[first_launch]; // which a replay may have taken back
     if (config[module_buffer] > 0_B) {
       machine_.hal.allocate(config[module_buffer], Sharing::shared); // kept as long as the module
     }
@@ -177,7 +186,7 @@ void Runtime::copy_bytes(Extent to, Extent from, Stream stream, bool blocking) {
       path.wait(stream);
       copying.emplace(machine_, Stage::copy);
     }
-    hal.work(std::exchange(extra_, {}));
+    work_in_steps(machine_, std::exchange(extra_, {}));
     if (to.size > 0_B) {
       path.copy(to.first, from.first, to.size, stream);
     }
@@ -245,11 +254,7 @@ void Runtime::measure(bool on) {
 
 void Runtime::work(Time duration) {
   const Doing doing{machine_, Activity::host};
-  constexpr Time step = 500us; // the watchdog must see that this is no stall
-  for (Time left = duration; left > Time{}; left -= step) {
-    machine_.hal.work(std::min(left, step));
-    ++machine_.context.progress;
-  }
+  work_in_steps(machine_, duration);
 }
 
 RandomStream Runtime::random(std::string_view name) const {
