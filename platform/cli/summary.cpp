@@ -20,6 +20,9 @@ std::string heading(const Json& config) {
     text += " with n = " + text_of(config["workload.n"]);
   } else if (config.contains("workload.footprint")) {
     text += " of " + text_of(config["workload.footprint"]);
+  } else if (config.contains("workload.api_trace")) {
+    text +=
+        " of " + std::filesystem::path{text_of(config["workload.api_trace"])}.filename().string();
   }
   text += " on " + text_of(config.at("preset"));
   if (const std::string limit = config.value("driver.memory_limit", "100%"); limit != "100%") {
@@ -42,9 +45,12 @@ std::string activity(const Json& counters) {
     return "";
   }
   const auto count = [&](const char* name) { return counters.value(name, Count{0}); };
-  std::string text = fmt::format(
-      "{} fault batches; {} pages to the GPU and {} back; {} evictions\n", count("driver.batches"),
-      count("driver.pages_h2d"), count("driver.pages_d2h"), count("driver.evictions"));
+  std::string text;
+  if (count("driver.batches") > 0 || count("runtime.copies") == 0) {
+    text = fmt::format("{} fault batches; {} pages to the GPU and {} back; {} evictions\n",
+                       count("driver.batches"), count("driver.pages_h2d"),
+                       count("driver.pages_d2h"), count("driver.evictions"));
+  }
   if (count("driver.preencrypted") > 0) {
     text += fmt::format("{} pages encrypted ahead of need: {} used, {} wasted\n",
                         count("driver.preencrypted"), count("driver.preencrypted_used"),
