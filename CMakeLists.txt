@@ -25,7 +25,7 @@ endforeach()
 laegis_layer(laegis_runtime FOLDERS firmware/runtime USES laegis_abi)
 laegis_layer(laegis_driver FOLDERS firmware/uvm firmware/transfer firmware/streams USES laegis_runtime)
 laegis_layer(laegis_workloads FOLDERS scenarios/workloads scenarios/traces
-  USES laegis_runtime ${CSV_LIBRARY})
+  USES laegis_runtime Boost::iostreams ${CSV_LIBRARY})
 laegis_layer(laegis_platform FOLDERS platform platform/cli platform/conformance platform/monitors platform/report
           platform/scenario platform/study
   USES laegis_tlm Boost::filesystem Boost::program_options nlohmann_json::nlohmann_json

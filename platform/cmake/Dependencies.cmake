@@ -1,7 +1,7 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LaegisSystemC REQUIRED IMPORTED_TARGET systemc)
 pkg_check_modules(CryptoPP REQUIRED IMPORTED_TARGET libcrypto++)
-find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS filesystem program_options)
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS filesystem iostreams program_options)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)

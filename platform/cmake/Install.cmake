@@ -29,6 +29,6 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_folder})
 
 # The program has its own copy of the TOML files. These are for people to read and start from.
 install(DIRECTORY scenarios DESTINATION ${CMAKE_INSTALL_DATADIR}/laegis
-  REGEX "/scenarios/(workloads|examples/[^/]+/build)$" EXCLUDE)
+  REGEX "/scenarios/(workloads|traces|examples/[^/]+/build)$" EXCLUDE)
 install(DIRECTORY docs DESTINATION ${manual_folder})
 install(FILES README.md LICENSE NOTICE DESTINATION ${manual_folder})

@@ -207,7 +207,10 @@ void CsvTable::check_width() const {
 Count CsvTable::whole_number(const Column& column) const {
   const std::string_view cell = text(column);
   const bool is_hex = cell.starts_with("0x") || cell.starts_with("0X");
-  const char* last = cell.data() + cell.size();
+  // As pandas writes a column with gaps. A longer one may have been rounded on its way.
+  constexpr std::size_t longest_exact = 17;
+  const bool has_point = cell.ends_with(".0") && cell.size() <= longest_exact;
+  const char* last = cell.data() + cell.size() - (has_point ? 2 : 0);
   Count value = 0;
   const auto [end, error] =
       std::from_chars(cell.data() + (is_hex ? 2 : 0), last, value, is_hex ? 16 : 10);

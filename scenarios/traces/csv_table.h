@@ -37,7 +37,7 @@ public:
 
   /// A cell of this row, without its quotes and surrounding blanks.
   std::string_view text(const Column& column) const { return cells_.at(column.index); }
-  /// Decimal, or hexadecimal after "0x".
+  /// Decimal, or hexadecimal after "0x". It may end in ".0".
   Count whole_number(const Column& column) const;
   /// Finite and not negative. Between semicolons, the decimal point may be a comma.
   double number(const Column& column) const;

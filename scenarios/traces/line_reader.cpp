@@ -3,6 +3,9 @@
 #include "models/base/errors.h"
 #include "models/base/value.h"
 
+#include <boost/iostreams/device/file.hpp>
+#include <boost/iostreams/filter/lzma.hpp>
+#include <boost/iostreams/filtering_stream.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,6 +14,16 @@
 namespace laegis {
 namespace {
 
+bool is_compressed(const std::filesystem::path& path) { return path.extension() == ".xz"; }
+
+std::unique_ptr<std::istream> open_compressed(const std::filesystem::path& path) {
+  namespace io = boost::iostreams;
+  auto stream = std::make_unique<io::filtering_istream>();
+  stream->push(io::lzma_decompressor{});
+  stream->push(io::file_source{path.string(), std::ios::binary});
+  return stream;
+}
+
 std::unique_ptr<std::istream> open_text(const std::filesystem::path& path) {
   const auto refusal = [&](const std::string& cause) {
     return InputError(path.string() + ": " + cause);
@@ -18,7 +31,7 @@ std::unique_ptr<std::istream> open_text(const std::filesystem::path& path) {
   std::error_code error;
   if (!std::filesystem::is_regular_file(path, error)) {
     throw refusal(error ? "cannot read: " + error.message()
-                        : "this is not a regular file, which a trace must be to be read twice");
+                        : "this is a folder or a pipe, and a trace must be a regular file");
   }
   auto file = std::make_unique<std::ifstream>(path, std::ios::binary);
   if (!file->is_open()) {
@@ -27,7 +40,7 @@ std::unique_ptr<std::istream> open_text(const std::filesystem::path& path) {
   if (std::filesystem::is_empty(path, error)) {
     throw refusal("the file is empty");
   }
-  return file;
+  return is_compressed(path) ? open_compressed(path) : std::move(file);
 }
 
 } // namespace
@@ -41,7 +54,8 @@ LineReader::~LineReader() = default;
 std::optional<std::string_view> LineReader::next() {
   stream_->getline(buffer_.data(), std::ssize(buffer_));
   if (stream_->bad()) {
-    refuse_at(number_ + 1, "cannot read the file from here on");
+    refuse_at(number_ + 1, is_compressed(path_) ? "the xz data is cut or damaged after this point"
+                                                : "cannot read the file from here on");
   }
   const auto extracted = static_cast<std::size_t>(stream_->gcount());
   if (extracted == 0) {
@@ -51,11 +65,14 @@ std::optional<std::string_view> LineReader::next() {
   unterminated_ = stream_->eof();
   std::string_view line{buffer_.data(), stream_->good() ? extracted - 1 : extracted};
   check_encoding(line);
-  if (stream_->fail()) {
-    refuse("the line is longer than the limit of " + to_text(longest_line));
-  }
   while (line.ends_with('\r')) {
     line.remove_suffix(1);
+  }
+  if (number_ == 1 && !stream_->good() && line.find('\r') != std::string_view::npos) {
+    refuse("the lines end in CR alone; save the file with LF or CRLF");
+  }
+  if (stream_->fail()) {
+    refuse("the line is longer than the limit of " + to_text(longest_line));
   }
   return line;
 }

@@ -13,7 +13,8 @@
 namespace laegis {
 
 /// The lines of a text file of any size, one at a time and without line ends or a byte order mark.
-/// Whatever is wrong with the file is thrown as an InputError.
+/// A file named *.xz is decompressed on the way. Whatever is wrong with the file is thrown as an
+/// InputError.
 class LineReader {
 public:
   static constexpr Bytes longest_line = 1_MiB;

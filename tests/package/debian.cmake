@@ -13,7 +13,7 @@ file(GLOB package ${folder}/laegis_*.deb)
 
 run(${folder} dpkg-deb --field ${package} Depends)
 foreach(needed libsystemc-dev pkg-config "libsystemc[^-]" "libcrypto\\+\\+" libfmt libtomlplusplus
-               libboost-program-options libcsv)
+               libboost-iostreams libboost-program-options libcsv)
   expect_match(" ${output}" " ${needed}")
 endforeach()
 expect_no_match("${output}" "catch2|libssl|libboost[a-z-]*-dev")
