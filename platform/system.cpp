@@ -45,6 +45,7 @@ struct Cpu : sc_core::sc_module {
     cores.memory.bind(memory_port);
     cores.cipher.connect(cipher->jobs);
     cores.conversions.connect(controller.conversions);
+    cores.inquiries.connect(controller.inquiries);
   }
 
   std::unique_ptr<Memory> memory;

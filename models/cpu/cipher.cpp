@@ -1,5 +1,7 @@
 #include "models/cpu/cipher.h"
 
+#include "models/cpu/withheld_ciphertext.h"
+
 namespace laegis {
 
 using enum CipherJob::Operation;
@@ -11,11 +13,11 @@ Cipher::Cipher(const sc_core::sc_module_name& name, Context& context)
       busy_(context.stats.timer("cpu.cipher.busy_ns")) {}
 
 Time Cipher::run(const CipherJob& job, Time at) {
-  return std::visit([&](auto* messages) { return run(job.operation, *messages, at); },
-                    job.messages);
+  return std::visit([&](auto* messages) { return run(job, *messages, at); }, job.messages);
 }
 
-Time Cipher::run(CipherJob::Operation operation, const PageMessages& messages, Time at) {
+Time Cipher::run(const CipherJob& job, const PageMessages& messages, Time at) {
+  const CipherJob::Operation operation = job.operation;
   Bytes total;
   for (const PageMessage& page : messages.pages) {
     if (page.size == 0_B || page.size > page_size) {
@@ -42,23 +44,33 @@ Time Cipher::run(CipherJob::Operation operation, const PageMessages& messages, T
     const Envelope envelope{
         page.nonce,       messages.bank_id ? bytes_of(page.address) : ByteView{},
         messages.channel, page.address,
-        messages.bank_id, content};
+        messages.bank_id, content,
+        job.withheld};
+    std::shared_ptr<WithheldMessage> withheld;
     if (operation == seal) {
-      page.trailer = aes_.seal(keys_[messages.key], envelope, in, out, start);
+      SessionKey& key = keys_[messages.key];
+      page.trailer = aes_.seal(key, envelope, in, out, start);
+      if (job.withheld) {
+        withheld = std::make_shared<WithheldMessage>(
+            WithheldSeal{key.id, key.material.mask, page.nonce, messages.channel, page.address});
+      }
     } else {
       aes_.open(keys_[messages.key], envelope, in, page.trailer, out, start);
     }
-    stored =
-        memory.write(to.value, out, start,
-                     {Requester::trust_domain, content, Cargo::other, operation == open, is_free});
+    stored = memory.write(to.value, out, start,
+                          {.requester = Requester::trust_domain,
+                           .content = content,
+                           .secret = operation == open,
+                           .idealised = is_free,
+                           .withheld = withheld.get()});
     start += pace;
   }
   return is_free ? at : std::max(at + duration, stored);
 }
 
-Time Cipher::run(CipherJob::Operation operation, ControlMessage& message, Time at) {
+Time Cipher::run(const CipherJob& job, ControlMessage& message, Time at) {
   const Envelope envelope{message.nonce, message.aad, message.key.channel};
-  if (operation == seal) {
+  if (job.operation == seal) {
     message.tag = aes_.seal(keys_[message.key], envelope, message.bytes, message.bytes, at);
   } else {
     ciphertext_.assign(message.bytes.begin(), message.bytes.end());

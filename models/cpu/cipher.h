@@ -15,6 +15,8 @@ struct CipherJob {
 
   Operation operation;
   std::variant<const PageMessages*, ControlMessage*> messages;
+  /// The ciphertext goes to private memory, so the memory controller is to say if it gets out.
+  bool withheld = false;
 };
 
 /// The TD's AES-256-GCM. This class moves the bytes; a variant says what that costs.
@@ -40,8 +42,8 @@ private:
   virtual Time cost(const Work& work, Time at) = 0;
 
   Time run(const CipherJob& job, Time at);
-  Time run(CipherJob::Operation operation, const PageMessages& messages, Time at);
-  Time run(CipherJob::Operation operation, ControlMessage& message, Time at);
+  Time run(const CipherJob& job, const PageMessages& messages, Time at);
+  Time run(const CipherJob& job, ControlMessage& message, Time at);
   Time charge(Billing billing, Bytes bytes, Count messages, bool is_control, Time at);
 
   Keyring keys_;

@@ -124,8 +124,9 @@ void Cores::copy(HostAddr to, HostAddr from, Bytes size) {
   for (Bytes done; done < size;) {
     const ByteSpan part =
         ByteSpan{buffer}.first(within_page(to + done, within_page(from + done, size - done)).value);
-    const Initiator::Reply source = read_memory(from + done, part);
-    busy_until(write_memory(to + done, part, source.content, source.secret));
+    const auto withheld = inquire(from + done, size_of(part)).withheld;
+    const Initiator::Reply source = read_memory(from + done, part, withheld.get());
+    busy_until(write_memory(to + done, part, source.content, source.secret, withheld.get()));
     done += size_of(part);
   }
 }
@@ -173,22 +174,36 @@ bool Cores::store(VirtAddr address, ByteView from, Content content) {
   return still_writable;
 }
 
-Initiator::Reply Cores::read_memory(HostAddr address, ByteSpan into) {
+Initiator::Reply Cores::read_memory(HostAddr address, ByteSpan into, const WithheldSeal* followed) {
   const Time start = now();
-  const Initiator::Reply reply = memory.read(address.value, into, start, {Requester::trust_domain});
+  const Initiator::Reply reply = memory.read(
+      address.value, into, start, {.requester = Requester::trust_domain, .withheld = followed});
   busy_until(std::max(reply.done, start + size_of(into) / copy_rate_));
   return reply;
 }
 
-Time Cores::write_memory(HostAddr address, ByteView from, Content content, bool secret) {
+Time Cores::write_memory(HostAddr address, ByteView from, Content content, bool secret,
+                         const WithheldSeal* withheld) {
   const Time start = now();
   const Time done = memory.write(address.value, from, start,
-                                 {Requester::trust_domain, content, Cargo::other, secret});
+                                 {.requester = Requester::trust_domain,
+                                  .content = content,
+                                  .secret = secret,
+                                  .withheld = withheld});
   return std::max(done, start + size_of(from) / copy_rate_);
 }
 
+Inquiry Cores::inquire(HostAddr first, Bytes size) {
+  Inquiry inquiry{first, size};
+  inquiries.call(inquiry, {});
+  return inquiry;
+}
+
 void Cores::seal(const PageMessages& messages) {
-  run_cipher({CipherJob::Operation::seal, &messages});
+  // One question is enough: a withheld message that goes to shared memory is released at once.
+  const bool withheld =
+      !messages.pages.empty() && inquire(messages.pages.front().ciphertext, 1_B).is_private;
+  run_cipher({CipherJob::Operation::seal, &messages, withheld});
 }
 void Cores::open(const PageMessages& messages) {
   run_cipher({CipherJob::Operation::open, &messages});

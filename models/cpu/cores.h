@@ -21,6 +21,7 @@ public:
   Initiator mmio{"mmio"};
   Caller<CipherJob> cipher{"cipher"};
   Caller<Conversion> conversions{"conversions"};
+  Caller<Inquiry> inquiries{"inquiries"};
   Target interrupt_port;
 
   Time now() const override { return scheduler_.now(); }
@@ -64,8 +65,11 @@ private:
   Time receive_interrupt(const Transaction& transaction, Time at);
   [[noreturn]] void deliver_interrupts();
   std::optional<HostAddr> translate(VirtAddr address, PageMask UserMapping::* permission) const;
-  Initiator::Reply read_memory(HostAddr address, ByteSpan into);
-  [[nodiscard]] Time write_memory(HostAddr address, ByteView from, Content content, bool secret);
+  Initiator::Reply read_memory(HostAddr address, ByteSpan into,
+                               const WithheldSeal* followed = nullptr);
+  [[nodiscard]] Time write_memory(HostAddr address, ByteView from, Content content, bool secret,
+                                  const WithheldSeal* withheld = nullptr);
+  Inquiry inquire(HostAddr first, Bytes size);
   void run_cipher(CipherJob job);
   void busy_until(Time done);
 

@@ -27,9 +27,10 @@ MemoryController::MemoryController(const sc_core::sc_module_name& name, Context&
     : Component(name, context),
       in("in", [this](const Transaction& each, Time at) { return transport(each, at); }),
       conversions("conversions", std::bind_front(&MemoryController::convert, this)),
-      size_(memory_size), trust_domain_(context.config[trust_domain]),
+      inquiries("inquiries", std::bind_front(&MemoryController::answer, this)), size_(memory_size),
+      trust_domain_(context.config[trust_domain]),
       dma_policy_(dma_policy_seam.make(context.config, context.config)), sharing_(memory_size),
-      secret_(memory_size) {}
+      secret_(memory_size), withheld_(context.probes.release) {}
 
 Time MemoryController::transport(const Transaction& transaction, Time at) {
   if (!transaction.fits_in(size_)) {
@@ -42,6 +43,9 @@ Time MemoryController::transport(const Transaction& transaction, Time at) {
   const bool admitted = entitled && (private_pages == 0 || private_pages == std::ssize(pages));
   if (!transaction.debug) {
     follow_secrets(transaction, admitted, private_pages > 0, at);
+    if (admitted && (!withheld_.empty() || transaction.attributes.withheld != nullptr)) {
+      follow_withheld(transaction, private_pages > 0, at);
+    }
   }
   if (admitted) {
     transaction.attributes.key_id = private_pages == 0 ? 0 : td_key_id;
@@ -82,7 +86,33 @@ void MemoryController::follow_secrets(const Transaction& transaction, bool admit
   }
 }
 
+void MemoryController::follow_withheld(const Transaction& transaction, bool is_private, Time at) {
+  const HostAddr first{transaction.address()};
+  const Attributes& attributes = transaction.attributes;
+  const WithheldSeal* mark =
+      attributes.requester == Requester::trust_domain ? attributes.withheld : nullptr;
+  if (!transaction.is_write()) {
+    withheld_.read(first, transaction.size(), mark, at);
+  } else if (is_private) {
+    withheld_.overwrite(first, transaction.size(), mark);
+  } else if (mark != nullptr) {
+    withheld_.release(*mark, at);
+  }
+}
+
+Time MemoryController::answer(Inquiry& inquiry, Time at) const {
+  inquiry.is_private = trust_domain_ && Bytes{inquiry.first.value} < size_ &&
+                       sharing_.of(inquiry.first.value) == Sharing::td_private;
+  inquiry.withheld = withheld_.first_in(inquiry.first, inquiry.size);
+  return at;
+}
+
 Time MemoryController::convert(const Conversion& conversion, Time at) {
+  if (conversion.sharing == Sharing::shared) {
+    const Bytes size = round_up(conversion.size, page_size);
+    withheld_.read(conversion.first, size, nullptr, at);
+    withheld_.overwrite(conversion.first, size, nullptr);
+  }
   const std::span pages = sharing_.over(conversion.first.value, conversion.size);
   const Count changing =
       pages.size() - static_cast<Count>(std::ranges::count(pages, conversion.sharing));

@@ -1,7 +1,5 @@
 #include "platform/monitors/auditor.h"
 
-#include "models/base/errors.h"
-
 #include <fmt/core.h>
 
 namespace laegis {
@@ -22,6 +20,7 @@ const Param<bool> sealed_commands{
 Auditor::Auditor(Context& context) : unique_nonces_(context.config[unique_nonces]) {
   Probes& probes = context.probes;
   probes.sealed.listen([this](const CipherEvent& message) { sealed(message); });
+  probes.release.listen([this](const Release& release) { released(release); });
   probes.opened.listen([this](const CipherEvent& message) { opened(message); });
   probes.command.listen([this](const CommandEvent& event) { history_.commanded(event); });
   if (context.config[sealed_commands]) {
@@ -33,27 +32,43 @@ Auditor::Auditor(Context& context) : unique_nonces_(context.config[unique_nonces
 }
 
 void Auditor::sealed(const CipherEvent& message) {
-  using enum NonceLedger::Verdict;
   ++tally_.messages;
   history_.sealed(message);
   const Envelope& envelope = message.envelope;
-  const NonceLedger::Verdict verdict =
-      unique_nonces_ ? ledger_.spend(message.key, envelope.nonce) : fresh;
-  if (verdict == fresh) {
+  if (!unique_nonces_ || envelope.withheld) {
     return;
   }
-  ++tally_.nonce_reuses;
-  const KeyId& key = message.key.id;
-  evidence_ = {message.time, {{envelope.nonce, key.generation}}, std::nullopt};
-  Failure failure{Status::audit_failure, std::string{message.engine},
-                  fmt::format("nonce {} of the {} {} key {}", to_hex(envelope.nonce),
-                              name_of(key.direction), name_of(key.purpose),
-                              verdict == reused ? "is used twice"
-                                                : "is older than those in use, and may be spent")};
-  failure.channel = envelope.channel;
-  if (envelope.address) {
-    failure.address = envelope.address->value;
+  const NonceLedger::Verdict verdict = ledger_.spend(message.key, envelope.nonce);
+  if (verdict != NonceLedger::Verdict::fresh) {
+    misused(verdict, message.key.id, envelope.nonce, message.time,
+            {Status::audit_failure, std::string{message.engine}, "",
+             envelope.address ? std::optional{envelope.address->value} : std::nullopt,
+             envelope.channel});
   }
+}
+
+void Auditor::released(const Release& release) {
+  const WithheldSeal& seal = release.seal;
+  history_.released(seal);
+  if (!unique_nonces_) {
+    return;
+  }
+  const NonceLedger::Verdict verdict = ledger_.spend(seal.key, seal.mask, seal.nonce);
+  if (verdict != NonceLedger::Verdict::fresh) {
+    misused(verdict, seal.key, seal.nonce, release.time,
+            {Status::audit_failure, "cpu.memory", "a withheld message left private memory, and ",
+             seal.address.value, seal.channel});
+  }
+}
+
+void Auditor::misused(NonceLedger::Verdict verdict, const KeyId& key, const Nonce& nonce, Time time,
+                      Failure failure) {
+  ++tally_.nonce_reuses;
+  evidence_ = {time, {{nonce, key.generation}}, std::nullopt};
+  failure.cause += fmt::format(
+      "nonce {} of the {} {} key {}", to_hex(nonce), name_of(key.direction), name_of(key.purpose),
+      verdict == NonceLedger::Verdict::reused ? "is used twice"
+                                              : "is older than those in use, and may be spent");
   throw RunError(std::move(failure));
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/abi/context.h"
+#include "models/base/errors.h"
 #include "platform/monitors/message_history.h"
 #include "platform/monitors/nonce_ledger.h"
 
@@ -37,6 +38,10 @@ public:
 
 private:
   void sealed(const CipherEvent& message);
+  void released(const Release& release);
+  /// Completes `failure`'s cause, and throws it.
+  [[noreturn]] void misused(NonceLedger::Verdict verdict, const KeyId& key, const Nonce& nonce,
+                            Time time, Failure failure);
   void opened(const CipherEvent& message);
   void check_sealed(const CommandEvent& event);
   [[noreturn]] void exposed(const Exposure& exposure);

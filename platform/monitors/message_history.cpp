@@ -28,13 +28,26 @@ void MessageHistory::sealed(const CipherEvent& message) {
     seals.push_back({message.trailer, end_of(message)});
     return;
   }
-  auto& unopened = add_page(Step::sealed, message).unopened[direction_of(message)];
+  Block& block = add_page(Step::sealed, message);
+  if (!message.envelope.withheld) {
+    await_opening(block, message.key.id.direction, *message.envelope.address, end_of(message));
+  }
+}
+
+void MessageHistory::released(const WithheldSeal& seal) {
+  await_opening(block_at(seal.address), seal.key.direction, seal.address,
+                {seal.nonce, seal.key.generation});
+}
+
+void MessageHistory::await_opening(Block& block, Direction direction, VirtAddr address,
+                                   const End& end) {
+  auto& unopened = block.unopened[static_cast<std::size_t>(direction)];
   if (!unopened) {
     unopened = std::make_unique_for_overwrite<Unopened>();
   }
-  const Count page = page_in_block(*message.envelope.address);
+  const Count page = page_in_block(address);
   unopened->pages.set(page);
-  unopened->ends[page] = end_of(message);
+  unopened->ends[page] = end;
 }
 
 void MessageHistory::opened(const CipherEvent& message) {

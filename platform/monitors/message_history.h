@@ -21,6 +21,7 @@ public:
   using Timeline = std::vector<std::pair<Time, std::string>>;
 
   void sealed(const CipherEvent& message);
+  void released(const WithheldSeal& seal);
   void opened(const CipherEvent& message);
   void commanded(const CommandEvent& event);
 
@@ -57,6 +58,7 @@ private:
     std::array<std::unique_ptr<Unopened>, 2> unopened; // by direction; null if there are none
   };
 
+  static void await_opening(Block& block, Direction direction, VirtAddr address, const End& end);
   Block& add_page(Step step, const CipherEvent& message);
   Block& block_at(VirtAddr address);
 

@@ -16,30 +16,31 @@ struct Position {
 };
 
 /// One to one, and chosen so that a well-behaved sender's nonces are consecutive numbers.
-Position position_of(const SessionKey& key, const Nonce& nonce) {
+Position position_of(const KeyId& key, const Nonce& key_mask, const Nonce& nonce) {
   auto words = std::bit_cast<std::array<std::uint32_t, 3>>(nonce);
-  if (key.id.purpose == Purpose::bank_page) {
+  if (key.purpose == Purpose::bank_page) {
     Word128 bits = 0;
     for (const std::uint32_t word : words) {
       bits = bits << 32 | boost::endian::big_to_native(word);
     }
     return {static_cast<std::uint32_t>(bits % iv_bank_entries), bits >> id_bits};
   }
-  const auto mask = std::bit_cast<std::array<std::uint32_t, 3>>(key.material.mask);
+  const auto mask = std::bit_cast<std::array<std::uint32_t, 3>>(key_mask);
   return {words[1] ^ mask[1], Word128{words[2] ^ mask[2]} << 32 | (words[0] ^ mask[0])};
 }
 
 } // namespace
 
-NonceLedger::Verdict NonceLedger::spend(const SessionKey& key, const Nonce& nonce) {
-  Generation& current = keys_[key.id.lineage()];
-  if (key.id.generation < current.number) {
+NonceLedger::Verdict NonceLedger::spend(const KeyId& key, const Nonce& key_mask,
+                                        const Nonce& nonce) {
+  Generation& current = keys_[key.lineage()];
+  if (key.generation < current.number) {
     return Verdict::too_old;
   }
-  if (key.id.generation > current.number) {
-    current = {key.id.generation, {}};
+  if (key.generation > current.number) {
+    current = {key.generation, {}};
   }
-  const Position position = position_of(key, nonce);
+  const Position position = position_of(key, key_mask, nonce);
   return current.streams[position.stream].spend(position.number);
 }
 

@@ -14,7 +14,10 @@ public:
     too_old // it lies among nonces, or under a key, that the sender had left behind
   };
 
-  Verdict spend(const SessionKey& key, const Nonce& nonce);
+  Verdict spend(const KeyId& key, const Nonce& key_mask, const Nonce& nonce);
+  Verdict spend(const SessionKey& key, const Nonce& nonce) {
+    return spend(key.id, key.material.mask, nonce);
+  }
 
   Count intervals() const;
 

@@ -14,6 +14,7 @@ struct CoresRig : Bench {
     cores.mmio.bind(device.port);
     cores.cipher.connect(cipher->jobs);
     cores.conversions.connect(conversions.port);
+    cores.inquiries.connect(inquiries.port);
     cipher->memory.bind(memory.port);
   }
 
@@ -38,6 +39,7 @@ struct CoresRig : Bench {
               }};
   FakeMemory device{16_KiB, 500ns};
   Inbox<Conversion> conversions;
+  Inbox<Inquiry> inquiries;
   std::unique_ptr<Cipher> cipher = cipher_seam.make(context.config, "cipher", context);
   Cores cores{"cores", context, memory_size};
   Hal& hal = cores;
