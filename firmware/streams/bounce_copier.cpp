@@ -37,13 +37,15 @@ Fence BounceCopier::upload(const Piece& piece, Fence after) {
   Push push = channels_.push_after(channels_.user_channel(Direction::h2d), after);
   const Protection protection = uploads_.protect(Direction::h2d, piece.pages().count, push);
   std::vector<PageMessage> messages = messages_of(piece, buffer.place_of(piece), protection);
-  {
-    const Doing doing{machine_, Activity::cpu_crypto};
-    machine_.hal.seal({protection.key, push.channel(), std::nullopt, billing_, messages});
-  }
+  seal({protection.key, push.channel(), std::nullopt, billing_, messages});
   buffer.area.write_trailers(machine_.hal, 0, messages);
   push.add(cmd::Decrypt{operands_of(piece, buffer)});
   return buffer.last_use = channels_.submit(std::move(push));
+}
+
+void BounceCopier::seal(const PageMessages& messages) {
+  const Doing doing{machine_, Activity::cpu_crypto};
+  machine_.hal.seal(messages);
 }
 
 Fence BounceCopier::download(const Piece& piece, Fence after) {

@@ -17,6 +17,14 @@ public:
   Fence copy(const CopyJob& job) override;
 
 protected:
+  /// Puts the ciphertext of one chunk of an upload in its bounce buffer, and sets the trailers.
+  virtual void seal(const PageMessages& messages);
+
+  Machine machine() const { return machine_; }
+  Channels& channels() const { return channels_; }
+  ChannelCounters::Counter& upload_counter() { return uploads_[Direction::h2d]; }
+
+private:
   /// Each sends one chunk once `after` is complete.
   Fence upload(const Piece& piece, Fence after);
   Fence download(const Piece& piece, Fence after);
@@ -26,12 +34,6 @@ protected:
                                               const Protection& protection);
   static cmd::SealedCopy operands_of(const Piece& piece, const BufferRing::Buffer& buffer);
 
-  Machine machine() const { return machine_; }
-  Channels& channels() const { return channels_; }
-  BufferRing& buffers() { return buffers_; }
-  ChannelCounters& upload_counters() { return uploads_; }
-
-private:
   Machine machine_;
   Channels& channels_;
   Billing billing_;

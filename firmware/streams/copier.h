@@ -47,12 +47,22 @@ public:
   virtual bool is_asynchronous(const CopyJob& job) const = 0;
   /// Returns the push that completes the job.
   virtual Fence copy(const CopyJob& job) = 0;
-  /// These pages of host memory have been written, are about to be, or are being freed.
+  /// These pages of host memory have been written, or are about to be.
   virtual void host_changed(VaBlock& /*block*/, const PageMask& /*pages*/) {}
+  virtual void host_freed(VaBlock& block) { host_changed(block, block.all()); }
+  /// Follows a download's `copy`, and the calls of `host_changed` for what it wrote.
+  virtual void downloaded(const CopyJob& /*job*/) {}
 };
 
 inline const Seam<Copier, const Copier::Parts&> copier_seam{
     driver_model, "runtime.copy", "bounce", "How an explicit copy is protected on the link."};
+
+inline const Param<Time> secure_copy_call{
+    driver_model,
+    "runtime.copy.secure_call",
+    "0ns",
+    {"0ns", "1s"},
+    "What CC mode adds to each copy call, besides its cipher and its doorbells."};
 
 inline const Param<Bytes> copy_chunk{
     driver_model,

@@ -10,9 +10,6 @@ const Param<Time> pageable_upload{driver_model, "runtime.copy.pageable_upload", 
                                   "Host time that a call pays to copy from pageable memory."};
 const Param<Time> pageable_download{driver_model, "runtime.copy.pageable_download", "0ns", a_while,
                                     "The same, to pageable memory."};
-const Param<Time> secure_call{
-    driver_model, "runtime.copy.secure_call", "0ns", a_while,
-    "What CC mode adds to each copy call, besides its cipher and its doorbells."};
 const Param<Time> secure_pageable{driver_model, "runtime.copy.secure_pageable", "0ns", a_while,
                                   "What it adds to that for pageable memory."};
 const Param<Bytes> inline_limit{
@@ -26,6 +23,8 @@ const Param<Rate> inline_rate{driver_model,
                               "8GB/s",
                               {"1MB/s", "10TB/s"},
                               "The rate of that copy."};
+const Param<bool> during_copies{driver_model, "driver.preencrypt.during_copies", false,
+                                "Whether an explicit copy starts the helpers, as a launch does."};
 const Param<Count> allocation_accesses{
     driver_model,
     "driver.allocation_accesses",
@@ -81,7 +80,7 @@ void StreamDriver::release(const std::vector<VaBlock*>& blocks) {
   ask_the_gpu(blocks.front()->residence);
   parts_.machine.hal.synchronize();
   for (VaBlock* block : blocks) {
-    copier_->host_changed(*block, block->all());
+    copier_->host_freed(*block);
   }
 }
 
@@ -103,6 +102,9 @@ void StreamDriver::ask_the_gpu(Residence residence) {
 
 void StreamDriver::copy(VirtAddr to, VirtAddr from, Bytes size, Stream stream) {
   const CopyJob job = job_for(to, from, size, stream);
+  if (parts_.machine.context.config[during_copies]) {
+    helpers_.launched({});
+  }
   if (!copier_->is_asynchronous(job)) {
     parts_.channels.wait(job.after);
   }
@@ -111,6 +113,7 @@ void StreamDriver::copy(VirtAddr to, VirtAddr from, Bytes size, Stream stream) {
   last_of(stream) = copier_->copy(job);
   if (job.direction == Direction::d2h) {
     forget_contents(to, size);
+    copier_->downloaded(job);
   }
 }
 
@@ -148,7 +151,7 @@ VaBlock& StreamDriver::block_at(VirtAddr address, Bytes size) {
 
 Time StreamDriver::call_time(const CopyJob& job, Bytes size) const {
   const Config& config = parts_.machine.context.config;
-  Time time = confidential_ ? config[secure_call] : Time{};
+  Time time = confidential_ ? config[secure_copy_call] : Time{};
   if (job.residence == Residence::pageable) {
     const bool is_upload = job.direction == Direction::h2d;
     time += config[is_upload ? pageable_upload : pageable_download];
