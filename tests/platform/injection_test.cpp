@@ -1,3 +1,4 @@
+#include "firmware/runtime/workload.h"
 #include "platform/child_process.h"
 #include "platform/monitors/injector.h"
 #include "platform/simulation.h"
@@ -66,7 +67,8 @@ Json look_inside_here(const Setup& setup) {
       copies.push_back(*clear);
     }
   });
-  const Outcome outcome = simulate(context, system);
+  const Outcome outcome =
+      simulate(context, system, *workload_seam.make(context.config, context.config));
 
   Count intact = 0;
   Count altered = 0;

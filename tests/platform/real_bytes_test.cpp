@@ -132,7 +132,8 @@ struct Journey {
           },
           event.command);
     });
-    REQUIRE(!simulate(context, system).failure);
+    REQUIRE(
+        !simulate(context, system, *workload_seam.make(context.config, context.config)).failure);
     in_dram = look_into(system.host_memory(), tap.home.value);
     in_hbm = look_into(system.hbm(), frame.value);
   }
