@@ -56,7 +56,7 @@ void require_same_output(const Sample& one, const Sample& other) {
 void against_the_floor() {
   for (const std::string scheme : {"baseline", "laegis-ifn"}) {
     const std::vector found =
-        medians({native([] { return triad_floor(usual); }),
+        fastest({native([] { return triad_floor(usual); }),
                  program(sized("triad", usual, {"scheme=" + scheme})),
                  program(sized("triad", usual, {"scheme=" + scheme, "data=timing"}))},
                 rounds);
@@ -69,7 +69,7 @@ void against_the_floor() {
 }
 
 void memory_encryption() {
-  const std::vector found = medians(
+  const std::vector found = fastest(
       {native([] { return xts_by_lines(usual); }), native([] { return xts_by_pages(usual); })},
       rounds);
   require_same_output(found[0], found[1]);
@@ -79,7 +79,7 @@ void memory_encryption() {
 void against_the_peer() {
   constexpr Seconds peer{145}; // the LÆGIS artifact's simulator, on a machine of this kind
   const std::vector found =
-      medians({program({"workload.model=2dconv", "workload.n=512"})}, 3 * rounds);
+      fastest({program({"workload.model=2dconv", "workload.n=512"})}, 3 * rounds);
   report("2dconv 512 x 512: the paper's simulator / ours", peer, found[0].wall, at_least(2000));
 }
 
@@ -88,7 +88,7 @@ void scaling() {
   for (const std::string workload : {"triad", "2dconv"}) {
     const Sets half{"driver.memory_limit=50%"};
     const std::vector found =
-        medians({program(sized(workload, small * 10)), program(sized(workload, small)),
+        fastest({program(sized(workload, small * 10)), program(sized(workload, small)),
                  program(sized(workload, small * 10, half)), program(sized(workload, small, half))},
                 3);
     const auto per_page = [](const Sample& run) {
@@ -103,7 +103,7 @@ void scaling() {
 void graph_scaling() {
   constexpr Bytes small = 16_MiB;
   const std::vector found =
-      medians({program(sized("bfs", small * 10)), program(sized("bfs", small)),
+      fastest({program(sized("bfs", small * 10)), program(sized("bfs", small)),
                native([] { return bfs_reference(small * 10); }),
                native([] { return bfs_reference(small); })},
               3);
@@ -116,7 +116,7 @@ void tracing() {
   const auto triad = [](Bytes footprint, bool traced) {
     return program(sized("triad", footprint, {"data=timing"}), traced);
   };
-  const std::vector found = medians(
+  const std::vector found = fastest(
       {triad(usual * 10, true), triad(usual * 10, false), triad(usual, true), triad(usual, false)},
       3);
   report("triad 2560MiB, timing mode: --trace / without", found[0].wall, found[1].wall,

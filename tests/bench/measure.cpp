@@ -84,19 +84,18 @@ Job program(const std::vector<std::string>& sets, bool traced) {
   };
 }
 
-std::vector<Sample> medians(const std::vector<Job>& jobs, int rounds) {
+std::vector<Sample> fastest(const std::vector<Job>& jobs, int rounds) {
   std::vector<std::vector<Sample>> samples(jobs.size());
   for (int round = 0; round < rounds; ++round) {
     for (std::size_t i = 0; i < jobs.size(); ++i) {
       samples[i].push_back(jobs[i]());
     }
   }
-  std::vector<Sample> middle;
-  for (std::vector<Sample>& each : samples) {
-    std::ranges::sort(each, {}, &Sample::wall);
-    middle.push_back(each[each.size() / 2]);
-  }
-  return middle;
+  std::vector<Sample> best(jobs.size());
+  std::ranges::transform(samples, best.begin(), [](const std::vector<Sample>& each) {
+    return std::ranges::min(each, {}, &Sample::wall);
+  });
+  return best;
 }
 
 } // namespace laegis::bench

@@ -27,7 +27,8 @@ Job native(std::function<std::string()> body);
 /// `laegis run` with these `--set`s, which must end ok and, with real data, verified.
 Job program(const std::vector<std::string>& sets, bool traced = false);
 
-/// Takes the jobs in turn, `rounds` times, and returns each one's sample of median wall time.
-std::vector<Sample> medians(const std::vector<Job>& jobs, int rounds);
+/// Takes the jobs in turn, `rounds` times, and returns each one's fastest sample: whatever
+/// else the machine is doing only ever adds time.
+std::vector<Sample> fastest(const std::vector<Job>& jobs, int rounds);
 
 } // namespace laegis::bench
