@@ -142,14 +142,19 @@ bool ended_as_expected(const Json& result) {
 }
 
 std::vector<std::string> differences(const Json& earlier, const Json& again) {
-  const Json before = earlier.flatten();
-  const Json after = again.flatten();
+  // Inputs were checked by their hashes when they were loaded, and may have moved.
+  const auto compared = [](Json result) {
+    result.erase("inputs");
+    result.erase("version");
+    return result.flatten();
+  };
+  const Json before = compared(earlier);
+  const Json after = compared(again);
   std::vector<std::string> found;
   bool timeline_differs = false;
   for (const auto& [path, value] : before.items()) {
     const Json now = after.value(path, Json());
-    // Inputs were checked by their hashes when they were loaded, and may have moved.
-    if (now == value || path == "/version" || path.starts_with("/inputs")) {
+    if (now == value) {
       continue;
     }
     if (path.starts_with("/timeline/")) {

@@ -10,11 +10,23 @@
 namespace laegis {
 namespace {
 
-Json parse_json(std::string_view text, const std::string& source) {
+/// A trace may have a file for each kernel, so `inputs` are taken out as they are read, and each
+/// has the limit of items to itself.
+Json parse_json(std::string_view text, const std::string& source, std::vector<Json>& inputs) {
   constexpr int nesting_limit = 16;
   constexpr int key_limit = 10'000;
   int keys = 0;
-  const auto within_limits = [&](int depth, Json::parse_event_t event, Json& /*parsed*/) {
+  std::optional<int> keys_before_inputs;
+  const auto within_limits = [&](int depth, Json::parse_event_t event, Json& parsed) {
+    if (event == Json::parse_event_t::key && depth == 1) {
+      keys_before_inputs = parsed == "inputs" ? std::optional{keys} : std::nullopt;
+    }
+    if (event == Json::parse_event_t::object_end && depth == 2 && keys_before_inputs &&
+        !parsed.empty()) {
+      inputs.push_back(parsed);
+      keys = *keys_before_inputs;
+      return false;
+    }
     keys += event == Json::parse_event_t::value || event == Json::parse_event_t::key ? 1 : 0;
     if (depth > nesting_limit || keys > key_limit) {
       throw InputError(fmt::format("{}: a result nests at most {} deep and has at most {} items",
@@ -40,7 +52,8 @@ Setting setting_of(const std::string& key, const Json& value, const std::string&
 } // namespace
 
 Document parse_result(std::string_view text, const std::string& source) {
-  const Json result = parse_json(text, source);
+  std::vector<Json> inputs;
+  const Json result = parse_json(text, source, inputs);
   if (result.contains("runs")) {
     throw InputError(source + ": this is a comparison; to repeat one of its runs, save that member "
                               "of \"runs\" as a file of its own");
@@ -53,7 +66,9 @@ Document parse_result(std::string_view text, const std::string& source) {
                                  result["format"].dump(), result_format));
   }
   Document document;
-  for (const Json& input : result.value("inputs", Json::array())) {
+  const Json malformed = result.value("inputs", Json::array());
+  inputs.insert(inputs.end(), malformed.begin(), malformed.end());
+  for (const Json& input : inputs) {
     if (!input.contains("path") || !input.contains("sha256")) {
       throw InputError(source + R"(: each of "inputs" needs a "path" and a "sha256")");
     }

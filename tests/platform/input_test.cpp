@@ -94,6 +94,21 @@ TEST_CASE("a bad result file is refused with its cause") {
   }
 }
 
+TEST_CASE("a result with thousands of inputs opens, and each is checked") {
+  const Folder folder;
+  Json result = run({"workload.model=triad", "workload.footprint=64KiB"});
+  const std::string abc = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
+  const Json input{{"kind", "trace"}, {"path", folder.write("kernel", "abc")}, {"sha256", abc}};
+  result["inputs"] = std::vector(10'000, input);
+  folder.write("r.json", result.dump());
+  CHECK(folder.laegis("run r.json").status == 0);
+
+  result["inputs"].back()["path"] = folder.write("last", "abd");
+  folder.write("r.json", result.dump());
+  check_refused(folder, "run r.json",
+                "last: the result was made from this file, which has changed");
+}
+
 TEST_CASE("a bad command line is refused before anything runs") {
   const std::string endless = " --set workload.model=gemm --set workload.n=20000";
   const std::vector<Refusal> refusals{
