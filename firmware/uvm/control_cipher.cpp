@@ -33,7 +33,7 @@ void ControlCipher::open(KeyId key, Count number, ByteView aad, ByteSpan bytes, 
 }
 
 Nonce ControlCipher::nonce(KeyId key, Count number) {
-  std::optional<Nonce>& mask = masks_[key.lineage()];
+  std::optional<Nonce>& mask = masks_[key.lineage() | key.generation << 48];
   if (!mask) {
     mask = derive_key(machine_.hal.session_secret(), key).mask;
   }

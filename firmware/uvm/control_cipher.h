@@ -21,7 +21,7 @@ private:
   Machine machine_;
   bool confidential_;
   Billing billing_;
-  FlatMap<std::optional<Nonce>> masks_; // by lineage: these keys never rotate
+  FlatMap<std::optional<Nonce>> masks_; // by lineage and generation
 };
 
 } // namespace laegis::uvm

@@ -14,7 +14,7 @@ public:
   virtual void migrated(VaBlock& block) = 0;
   /// The block has given up its chunk.
   virtual void released(VaBlock& block) = 0;
-  /// Null if no block may go.
+  /// Any block that has migrated and not been released may go. Null, or another, stalls the run.
   virtual VaBlock* victim() = 0;
 };
 

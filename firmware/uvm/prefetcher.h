@@ -8,8 +8,9 @@ class Prefetcher {
 public:
   virtual ~Prefetcher() = default;
 
-  /// The pages of a block to migrate, faults included, given those `resident` where they are
-  /// going. It is also asked about faults that are not being serviced yet.
+  /// The pages of a block to migrate, given those `resident` where they are going. The driver adds
+  /// the faults, and drops pages past the block's end. It also asks about faults that it is not
+  /// servicing yet.
   virtual PageMask choose(Count block_pages, const PageMask& resident,
                           const PageMask& faulted) const = 0;
 };

@@ -23,7 +23,11 @@ void* BlockTask::promise_type::operator new(std::size_t size) {
 }
 
 void BlockTask::promise_type::operator delete(void* frame, std::size_t size) {
+#ifdef __SANITIZE_ADDRESS__ // which must see a buffer that outlives its block
+  ::operator delete(frame, size);
+#else
   spare_frames[size].push_back(frame);
+#endif
 }
 
 void Block::refuse_small_buffer(VirtAddr address) {

@@ -5,7 +5,7 @@
 
 namespace laegis {
 
-/// A unit's socket to the GSP. Keys are latched beside the engines, so asking takes no time.
+/// A unit's port to the GSP. Keys are latched beside the engines, so asking takes no time.
 class KeyPort : public Caller<KeyRequest> {
 public:
   KeyPort() : Caller("keys") {}

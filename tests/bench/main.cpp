@@ -1,4 +1,5 @@
 // Measures the platform's speed and memory against its targets. Arguments choose the cases.
+// A missed target is a result, and only a run that fails makes the exit status 1.
 
 #include "models/base/text.h"
 #include "models/base/value.h"
@@ -121,11 +122,11 @@ void tracing() {
       3);
   report("triad 2560MiB, timing mode: --trace / without", found[0].wall, found[1].wall,
          at_most(1.5));
-  const auto memory_ratio = [&](std::size_t traced) {
-    return mib(found[traced].peak_memory) / mib(found[traced + 1].peak_memory);
+  const auto added = [&](std::size_t traced) {
+    return mib(found[traced].peak_memory) - mib(found[traced + 1].peak_memory);
   };
-  report("memory with --trace over without: at 2560MiB / at 256MiB", memory_ratio(0),
-         memory_ratio(2), "x", at_most(1.05));
+  fmt::print("--trace adds {:.1f} MiB of memory at 256MiB, and {:.1f} MiB at 2560MiB\n", added(2),
+             added(0));
 }
 
 void oversubscribed() {

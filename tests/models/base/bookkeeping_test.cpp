@@ -1,3 +1,4 @@
+#include "models/base/flat_map.h"
 #include "models/base/measured_region.h"
 #include "models/base/page_mask.h"
 #include "models/base/range_allocator.h"
@@ -35,6 +36,26 @@ std::vector<PageRun> runs_of(const Bits& bits) {
     }
   }
   return runs;
+}
+
+TEST_CASE("A flat map agrees with std::map as it grows and is cleared") {
+  std::mt19937_64 random{1};
+  FlatMap<Count> map;
+  std::map<std::uint64_t, Count> expected;
+  for (Count step = 1; step <= 20'000; ++step) {
+    const std::uint64_t key = random() % 2000 << 12; // as page addresses are
+    const Count* found = map.find(key);
+    REQUIRE((found != nullptr ? *found : 0) == (expected.contains(key) ? expected[key] : 0));
+    map[key] += step;
+    expected[key] += step;
+    if (step % 3000 == 0) {
+      map.clear();
+      expected.clear();
+    }
+  }
+  std::size_t values = 0;
+  map.for_each([&](Count /*value*/) { ++values; });
+  CHECK(values == expected.size());
 }
 
 TEST_CASE("A page mask behaves as a bitset under random operations") {
