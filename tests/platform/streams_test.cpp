@@ -201,6 +201,23 @@ TEST_CASE("Helpers seal a host buffer while a kernel runs and a write undoes tha
   CHECK(us(result, "written") > cipher_us(2_MiB));
 }
 
+TEST_CASE("A download into part of a page discards what was sealed ahead from that page") {
+  const Json result = play({"scheme=laegis-ifn", "data=real"}, [](Runtime& runtime) {
+    const auto here = array(runtime, pinned, 8_KiB);
+    const auto there = array(runtime, device, 8_KiB);
+    runtime.fill(here, [](Count) { return 'x'; });
+    runtime.launch(timed_kernel("long", 1ms));
+    runtime.copy(here.part(100, 10), there.part(0, 10)); // ten zeros
+    runtime.copy(there, here);
+    runtime.copy(here, there);
+    std::vector<char> found(here.size);
+    runtime.read(here, 0, found);
+    runtime.report({"zeros", static_cast<Count>(std::ranges::count(found, 0))});
+  });
+  CHECK(result["figures"]["zeros"] == 10);
+  CHECK(counter(result, "driver.preencrypted_used") == 1);
+}
+
 TEST_CASE("Device memory is outside the limit on managed pages and evicts them from a full HBM") {
   const auto evictions = [](const std::string& limit) {
     const Json result = play({limit}, [](Runtime& runtime) {
