@@ -100,11 +100,14 @@ private:
           std::next(allocations_.begin(), static_cast<long>(dice_.below(allocations_.size())));
       runtime_.free(doomed->array); // which waits for everything
       uses_.clear();
+      copies_.clear();
       allocations_.erase(doomed);
     } else if (roll < 20) {
       write(any_stretch(any(visible)));
     } else if (roll < 28) {
       read(any_stretch(any(visible)));
+    } else if (roll < 31) {
+      repeat_copies();
     } else if (roll < 50) {
       move(device, host);
     } else if (roll < 66) {
@@ -170,6 +173,23 @@ private:
       launch(to, from);
     } else {
       copy(to, from, dice_.one_in(4));
+      copies_.emplace_back(to, from);
+    }
+  }
+
+  /// A loop that a predictor can learn, and that now and then proves it wrong.
+  void repeat_copies() {
+    const std::span loop = std::span{copies_}.last(std::min<Count>(copies_.size(), 4));
+    for (Count rounds = dice_.between(2, 4); rounds > 0; --rounds) {
+      for (const auto& [to, from] : loop) {
+        runtime_.work(dice_.pick<Time>({0us, 100us}));
+        if (from.of->residence != device && dice_.one_in(8)) {
+          write(any_stretch(*from.of));
+        }
+        if (!dice_.one_in(6)) {
+          copy(to, from, dice_.one_in(4));
+        }
+      }
     }
   }
 
@@ -271,6 +291,7 @@ private:
   std::vector<Stream> streams_{Stream{}};
   std::list<Allocation> allocations_;
   std::vector<Use> uses_;
+  std::vector<std::pair<Stretch, Stretch>> copies_; // to and from, since the last free
 };
 
 class RandomStreams : public Workload {
@@ -303,6 +324,12 @@ Sets random_machine(Count seed) {
   choose("gpu.copy_engine.window", {"1", "32"});
   choose("runtime.copy.chunk", {"4KiB", "16KiB", "128KiB", "2MiB"});
   choose("runtime.copy.buffers", {"1", "2", "8", "40"});
+  choose("runtime.copy.smallest_swap", {"1B", "1B", "8KiB"});
+  choose("runtime.copy.helpers", {"1", "3"});
+  choose("runtime.copy.nop_worth", {"0B", "0B", "64KiB"});
+  choose("runtime.copy.pool", {"32KiB", "64MiB", "64MiB"});
+  choose("runtime.copy.spare_swaps", {"0", "2"});
+  choose("driver.preencrypt.during_copies", {"true", "false"});
   choose("driver.launch_queue", {"32", "1024"});
   choose("driver.memory_limit", {"4MiB", "4MiB", "100%"});
   choose("driver.eviction.model", {"lru", "fifo", "random"});
@@ -326,7 +353,7 @@ void check_books(const Json& result) {
   };
   CHECK((1 - part("alpha")) * part("copies_ns") + part("launch_ns") +
             (1 - part("beta")) * part("execution_ns") + part("other_ns") ==
-        Approx(result.at("time_ns").get<double>()).epsilon(1e-5));
+        Approx(result.at("time_ns").get<double>()).epsilon(1e-5).margin(4)); // each is rounded
 }
 
 // LAEGIS_PROGRAMS=N runs more, and LAEGIS_FIRST_PROGRAM=SEED starts elsewhere.
@@ -354,8 +381,10 @@ TEST_CASE("Random streams of copies and kernels on random machines agree with a 
   }
 
   // Programs that never reached the hard cases would prove nothing about them.
-  for (const char* name : {"runtime.copies", "driver.evictions", "driver.key_rotations",
-                           "driver.preencrypted_used", "driver.preencrypted_wasted"}) {
+  for (const char* name :
+       {"runtime.copies", "driver.evictions", "driver.key_rotations", "driver.preencrypted_used",
+        "driver.preencrypted_wasted", "runtime.speculation.pages_used",
+        "runtime.speculation.pages_discarded", "runtime.speculation.nops"}) {
     CAPTURE(name);
     CHECK((programs < usual_programs || totals[name] > 0));
   }

@@ -215,7 +215,7 @@ TEST_CASE("A download into part of a page discards what was sealed ahead from th
     runtime.report({"zeros", static_cast<Count>(std::ranges::count(found, 0))});
   });
   CHECK(result["figures"]["zeros"] == 10);
-  CHECK(counter(result, "driver.preencrypted_used") == 1);
+  CHECK(counter(result, "driver.preencrypted") >= 2);
 }
 
 TEST_CASE("Device memory is outside the limit on managed pages and evicts them from a full HBM") {
