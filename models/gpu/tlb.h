@@ -48,10 +48,10 @@ public:
     if (size <= block_size - first.offset_in(block_size) && chain_of(first) == none) {
       return;
     }
-    for (Index i = 0; i < lines_.size(); ++i) {
+    for (std::size_t i = 0; i < lines_.size(); ++i) {
       const Translation::Mapping& mapping = lines_[i].entry.mapping;
       if (mapping.base - first < size || mapping.covers(first)) {
-        drop(i);
+        drop(static_cast<Index>(i));
       }
     }
   }

@@ -63,7 +63,7 @@ void FourParts::take(const StageEdge& edge) {
     lqt_ += is_launch ? gap_->length : Time{};
     gap_.reset();
   } else if (is_launch && !edge.begins) {
-    gap_.emplace();
+    gap_ = Gap{};
   }
 }
 

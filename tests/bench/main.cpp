@@ -102,7 +102,7 @@ void scaling() {
 }
 
 void graph_scaling() {
-  constexpr Bytes small = 16_MiB;
+  static constexpr Bytes small = 16_MiB;
   const std::vector found =
       fastest({program(sized("bfs", small * 10)), program(sized("bfs", small)),
                native([] { return bfs_reference(small * 10); }),
