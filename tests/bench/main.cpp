@@ -72,7 +72,7 @@ void against_the_floor() {
 void memory_encryption() {
   const std::vector found = fastest(
       {native([] { return xts_by_lines(usual); }), native([] { return xts_by_pages(usual); })},
-      rounds);
+      3 * rounds);
   require_same_output(found[0], found[1]);
   report("XTS: Crypto++ line by line / TME-MK by pages", found[0].wall, found[1].wall, at_least(3));
 }
