@@ -26,10 +26,10 @@ const std::array unknowns{Unknown{{"driver.wakeup_delay", "driver.batch_preparat
 using Values = std::array<double, unknowns.size()>;
 using Times = std::vector<double>; // of each run
 
-/// To three digits, since the rows have no more.
+/// To three digits, since the rows have no more, and to whole picoseconds.
 std::string text_of(const Unknown& unknown, double ns) {
-  const double each = ns / static_cast<double>(unknown.keys.size());
-  return parse_value(Kind::time, fmt::format("{:.3g}ns", each)).text;
+  const double each = std::round(1000 * ns / static_cast<double>(unknown.keys.size()));
+  return parse_value(Kind::time, fmt::format("{:.3g}ps", each)).text;
 }
 
 Setup with(Setup setup, const Values& values) {
