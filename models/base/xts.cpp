@@ -4,23 +4,30 @@
 
 #include <cryptopp/aes.h>
 
+#include <cstring>
+
 namespace laegis {
 namespace {
 
 using CryptoPP::BlockTransformation;
 
-struct AesBlock {
-  std::uint64_t low;
-  std::uint64_t high;
-};
-using PageOfBlocks = std::array<AesBlock, page_size.value / sizeof(AesBlock)>;
+/// Four 32-bit lanes, the least significant first, in a vector register.
+using AesBlock [[gnu::vector_size(16)]] = std::int32_t;
+using WideLanes [[gnu::vector_size(16)]] = std::uint64_t;
+constexpr std::size_t page_blocks = page_size.value / sizeof(AesBlock);
 
 /// Multiplication by x in GF(2^128), as IEEE 1619 defines it.
 AesBlock next_tweak(AesBlock tweak) {
-  constexpr std::uint64_t reduction = 0x87;
-  return {(tweak.low << 1) ^ ((tweak.high >> 63) * reduction),
-          (tweak.high << 1) | (tweak.low >> 63)};
+  constexpr AesBlock carries{0x87, 0, 1, 0}; // of the top bit, and of the low half's
+  const AesBlock signs = __builtin_shufflevector(tweak, tweak, 3, 3, 1, 1) >> 31;
+  return std::bit_cast<AesBlock>(std::bit_cast<WideLanes>(tweak) << 1) ^ (signs & carries);
 }
+
+struct PageOfBlocks {
+  AesBlock blocks[page_blocks]; // NOLINT(*-c-arrays): a template would drop the vector's attribute
+
+  unsigned char* raw() { return reinterpret_cast<unsigned char*>(blocks); }
+};
 
 } // namespace
 
@@ -30,19 +37,24 @@ struct Xts::Ciphers {
   CryptoPP::AES::Encryption tweaking;
   std::size_t unit = 0;
 
-  void make_tweaks(std::uint64_t address, std::size_t units, PageOfBlocks& tweaks) const {
+  /// Makes the tweak of each block of `in`, and XORs the block with it.
+  void whiten(std::uint64_t address, ByteView in, PageOfBlocks& tweaks,
+              PageOfBlocks& whitened) const {
+    const std::size_t units = in.size() / unit;
+    const std::size_t blocks_per_unit = unit / sizeof(AesBlock);
     PageOfBlocks firsts;
     for (std::size_t i = 0; i < units; ++i) {
-      firsts[i] = {address + i * unit, 0};
+      firsts.blocks[i] = std::bit_cast<AesBlock>(WideLanes{address + i * unit, 0});
     }
-    auto* raw = writable_octets(writable_bytes_of(firsts));
-    tweaking.AdvancedProcessBlocks(raw, nullptr, raw, units * sizeof(AesBlock),
+    tweaking.AdvancedProcessBlocks(firsts.raw(), nullptr, firsts.raw(), units * sizeof(AesBlock),
                                    BlockTransformation::BT_AllowParallel);
-    const std::size_t blocks_per_unit = unit / sizeof(AesBlock);
-    for (std::size_t i = 0; i < units; ++i) {
-      AesBlock tweak = firsts[i];
-      for (std::size_t block = 0; block < blocks_per_unit; ++block) {
-        tweaks[i * blocks_per_unit + block] = tweak;
+    for (std::size_t i = 0, block = 0; i < units; ++i) {
+      AesBlock tweak = firsts.blocks[i];
+      for (const std::size_t end = block + blocks_per_unit; block < end; ++block) {
+        AesBlock data;
+        std::memcpy(&data, &in[block * sizeof data], sizeof data);
+        tweaks.blocks[block] = tweak;
+        whitened.blocks[block] = data ^ tweak;
         tweak = next_tweak(tweak);
       }
     }
@@ -52,17 +64,12 @@ struct Xts::Ciphers {
                ByteSpan out) const {
     const std::size_t batch = page_size.value / unit * unit;
     PageOfBlocks tweaks;
-    PageBuffer whitened;
+    PageOfBlocks whitened;
     for (std::size_t done = 0; done < in.size(); done += batch) {
       const std::size_t size = std::min(batch, in.size() - done);
-      make_tweaks(address + done, size / unit, tweaks);
-      const ByteView mask = bytes_of(tweaks);
-      for (std::size_t i = 0; i < size; ++i) {
-        whitened[i] = in[done + i] ^ mask[i];
-      }
-      cipher.AdvancedProcessBlocks(octets(whitened), octets(mask),
-                                   writable_octets(out.subspan(done)), size,
-                                   BlockTransformation::BT_AllowParallel);
+      whiten(address + done, in.subspan(done, size), tweaks, whitened);
+      cipher.AdvancedProcessBlocks(whitened.raw(), tweaks.raw(), writable_octets(out.subspan(done)),
+                                   size, BlockTransformation::BT_AllowParallel);
     }
   }
 };

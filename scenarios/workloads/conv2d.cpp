@@ -10,6 +10,20 @@ const Sizing sizing{conv2d, "8MiB", "231680", "Side of the image; 0 follows the 
 constexpr std::array<std::array<float, 3>, 3> filter{
     {{0.25F, -0.5F, 0.125F}, {0.75F, 1.5F, -0.375F}, {-0.625F, 0.875F, 0.0625F}}};
 
+/// Apart from the coroutine, whose loops the compiler does not vectorise.
+void convolve(std::span<const float> halo, Count rows, Count columns, std::span<float> result) {
+  const Count pitch = columns + 2;
+  for (Count y = 0; y < rows; ++y) {
+    std::array<float, Tiles::width> sums{};
+    for (Count tap = 0; tap < 9; ++tap) {
+      for (Count x = 0; x < columns; ++x) {
+        sums[x] += filter[tap / 3][tap % 3] * halo[(y + tap / 3) * pitch + x + tap % 3];
+      }
+    }
+    std::copy_n(sums.begin(), columns, &result[y * columns]);
+  }
+}
+
 BlockTask convolve_tile(Block& block, Tiles tiles, Matrix<float> in, Matrix<float> out) {
   const Share rows = tiles.rows_of(block.index()).within(1, tiles.rows - 1);
   const Share columns = tiles.columns_of(block.index()).within(1, tiles.columns - 1);
@@ -22,16 +36,8 @@ BlockTask convolve_tile(Block& block, Tiles tiles, Matrix<float> in, Matrix<floa
   co_await Block::wait();
 
   std::array<float, Tiles::threads> result;
-  for (Count y = 0; out.cells.has_data && y < rows.count; ++y) {
-    for (Count x = 0; x < columns.count; ++x) {
-      float sum = 0;
-      for (Count dy = 0; dy < 3; ++dy) {
-        for (Count dx = 0; dx < 3; ++dx) {
-          sum += filter[dy][dx] * halo[(y + dy) * pitch + x + dx];
-        }
-      }
-      result[y * columns.count + x] = sum;
-    }
+  if (out.cells.has_data) {
+    convolve(halo, rows.count, columns.count, result);
   }
   block.compute(17 * rows.count * columns.count);
   block.store(out.tile(rows, columns), result);

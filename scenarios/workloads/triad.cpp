@@ -19,8 +19,9 @@ BlockTask triad_block(Block& block, Array<float> a, Array<float> b, Array<float>
   block.load(c.slice(own.first, own.count), scaled);
   co_await Block::wait();
 
-  for (Count i = 0; a.has_data && i < own.count; ++i) {
-    sum[i] += scalar * scaled[i];
+  if (a.has_data) {
+    std::transform(sum.begin(), sum.begin() + own.count, scaled.begin(), sum.begin(),
+                   [](float left, float right) { return left + scalar * right; });
   }
   block.compute(2 * own.count);
   block.store(a.slice(own.first, own.count), sum);
