@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace laegis {
 
@@ -24,12 +25,13 @@ LazyBytes::LazyBytes(Bytes size) {
 
 LazyBytes::~LazyBytes() { munmap(bytes_.data(), bytes_.size()); }
 
-void LazyBytes::prefer_huge_pages() { madvise(bytes_.data(), bytes_.size(), MADV_HUGEPAGE); }
+void LazyBytes::prefer_huge_pages(bool prefer) {
+  madvise(bytes_.data(), bytes_.size(), prefer ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+}
 
-SparseMemory::SparseMemory(Bytes size, bool dense) : size_(size), cells_(size), pages_(size) {
-  if (dense) {
-    cells_.prefer_huge_pages();
-  }
+SparseMemory::SparseMemory(Bytes size, bool dense)
+    : size_(size), cells_(size), pages_(size), dense_(dense), huge_(dense) {
+  cells_.prefer_huge_pages(huge_);
 }
 
 bool SparseMemory::serve(const Transaction& transaction) {
@@ -58,8 +60,27 @@ bool SparseMemory::serve(const Transaction& transaction) {
 
 void SparseMemory::note_write(std::uint64_t address, Bytes size, Content content) {
   for (Page& page : pages_.over(address, size)) {
-    page.written = page.written || content == Content::bytes;
+    if (content == Content::bytes && !page.written) {
+      page.written = true;
+      count_first_write(address);
+    }
     page.elided = content == Content::elided;
+    address += page_size.value;
+  }
+}
+
+// In a huge page, one scattered page of ours would cost the host 2 MiB.
+void SparseMemory::count_first_write(std::uint64_t address) {
+  constexpr Count frames_on_trust = 16;
+  ++pages_written_;
+  Page& first = pages_.of(address - address % block_size.value);
+  if (!first.frame_written) {
+    first.frame_written = true;
+    const bool huge =
+        dense_ && ++frames_written_ <= frames_on_trust + 4 * pages_written_ / pages_per_block;
+    if (std::exchange(huge_, huge) != huge) {
+      cells_.prefer_huge_pages(huge);
+    }
   }
 }
 

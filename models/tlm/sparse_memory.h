@@ -17,7 +17,7 @@ public:
 
   std::byte* data() const { return bytes_.data(); }
   /// Worth it where nearly every byte of a 2 MiB frame will be written.
-  void prefer_huge_pages();
+  void prefer_huge_pages(bool prefer = true);
 
 private:
   ByteSpan bytes_;
@@ -45,6 +45,7 @@ private:
 /// The cells of a memory. It remembers which pages are elided, and stores neither those nor zeros.
 class SparseMemory {
 public:
+  /// A `dense` one takes huge pages of the host, for as long as it makes good use of them.
   SparseMemory(Bytes size, bool dense);
 
   Bytes size() const { return size_; }
@@ -59,13 +60,19 @@ private:
   struct Page {
     bool written : 1;
     bool elided : 1;
+    bool frame_written : 1; // of the first page of a 2 MiB frame
   };
 
   void clear(std::uint64_t address, Bytes size);
+  void count_first_write(std::uint64_t address);
 
   Bytes size_;
   LazyBytes cells_;
   PageStates<Page> pages_;
+  bool dense_;
+  bool huge_;
+  Count pages_written_ = 0;
+  Count frames_written_ = 0;
 };
 
 } // namespace laegis

@@ -2,8 +2,6 @@
 
 #include "models/base/value.h"
 
-#include <sys/prctl.h>
-
 namespace laegis::traces {
 namespace {
 
@@ -48,10 +46,6 @@ Count Footprint::count(PageMask TracedBlock::* pages) const {
 }
 
 Count Footprint::allocate(Runtime& runtime) {
-  // The simulator keeps HBM in huge pages, where one scattered page would cost its host 2 MiB.
-  if (4 * touched_pages() < pages_per_block * blocks()) {
-    prctl(PR_SET_THP_DISABLE, 1UL, 0UL, 0UL, 0UL);
-  }
   const auto apart = [](const auto& a, const auto& b) { return b.first - a.first != block_size; };
   Count allocations = 0;
   for (auto next = blocks_.begin(); next != blocks_.end(); ++allocations) {
