@@ -56,13 +56,18 @@ void require_same_output(const Sample& one, const Sample& other) {
 
 void against_the_floor() {
   for (const std::string scheme : {"baseline", "laegis-ifn"}) {
-    const std::vector found =
-        fastest({native([] { return triad_floor(usual); }),
-                 program(sized("triad", usual, {"scheme=" + scheme})),
-                 program(sized("triad", usual, {"scheme=" + scheme, "data=timing"}))},
-                rounds);
+    const Job timing = program(sized("triad", usual, {"scheme=" + scheme, "data=timing"}));
+    const auto counters = timing().counters;
+    const Extras extras{true, counters.at("gpu.fault_buffer.faults"), counters.at("driver.faults")};
+    const std::vector found = fastest({native([=] { return triad_floor(usual, extras); }),
+                                       program(sized("triad", usual, {"scheme=" + scheme})), timing,
+                                       native([] { return triad_floor(usual, {}); })},
+                                      2 * rounds);
     require_same_output(found[0], found[1]);
+    require_same_output(found[3], found[1]);
     report("triad 256MiB, " + scheme + ": real data / floor", found[1].wall, found[0].wall,
+           at_most(1.5));
+    report("triad 256MiB, " + scheme + ": real data / bare floor", found[1].wall, found[3].wall,
            at_most(1.5));
     report("triad 256MiB, " + scheme + ": real data / timing mode", found[1].wall, found[2].wall,
            at_least(10));
@@ -93,7 +98,8 @@ void scaling() {
                  program(sized(workload, small * 10, half)), program(sized(workload, small, half))},
                 3);
     const auto per_page = [](const Sample& run) {
-      return 1e6 * run.wall.count() / static_cast<double>(run.migrated_pages);
+      const Count pages = run.counters.at("driver.pages_h2d") + run.counters.at("driver.pages_d2h");
+      return 1e6 * run.wall.count() / static_cast<double>(pages);
     };
     report(workload + ": 640MiB / 64MiB", found[0].wall, found[1].wall, at_most(12));
     report(workload + " at 50% memory, a migrated page: 640MiB / 64MiB", per_page(found[2]),

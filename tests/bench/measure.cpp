@@ -74,9 +74,7 @@ Job program(const std::vector<std::string>& sets, bool traced) {
     Sample sample = in_process(join(words, " "), [&] { execute(words); });
     const auto result = nlohmann::json::parse(std::ifstream{json.path});
     sample.simulated = std::chrono::nanoseconds{result.at("time_ns").get<std::int64_t>()};
-    for (const char* counter : {"driver.pages_h2d", "driver.pages_d2h"}) {
-      sample.migrated_pages += result.at("counters").at(counter).get<Count>();
-    }
+    result.at("counters").get_to(sample.counters);
     if (result.at("config").at("data") == "real") {
       sample.output_sha256 = result.at("output_sha256"); // null, and so an error, if unchecked
     }

@@ -3,6 +3,7 @@
 #include "models/base/units.h"
 
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -15,7 +16,7 @@ struct Sample {
   Seconds wall;
   Bytes peak_memory;
   Seconds simulated{};
-  Count migrated_pages = 0;
+  std::map<std::string, Count> counters{};
   std::string output_sha256{};
 };
 
