@@ -106,7 +106,7 @@ public:
 
   // For workloads that replay a recording.
   void depends_on(Path file) { machine_.context.inputs.push_back(std::move(file)); }
-  /// The next launch or copy call takes this much more host time, and it counts as that call's.
+  /// The next launch or copy call takes this much more host time, or less if it is negative.
   void lengthen_next_call(Time extra) { extra_ += extra; }
   /// As if the application had just written this host memory, but in no time.
   template <class T>

@@ -6,12 +6,14 @@
 
 namespace laegis {
 
+class Context;
+
 /// The data path of every AES-GCM engine on either side of the link; the engine adds the timing.
-/// An elided message gets a symbolic tag of key, nonce and AAD, so a wrong IV still fails.
+/// Timing mode runs no AES. Its tag is a checksum of key, nonce, AAD and any bytes that are not
+/// elided, and those are masked, so a wrong IV or a message that is never opened still fails.
 class AesUnit {
 public:
-  AesUnit(std::string component, const Probes& probes)
-      : component_(std::move(component)), probes_(probes) {}
+  AesUnit(std::string component, const Context& context);
 
   /// Returns the trailer.
   Tag seal(SessionKey& key, const Envelope& envelope, ByteView plaintext, ByteSpan ciphertext,
@@ -22,9 +24,14 @@ public:
   void open(SessionKey& key, const Envelope& envelope, ByteView ciphertext, const Tag& trailer,
             ByteSpan plaintext, Time at) const;
 
+  /// Deciphers as `open` does, and says whether it would accept. No monitor hears of it.
+  bool verifies(SessionKey& key, const Envelope& envelope, ByteView ciphertext, const Tag& trailer,
+                ByteSpan plaintext) const;
+
 private:
   std::string component_;
   const Probes& probes_;
+  bool real_;
 };
 
 } // namespace laegis

@@ -9,7 +9,7 @@ using enum CipherJob::Operation;
 Cipher::Cipher(const sc_core::sc_module_name& name, Context& context)
     : Component(name, context),
       jobs("jobs", [this](const CipherJob& job, Time at) { return run(job, at); }),
-      keys_(context.session_secret()), aes_(this->name(), context.probes),
+      keys_(context.session_secret()), aes_(this->name(), context),
       busy_(context.stats.timer("cpu.cipher.busy_ns")) {}
 
 Time Cipher::run(const CipherJob& job, Time at) {

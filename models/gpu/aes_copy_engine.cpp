@@ -23,7 +23,7 @@ constexpr Bytes trailer_size{sizeof(Tag)};
 class AesCopyEngine : public CopyEngine {
 public:
   AesCopyEngine(const sc_core::sc_module_name& name, Context& context)
-      : CopyEngine(name, context), aes_(this->name(), context.probes),
+      : CopyEngine(name, context), aes_(this->name(), context),
         aes_timed_(context.config[aes_timed]), aes_rate_(context.config[aes_rate]),
         aes_latency_(context.config[aes_latency]),
         pipeline_(context.stats.timer("gpu.copy_engine.aes.busy_ns")),

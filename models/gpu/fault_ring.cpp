@@ -19,7 +19,7 @@ const Param<Count> entries{ring,
 class FaultRing : public FaultBuffer {
 public:
   FaultRing(const sc_core::sc_module_name& name, Context& context)
-      : FaultBuffer(name, context), aes_(this->name(), context.probes),
+      : FaultBuffer(name, context), aes_(this->name(), context),
         sealed_(context.config[gpu_confidential]), size_(context.config[entries]),
         written_(context.stats.counter("gpu.fault_buffer.faults")),
         dropped_(context.stats.counter("gpu.fault_buffer.dropped")) {

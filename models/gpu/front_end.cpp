@@ -33,7 +33,7 @@ bool is_pipelined(const cmd::Command& command) {
 } // namespace
 
 FrontEnd::FrontEnd(const sc_core::sc_module_name& name, Context& context)
-    : Component(name, context), aes_(this->name(), context.probes),
+    : Component(name, context), aes_(this->name(), context),
       sealed_(context.config[gpu_confidential]),
       command_time_(context.config[command_time] / context.config[gpu_clock]),
       doorbell_time_(sealed_ ? context.config[secure_doorbell] : Time{}),

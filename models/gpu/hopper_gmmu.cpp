@@ -120,8 +120,8 @@ private:
   Walk walk(VirtAddr address, Time at) {
     ++walks_;
     Walk walk{walker_.book(at, walk_interval_) + walk_latency_};
-    const std::optional<GpuAddr> directory = find_pde0_table(address, walk);
-    if (!directory) {
+    const GpuAddr* directory = find_pde0_table(address, walk);
+    if (directory == nullptr) {
       return walk;
     }
     const auto pde0 =
@@ -145,11 +145,11 @@ private:
     return walk;
   }
 
-  /// The upper levels are cached until the next invalidation.
-  std::optional<GpuAddr> find_pde0_table(VirtAddr address, Walk& walk) {
+  /// The upper levels are cached until the next invalidation. Null if one of them is missing.
+  const GpuAddr* find_pde0_table(VirtAddr address, Walk& walk) {
     const std::uint64_t prefix = address.value >> mmu::upper_levels.back().low;
     if (const GpuAddr* cached = pde0_tables_.find(prefix)) {
-      return *cached;
+      return cached;
     }
     std::optional<GpuAddr> table = root_;
     for (const BitField level : mmu::upper_levels) {
@@ -158,10 +158,7 @@ private:
             read<std::uint64_t>(*table + mmu::entry_size * level.get(address.value), walk));
       }
     }
-    if (table) {
-      pde0_tables_[prefix] = *table;
-    }
-    return table;
+    return table ? &(pde0_tables_[prefix] = *table) : nullptr;
   }
 
   template <class Entry>

@@ -1,5 +1,6 @@
 #include "platform/monitors/state_dump.h"
 
+#include "models/abi/aes_unit.h"
 #include "models/abi/fault_names.h"
 #include "models/gpu/iv_store.h"
 #include "platform/monitors/page_table_walk.h"
@@ -48,10 +49,10 @@ Json fault_json(const FaultWords& words) {
           {"time_ns", whole_ns(fault.raised)}};
 }
 
-Json sealed_fault_json(const FaultSlot& slot, SessionKey& key, Count number) {
+Json sealed_fault_json(const AesUnit& aes, const FaultSlot& slot, SessionKey& key, Count number) {
   FaultWords words{};
-  const bool verifies = key.gcm.decrypt(key.nonce(number), bytes_of(slot.valid),
-                                        bytes_of(slot.entry), writable_bytes_of(words)) == slot.tag;
+  const bool verifies = aes.verifies(key, {key.nonce(number), bytes_of(slot.valid)},
+                                     bytes_of(slot.entry), slot.tag, writable_bytes_of(words));
   Json entry{{"number", number}};
   entry.update(verifies ? fault_json(words) : Json{{"problem", "it does not verify"}});
   return entry;
@@ -130,6 +131,7 @@ Json StateDump::fault_buffer() {
   const Count pending = slots == 0 ? 0 : (put + slots - get) % slots;
   const bool sealed = read(reg::confidential) != 0;
   SessionKey key{context_.session_secret(), {Purpose::fault, Direction::d2h}};
+  const AesUnit aes{name(), context_};
 
   Json entries = Json::array();
   for (Count i = 0; i < pending; ++i) {
@@ -139,7 +141,7 @@ Json StateDump::fault_buffer() {
         !peek(host_, (ring + fault_slot_size * index).value, writable_bytes_of(slot))) {
       entry["problem"] = "it cannot be read by debug transport";
     } else if (sealed) {
-      entry.update(sealed_fault_json(slot, key, faults_sealed_ - pending + i + 1));
+      entry.update(sealed_fault_json(aes, slot, key, faults_sealed_ - pending + i + 1));
     } else {
       entry.update(fault_json(slot.entry));
     }

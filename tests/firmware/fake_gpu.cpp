@@ -21,7 +21,7 @@ void expect(bool condition, const char* otherwise) {
 FakeGpu::FakeGpu(FakeThreads& threads, FakeMemory<HostAddr>& host, Context& context,
                  Hardware hardware)
     : threads_(threads), host_(host), probes_(context.probes), hardware_(hardware),
-      keys_(context.session_secret()), aes_("fake GPU", context.probes) {
+      keys_(context.session_secret()), aes_("fake GPU", context) {
   for (unsigned index = 0; index <= hardware.copy_engines; ++index) {
     channels_.push_back({index});
     threads.spawn("channel", [this, index] { run(channels_[index]); });

@@ -22,7 +22,7 @@ Envelope envelope_of(const PageMessages& messages, const PageMessage& page) {
 
 FakeHal::FakeHal(FakeThreads& threads, FakeMemory<HostAddr>& memory, FakeGpu& gpu, Context& context)
     : threads_(threads), memory_(memory), gpu_(gpu), secret_(context.session_secret()),
-      keys_(secret_), aes_("fake CPU", context.probes) {}
+      keys_(secret_), aes_("fake CPU", context) {}
 
 void FakeHal::spawn(std::string name, std::function<void()> body) {
   threads_.spawn(std::move(name), std::move(body));

@@ -160,7 +160,7 @@ private:
 class ShortRing : public FaultBuffer {
 public:
   ShortRing(const sc_core::sc_module_name& name, Context& context)
-      : FaultBuffer(name, context), aes_(this->name(), context.probes),
+      : FaultBuffer(name, context), aes_(this->name(), context),
         written_(context.stats.counter("gpu.fault_buffer.second_uses")) {
     registers.add(
         reg::fault_ring, [this] { return ring_.value; },
@@ -223,7 +223,7 @@ const Choice engine_flaw{
 class SerialEngine : public CopyEngine {
 public:
   SerialEngine(const sc_core::sc_module_name& name, Context& context)
-      : CopyEngine(name, context), aes_(this->name(), context.probes),
+      : CopyEngine(name, context), aes_(this->name(), context),
         uses_(context.stats.counter("gpu.copy_engine.second_uses")) {}
 
 private:

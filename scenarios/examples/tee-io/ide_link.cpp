@@ -47,7 +47,7 @@ private:
 /// One end of a direction. It counts its own nonces, so none is sent and a replay cannot verify.
 struct End {
   End(Context& context, Direction direction)
-      : aes("pcie", context.probes), key(context.session_secret(), {Purpose::link, direction}) {}
+      : aes("pcie", context), key(context.session_secret(), {Purpose::link, direction}) {}
 
   Nonce next_nonce() { return key.nonce(++messages); }
 

@@ -1,4 +1,5 @@
 #include "models/abi/aes_unit.h"
+#include "models/abi/context.h"
 #include "tests/models/oracle.h"
 
 #include <set>
@@ -10,6 +11,7 @@ constexpr Word128 rv_limit = Word128{1} << 77;
 constexpr KeyId page_key{Purpose::page, Direction::h2d};
 
 Key secret() { return random_object<Key>(1); }
+Config in_mode(const std::string& mode) { return Config{std::vector<Setting>{{"data", mode}}}; }
 
 TEST_CASE("A bank nonce is RV plus the page and then the ID") {
   CHECK(to_hex(IvEntry{BlockId{5}, 512}.nonce(1)) == "000000000000000010080005");
@@ -90,7 +92,7 @@ TEST_CASE("Each purpose and direction and channel and generation has its own key
 }
 
 TEST_CASE("An AES unit seals a page as OpenSSL does") {
-  const Probes probes;
+  const Context context{Config{}};
   SessionKey key{secret(), page_key};
   const Buffer plaintext = random_bytes(page_size, 2);
   const VirtAddr address{0x7f00'0000'3000};
@@ -98,7 +100,7 @@ TEST_CASE("An AES unit seals a page as OpenSSL does") {
   const oracle::Sealed expected =
       oracle::gcm(key.material.key, envelope.nonce, envelope.aad, plaintext);
 
-  const AesUnit unit{"unit", probes};
+  const AesUnit unit{"unit", context};
   PageBuffer ciphertext{};
   CHECK(same(unit.seal(key, envelope, plaintext, ciphertext, {}), expected.tag));
   CHECK(same(ciphertext, expected.ciphertext));
@@ -109,10 +111,11 @@ TEST_CASE("An AES unit seals a page as OpenSSL does") {
 
 TEST_CASE("A real or symbolic tag verifies only under the same key and nonce and address and ID") {
   const Content content = GENERATE(Content::bytes, Content::elided);
-  Probes probes;
+  Context context{in_mode(GENERATE("real", "timing"))};
   std::vector<bool> verdicts;
-  probes.opened.listen([&](const CipherEvent& event) { verdicts.push_back(event.accepted); });
-  const AesUnit unit{"unit", probes};
+  context.probes.opened.listen(
+      [&](const CipherEvent& event) { verdicts.push_back(event.accepted); });
+  const AesUnit unit{"unit", context};
   SessionKey key{secret(), page_key};
   VirtAddr address{0x7f00'0000'3000};
   Envelope envelope{key.nonce(1), bytes_of(address), 2, address, BlockId{9}, content};
@@ -138,6 +141,26 @@ TEST_CASE("A real or symbolic tag verifies only under the same key and nonce and
   CHECK(failure.channel == 2U);
   CHECK(failure.address == 0x7f00'0000'3000U);
   CHECK(verdicts == std::vector{true, false});
+}
+
+TEST_CASE("In either data mode a message is unreadable until it is opened and every byte counts") {
+  const Context context{in_mode(GENERATE("real", "timing"))};
+  const AesUnit unit{"unit", context};
+  SessionKey key{secret(), page_key};
+  const Buffer plaintext = random_bytes(Bytes{GENERATE(8U, 37U)}, 3);
+  const Envelope envelope{key.nonce(1), {}};
+  Buffer sealed = plaintext;
+  const Tag trailer = unit.seal(key, envelope, sealed, sealed, {});
+  CHECK(sealed != plaintext);
+  Buffer opened(plaintext.size());
+  const auto open = [&] { unit.open(key, envelope, sealed, trailer, opened, {}); };
+  open();
+  CHECK(opened == plaintext);
+  for (std::byte& byte : sealed) {
+    byte ^= std::byte{0x80};
+    CHECK(failure_of(open).status == Status::integrity_failure);
+    byte ^= std::byte{0x80};
+  }
 }
 
 } // namespace
