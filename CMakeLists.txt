@@ -20,7 +20,7 @@ laegis_layer(laegis_base FOLDERS models/base USES PkgConfig::CryptoPP Boost::hea
 laegis_layer(laegis_abi FOLDERS models/abi USES laegis_base)
 laegis_layer(laegis_tlm FOLDERS models/tlm USES laegis_abi laegis_systemc)
 foreach(device cpu pcie gpu hbm)
-  laegis_layer(laegis_${device} FOLDERS models/${device} USES laegis_tlm)
+  laegis_layer(laegis_${device} FOLDERS models/${device} models/${device}/* USES laegis_tlm)
 endforeach()
 laegis_layer(laegis_runtime FOLDERS firmware/runtime USES laegis_abi)
 laegis_layer(laegis_driver FOLDERS firmware/uvm firmware/transfer firmware/streams USES laegis_runtime)

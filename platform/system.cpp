@@ -1,13 +1,14 @@
 #include "platform/system.h"
 
+#include "models/cpu/cache.h"
 #include "models/cpu/cores.h"
 #include "models/cpu/host_memory.h"
-#include "models/cpu/memory_encryption.h"
 #include "models/gpu/copy_engine.h"
 #include "models/gpu/fault_buffer.h"
 #include "models/gpu/front_end.h"
 #include "models/gpu/gmmu.h"
 #include "models/gpu/gsp.h"
+#include "models/gpu/hbm_encryption.h"
 #include "models/gpu/iv_store.h"
 #include "models/gpu/sm_array.h"
 #include "models/hbm/hbm.h"
@@ -29,15 +30,17 @@ struct Cpu : sc_core::sc_module {
       : sc_module(name), memory(host_memory_seam.make(context.config, "memory", context)),
         encryption(memory_encryption_seam.make(context.config, "memory_encryption", context,
                                                memory->size())),
-        controller("memory_controller", context, memory->size()),
+        usable(memory->size() - encryption->reserved()),
+        cache(cache_seam.make(context.config, "cache", context, *encryption)),
+        controller("memory_controller", context, usable),
         memory_port(interposer ? interposer->in : controller.in),
         cipher(cipher_seam.make(context.config, "cipher", context)),
-        cores("cores", context, memory->size()),
+        cores("cores", context, usable),
         root_complex("root_complex",
-                     {{0, memory->size(), &memory_port},
+                     {{0, usable, &memory_port},
                       {interrupt_address.value, page_size, &cores.interrupt_port}}) {
     encryption->memory.bind(memory->port());
-    controller.memory.bind(encryption->in);
+    controller.memory.bind(cache->port());
     if (interposer) {
       interposer->out.bind(controller.in);
     }
@@ -46,10 +49,13 @@ struct Cpu : sc_core::sc_module {
     cores.cipher.connect(cipher->jobs);
     cores.conversions.connect(controller.conversions);
     cores.inquiries.connect(controller.inquiries);
+    cores.retweaks.connect(encryption->retweaks);
   }
 
   std::unique_ptr<Memory> memory;
   std::unique_ptr<MemoryEncryption> encryption;
+  Bytes usable;
+  std::unique_ptr<Cache> cache;
   MemoryController controller;
   TargetPort& memory_port;
   std::unique_ptr<Cipher> cipher;
@@ -59,7 +65,9 @@ struct Cpu : sc_core::sc_module {
 
 struct Gpu : sc_core::sc_module {
   Gpu(const sc_core::sc_module_name& name, Context& context, Memory& hbm, TargetPort& host)
-      : sc_module(name), gsp("gsp", context, hbm.size()), front_end("front_end", context),
+      : sc_module(name),
+        encryption(hbm_encryption_seam.make(context.config, "memory_encryption", context, hbm)),
+        gsp("gsp", context, hbm.size() - encryption->reserved()), front_end("front_end", context),
         sms(sm_seam.make(context.config, "sm", context)),
         gmmu(gmmu_seam.make(context.config, "gmmu", context)),
         fault_buffer(fault_buffer_seam.make(context.config, "fault_buffer", context)),
@@ -75,14 +83,15 @@ struct Gpu : sc_core::sc_module {
     front_end.gmmu.connect(gmmu->orders);
     front_end.sms.connect(sms->orders);
     front_end.iv_store.connect(iv_store->orders);
+    front_end.memory_encryption.connect(encryption->orders);
     sms->mmu.connect(gmmu->translations);
-    sms->memory.bind(hbm.port());
+    sms->memory.connect(encryption->accesses);
     gmmu->faults.connect(fault_buffer->faults);
-    gmmu->memory.bind(hbm.port());
+    gmmu->memory.bind(encryption->port());
     fault_buffer->keys.connect(gsp.key_requests);
     fault_buffer->host.bind(host);
     iv_store->keys.connect(gsp.key_requests);
-    iv_store->memory.bind(hbm.port());
+    iv_store->memory.bind(encryption->port());
     for (Caller<Order>& orders : front_end.copy_engines) {
       CopyEngine& engine = *copy_engines.emplace_back(
           copy_engine_seam.make(context.config, orders.basename(), context));
@@ -90,10 +99,11 @@ struct Gpu : sc_core::sc_module {
       engine.keys.connect(gsp.key_requests);
       engine.ivs.connect(iv_store->requests);
       engine.host.bind(host);
-      engine.memory.bind(hbm.port());
+      engine.memory.bind(encryption->port());
     }
   }
 
+  std::unique_ptr<HbmEncryption> encryption;
   Gsp gsp;
   FrontEnd front_end;
   std::unique_ptr<SmArray> sms;
@@ -142,6 +152,7 @@ System::~System() = default;
 Hal& System::hal() { return parts_->cpu.cores; }
 Memory& System::host_memory() { return *parts_->cpu.memory; }
 Memory& System::hbm() { return *parts_->hbm; }
+TargetPort& System::gpu_memory() { return parts_->gpu.encryption->port(); }
 TargetPort& System::link_from_device() { return parts_->link->from_device; }
 Probe<Span>& System::link_sending() { return parts_->link->sending; }
 TargetPort& System::memory_controller() { return parts_->cpu.controller.in; }

@@ -24,6 +24,8 @@ public:
   Hal& hal();
   Memory& host_memory();
   Memory& hbm();
+  /// HBM as the GPU's own units see it, through any encryption.
+  TargetPort& gpu_memory();
   TargetPort& link_from_device();
   Probe<Span>& link_sending();
   /// These two are reached without crossing the link.

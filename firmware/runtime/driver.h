@@ -13,7 +13,8 @@ enum class Advice : std::uint8_t {
   not_read_mostly,
   prefer_cpu, // the first touch from there brings in the whole block
   prefer_gpu,
-  no_preference
+  no_preference,
+  not_confidential // of blocks that nobody has touched: they may lie and travel in clear
 };
 
 /// What the runtime asks of a driver. It is built and called on the application's thread.

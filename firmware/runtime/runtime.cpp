@@ -34,6 +34,10 @@ const Param<Bytes> module_buffer{
     {"0B", "64MiB"},
     "Memory that each module is loaded through, which a TD must first make shared."};
 
+const Param<bool> preloaded{
+    every_model, "runtime.preload", false,
+    "Whether managed arrays move to the GPU before the measured region, which then times kernels."};
+
 constexpr Count fault_limit = 1000;
 
 /// The watchdog must see that this is no stall.
@@ -45,10 +49,20 @@ void work_in_steps(Machine machine, Time duration) {
   }
 }
 
+/// The smaller of the two strides is an element's size.
+void copy_elements(ByteView from, Bytes from_stride, ByteSpan to, Bytes to_stride, Count count) {
+  for (Count i = 0; i < count; ++i) {
+    std::memcpy(&to[(to_stride * i).value], &from[(from_stride * i).value],
+                std::min(from_stride, to_stride).value);
+  }
+}
+
 } // namespace
 
 Runtime::Runtime(Machine machine, Driver& driver)
-    : machine_(machine), driver_(driver), real_data_(machine.context.real_data()),
+    : machine_(machine), driver_(driver),
+      allocator_(allocator_seam.make(machine.context.config, machine.context.config)),
+      real_data_(machine.context.real_data()),
       allocation_time_(machine.context.config[allocation_time]),
       launch_time_(machine.context.config[launch_time]),
       allocated_(machine.context.stats.counter("runtime.allocated_bytes")),
@@ -78,8 +92,26 @@ VirtAddr Runtime::allocate_bytes(Bytes size, Residence residence) {
   }
   allocated_ += size.value;
   ++machine_.context.progress;
-  return residence == Residence::managed ? driver_.allocate(size)
-                                         : streams().allocate(size, residence);
+  if (residence != Residence::managed) {
+    return streams().allocate(size, residence);
+  }
+  return managed_.insert_or_assign(driver_.allocate(size), size).first->first;
+}
+
+VirtAddr Runtime::allocate_managed(Count size, const Layout& layout) {
+  const VirtAddr base = allocate_bytes(layout.stride * size, Residence::managed);
+  if (!layout.confidential) {
+    driver_.advise(base, managed_.at(base), Advice::not_confidential);
+  }
+  return base;
+}
+
+void Runtime::preload() {
+  for (const auto& [base, size] : managed_) {
+    driver_.prefetch(base, size, Processor::gpu);
+    ++machine_.context.progress;
+  }
+  driver_.synchronize();
 }
 
 void Runtime::populate_on_gpu(VirtAddr base, Bytes size) {
@@ -95,6 +127,7 @@ void Runtime::free_bytes(VirtAddr base) {
   const Doing doing{machine_, Activity::allocation};
   machine_.hal.work(allocation_time_);
   driver_.free(base);
+  managed_.erase(base);
   ++machine_.context.progress;
 }
 
@@ -119,19 +152,32 @@ void Runtime::access(VirtAddr address, Span bytes, AccessType type, Attempt atte
   }
 }
 
-void Runtime::store(VirtAddr address, ByteView from, Content content) {
-  access(address, from, AccessType::write,
+void Runtime::store(Elements to, ByteView from, Content content) {
+  std::vector<std::byte> padded;
+  if (to.stride != to.size) {
+    const Count count = size_of(from) / to.size;
+    padded.resize((to.stride * count).value);
+    copy_elements(from, to.size, padded, to.stride, count);
+    from = padded;
+  }
+  access(to.first, from, AccessType::write,
          [&](VirtAddr at, ByteView part) { return machine_.hal.store(at, part, content); });
 }
 
-void Runtime::load(VirtAddr address, ByteSpan into) {
-  access(address, into, AccessType::read,
+void Runtime::load(Elements from, ByteSpan into) {
+  const Count count = from.stride != from.size ? size_of(into) / from.size : 0;
+  std::vector<std::byte> padded((from.stride * count).value);
+  access(from.first, count > 0 ? padded : into, AccessType::read,
          [&](VirtAddr at, ByteSpan part) { return machine_.hal.load(at, part); });
+  copy_elements(padded, from.stride, into, from.size, count);
 }
 
 void Runtime::begin_gpu_work() {
   Hal& hal = machine_.hal;
   if (!machine_.context.region.started() && !unmeasured_) {
+    if (machine_.context.config[preloaded]) {
+      preload();
+    }
     driver_.prepare();
     hal.synchronize();
     machine_.context.region.start(hal.now());
@@ -250,6 +296,12 @@ void Runtime::measure(bool on) {
   } else if (!unmeasured_) {
     unmeasured_.emplace(machine_, Stage::unmeasured);
   }
+}
+
+void Runtime::measure_on_host(const std::function<void()>& body) {
+  begin_gpu_work();
+  body();
+  synchronize();
 }
 
 void Runtime::work(Time duration) {

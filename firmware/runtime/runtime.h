@@ -1,14 +1,12 @@
 #pragma once
 
+#include "firmware/runtime/allocator.h"
 #include "firmware/runtime/driver.h"
 
 #include <algorithm>
 #include <set>
 
 namespace laegis {
-
-/// In timing mode only steering arrays hold data: those that addresses or branches depend on.
-enum class Role : std::uint8_t { payload, steering };
 
 /// The CUDA-like calls of a workload. Host reads and writes fault as the application's would.
 class Runtime {
@@ -21,16 +19,23 @@ public:
     return {allocate_bytes(Bytes{sizeof(T)} * size, residence), size,
             real_data_ || role == Role::steering};
   }
+  /// Managed memory.
   template <class T>
-  Array<T> allocate(Count size, Role role = Role::payload) {
-    return allocate<T>(Residence::managed, size, role);
+  Array<T> allocate(Count size, Use use = {}) {
+    const Layout layout = allocator_->lay_out(Bytes{sizeof(T)}, use);
+    return {allocate_managed(size, layout), size, real_data_ || use.role == Role::steering,
+            layout.stride};
+  }
+  template <class T>
+  Array<T> allocate(Count size, Role role) {
+    return allocate<T>(size, Use{.role = role});
   }
 
   /// Managed scratch for kernels, which starts out on the GPU and so never faults while there is
   /// room.
   template <class T>
-  Array<T> allocate_on_gpu(Count size, Role role = Role::payload) {
-    const Array<T> array = allocate<T>(size, role);
+  Array<T> allocate_on_gpu(Count size, Use use = {Flow::output}) {
+    const Array<T> array = allocate<T>(size, use);
     populate_on_gpu(array.base, array.bytes());
     return array;
   }
@@ -43,11 +48,12 @@ public:
 
   template <class T>
   void write(const Array<T>& to, Count first, std::type_identity_t<std::span<const T>> from) {
-    store(to.at(first), std::as_bytes(from), to.has_data ? Content::bytes : Content::elided);
+    store({to.at(first), Bytes{sizeof(T)}, to.stride}, std::as_bytes(from),
+          to.has_data ? Content::bytes : Content::elided);
   }
   template <class T>
   void read(const Array<T>& from, Count first, std::type_identity_t<std::span<T>> into) {
-    load(from.at(first), std::as_writable_bytes(into));
+    load({from.at(first), Bytes{sizeof(T)}, from.stride}, std::as_writable_bytes(into));
   }
 
   /// Writes `element(i)` to each index. It is not called for an array without data.
@@ -99,6 +105,8 @@ public:
 
   /// While this is off, GPU work neither starts nor extends the measured region. Synchronises.
   void measure(bool on);
+  /// For a workload of the CPU's: `body` starts or extends the measured region, as a kernel does.
+  void measure_on_host(const std::function<void()>& body);
   /// The application computes on the CPU.
   void work(Time duration);
   Time now() const { return machine_.hal.now(); }
@@ -123,21 +131,30 @@ private:
     Bytes size;
   };
 
+  struct Elements {
+    VirtAddr first;
+    Bytes size;
+    Bytes stride;
+  };
+
   Streams& streams();
   void begin_gpu_work();
   void end_gpu_work_if_idle();
   void load_module_of(const Kernel& kernel);
   void copy_bytes(Extent to, Extent from, Stream stream, bool blocking);
   VirtAddr allocate_bytes(Bytes size, Residence residence);
+  VirtAddr allocate_managed(Count size, const Layout& layout);
+  void preload();
   void populate_on_gpu(VirtAddr base, Bytes size);
   void free_bytes(VirtAddr base);
-  void store(VirtAddr address, ByteView from, Content content);
-  void load(VirtAddr address, ByteSpan into);
+  void store(Elements to, ByteView from, Content content);
+  void load(Elements from, ByteSpan into);
   template <class Span, class Attempt>
   void access(VirtAddr address, Span bytes, AccessType type, Attempt attempt);
 
   Machine machine_;
   Driver& driver_;
+  std::unique_ptr<Allocator> allocator_;
   bool real_data_;
   Time allocation_time_;
   Time launch_time_;
@@ -150,6 +167,7 @@ private:
   std::optional<Doing> gpu_work_in_flight_;
   std::optional<InStage> unmeasured_;
   std::set<std::string> loaded_kernels_;
+  std::map<VirtAddr, Bytes> managed_;
   Count streams_created_ = 0;
   Time extra_{};
 };

@@ -18,7 +18,7 @@ void Verifier::compare(const Chunk& chunk, ByteView found, ByteView wanted) {
                            chunk.first + index,
                            to_hex(found.subspan(offset.value, chunk.element.value)),
                            to_hex(wanted.subspan(offset.value, chunk.element.value))),
-               (chunk.address + offset).value};
+               (chunk.address + chunk.stride * index).value};
 }
 
 } // namespace laegis

@@ -23,7 +23,7 @@ public:
         for (Count i = 0; i < count; ++i) {
           wanted[i] = expected(first + i);
         }
-        compare({name, array.at(first), first, Bytes{sizeof(T)}},
+        compare({name, array.at(first), first, Bytes{sizeof(T)}, array.stride},
                 std::as_bytes(std::span{found}.first(count)), std::as_bytes(std::span{wanted}));
       }
     }
@@ -47,6 +47,7 @@ private:
     VirtAddr address;
     Count first;
     Bytes element;
+    Bytes stride;
   };
 
   void compare(const Chunk& chunk, ByteView found, ByteView wanted);

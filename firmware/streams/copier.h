@@ -10,10 +10,11 @@ struct Piece {
   VirtAddr address; // in that block
   GpuAddr gpu;
   Bytes size;
+  VirtAddr device; // what is mapped to `gpu`
 
   HostAddr host() const { return *block->frames + (address - block->base); }
   Piece part(Bytes offset, Bytes length) const {
-    return {block, address + offset, gpu + offset, length};
+    return {block, address + offset, gpu + offset, length, device + offset};
   }
   /// The pages of the block that it touches.
   PageRun pages() const {

@@ -137,7 +137,7 @@ CopyJob StreamDriver::job_for(VirtAddr to, VirtAddr from, Bytes size, Stream str
     const Bytes offset = device.offset_in(block_size);
     job.pieces.push_back(
         {parts_.space.find(host), host, *parts_.space.find(device)->chunk + offset,
-         std::min({size - done, chunk - host.offset_in(chunk), block_size - offset})});
+         std::min({size - done, chunk - host.offset_in(chunk), block_size - offset}), device});
   }
   return job;
 }

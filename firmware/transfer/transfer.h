@@ -45,6 +45,13 @@ public:
 
   virtual ~Transfer() = default;
 
+  /// Host frames for a block that has none.
+  virtual HostAddr allocate_frames(Hal& hal, const VaBlock& block) {
+    return hal.allocate(page_size * block.pages, Sharing::td_private);
+  }
+  /// The block has a new chunk, and `push` is the first to use it.
+  virtual void chunk_given(VaBlock& /*block*/, Push& /*push*/) {}
+
   /// The pages are in the block's chunk once the push is complete.
   virtual void to_gpu(VaBlock& block, const PageMask& pages, Push& push) = 0;
   /// The pages, which may be none, are in its frames once the push and its actions are complete.

@@ -41,6 +41,7 @@ void Migrator::fix_on_gpu(const std::vector<VaBlock*>& blocks) {
       VaBlock& block = *blocks[i];
       make_room(block);
       block.on_gpu = block.all();
+      transfer_.chunk_given(block, push);
       tables_.add(block, push);
       push.add(cmd::Zero{*block.chunk, block.pages});
       tables_.map(block, push);
@@ -102,12 +103,16 @@ void Migrator::to_gpu(VaBlock& block, const PageMask& pages, const PageMask& exc
   const PageMask invalidated = block.on_cpu & exclusive;
   log(block, "gpu", copied, untouched);
 
+  Push push{channels_.channel_of(block.id)};
+  if (block.on_gpu.none()) {
+    transfer_.chunk_given(block, push);
+  }
+
   // The application loses write access before the first page is read.
   block.on_gpu |= pages;
   block.on_cpu -= exclusive;
   map_for_cpu(machine_.hal, block);
 
-  Push push{channels_.channel_of(block.id)};
   if (copied.any()) {
     transfer_.to_gpu(block, copied, push);
   }
@@ -132,7 +137,7 @@ void Migrator::to_cpu(VaBlock& block, const PageMask& pages, const PageMask& exc
   hal.synchronize();
   block.held = true;
   if (!block.frames) {
-    block.frames = hal.allocate(page_size * block.pages, Sharing::td_private);
+    block.frames = transfer_.allocate_frames(hal, block);
   }
   const PageMask arriving = pages - block.on_cpu;
   const PageMask copied = arriving & block.on_gpu;

@@ -92,6 +92,7 @@ public:
       case Advice::prefer_cpu: block->preferred = Processor::cpu; break;
       case Advice::prefer_gpu: block->preferred = Processor::gpu; break;
       case Advice::no_preference: block->preferred.reset(); break;
+      case Advice::not_confidential: block->confidential &= block->frames || block->chunk; break;
       }
     }
     lock_.unlock();

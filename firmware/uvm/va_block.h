@@ -20,6 +20,7 @@ struct VaBlock {
   PageMask in_transit{};      // on the CPU, but not deciphered yet
   PageMask read_mostly{};
   std::optional<Processor> preferred{};
+  bool confidential = true;
   bool held = false; // a migration is under way
 
   const PageMask& resident_on(Processor processor) const {

@@ -12,6 +12,7 @@ struct Region {
   Count height;
   Count pitch;
   bool has_data;
+  Bytes stride{sizeof(T)};
 };
 
 /// A view of managed memory, for host code and kernels alike.
@@ -21,13 +22,18 @@ struct Array {
   Count size = 0;
   /// False for payload in timing mode: accesses take their time but move no bytes.
   bool has_data = true;
+  /// From one element to the next. An allocator may pad them; the calls that take arrays allow for
+  /// it.
+  Bytes stride{sizeof(T)};
 
-  constexpr Bytes bytes() const { return Bytes{sizeof(T)} * size; }
-  constexpr VirtAddr at(Count index) const { return base + Bytes{sizeof(T)} * index; }
-  constexpr Array part(Count first, Count count) const { return {at(first), count, has_data}; }
+  constexpr Bytes bytes() const { return stride * size; }
+  constexpr VirtAddr at(Count index) const { return base + stride * index; }
+  constexpr Array part(Count first, Count count) const {
+    return {at(first), count, has_data, stride};
+  }
   constexpr Region<T> slice(Count first, Count count) const { return tile(first, count, 1, count); }
   constexpr Region<T> tile(Count first, Count width, Count height, Count pitch) const {
-    return {at(first), width, height, pitch, has_data};
+    return {at(first), width, height, pitch, has_data, stride};
   }
 };
 

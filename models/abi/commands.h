@@ -123,9 +123,20 @@ struct SkipIvs {
       "Adds to this channel's counter of messages to the GPU, as copies of nothing would."};
 };
 
-using Command =
-    std::variant<CopyToGpu, CopyToHost, Decrypt, Encrypt, Zero, WriteEntries, InvalidateTlb, Replay,
-                 Cancel, AdvanceIv, RotateChannelKeys, RotateBankKeys, Acquire, Launch, SkipIvs>;
+/// In a `tweak` field: the chunk is not enciphered.
+inline constexpr std::uint64_t in_clear = ~std::uint64_t{0};
+
+struct SetTweak {
+  GpuAddr gpu;
+  std::uint64_t tweak;
+  static constexpr Info info{"SET_TWEAK", "gpu, tweak",
+                             "Says under which address a 2 MiB chunk is enciphered in the CPU's "
+                             "domain, or with all ones that it is in clear."};
+};
+
+using Command = std::variant<CopyToGpu, CopyToHost, Decrypt, Encrypt, Zero, WriteEntries,
+                             InvalidateTlb, Replay, Cancel, AdvanceIv, RotateChannelKeys,
+                             RotateBankKeys, Acquire, Launch, SkipIvs, SetTweak>;
 
 Info info_of(const Command& command);
 /// One command of each kind, in the order of their opcodes.

@@ -46,6 +46,8 @@ public:
   RandomStream random(std::string_view name) const;
   Key secret(std::string_view name) const;
   Key session_secret() const { return secret("session"); }
+  /// What enciphers host memory under a KeyID. A GPU in the CPU's domain is given the TD's.
+  Key memory_key(std::uint16_t key_id) const { return secret("tme-mk " + std::to_string(key_id)); }
 };
 
 } // namespace laegis

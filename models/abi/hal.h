@@ -94,6 +94,10 @@ public:
   virtual void write(HostAddr address, ByteView from) = 0;
   virtual void copy(HostAddr to, HostAddr from, Bytes size) = 0;
   virtual void zero_pages(HostAddr first, Count pages) = 0;
+  /// Has fresh private pages enciphered as if they lay at `address`. False if the CPU cannot.
+  virtual bool encipher_as(HostAddr /*first*/, Count /*pages*/, VirtAddr /*address*/) {
+    return false;
+  }
 
   /// Replaces the CPU's page protection for a VA block. Never changes threads.
   virtual void map_user(VirtAddr block, const UserMapping& mapping) = 0;

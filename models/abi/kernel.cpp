@@ -30,6 +30,21 @@ void BlockTask::promise_type::operator delete(void* frame, std::size_t size) {
 #endif
 }
 
+void Block::spread_last_access(Bytes element, Bytes stride) {
+  accesses_.back().padded = true;
+  const Access packed = accesses_.back();
+  if (packed.row_size == element) {
+    return;
+  }
+  accesses_.pop_back();
+  for (Count row = 0; row < packed.rows; ++row) {
+    std::byte* buffer =
+        packed.buffer != nullptr ? packed.buffer + (packed.row_size * row).value : nullptr;
+    accesses_.push_back({packed.type, packed.row(row), element, packed.row_size / element, stride,
+                         nullptr, buffer, nullptr, true});
+  }
+}
+
 void Block::refuse_small_buffer(VirtAddr address) {
   device_error("gpu.sm", "a kernel's local buffer is smaller than its access", address.value);
 }

@@ -26,6 +26,7 @@ struct Access {
   const std::uint32_t* indices; // if set, row i is at base + indices[i] * pitch
   std::byte* buffer;            // null if the data is elided
   Combine combine = nullptr;
+  bool padded = false; // each row is one element, and nothing else shares its 16-byte blocks
 
   VirtAddr row(Count i) const { return base + pitch * (indices != nullptr ? indices[i] : i); }
 };
@@ -94,8 +95,13 @@ private:
     auto* bytes = const_cast<std::byte*>(std::as_bytes(buffer).data());
     const Bytes element{sizeof(T)};
     accesses_.push_back({type, region.first, element * region.width, region.height,
-                         element * region.pitch, indices, region.has_data ? bytes : nullptr});
+                         region.stride * region.pitch, indices, region.has_data ? bytes : nullptr});
+    if (region.stride != element) [[unlikely]] {
+      spread_last_access(element, region.stride);
+    }
   }
+
+  void spread_last_access(Bytes element, Bytes stride);
 
   [[noreturn]] static void refuse_small_buffer(VirtAddr address);
 

@@ -48,6 +48,10 @@ KeyMaterial derive_key(const Key& session_secret, KeyId id);
 /// The nonce of a key's `count`th message, from 1: count and channel, XORed with the mask.
 Nonce counter_nonce(const Nonce& mask, unsigned channel, Count count);
 
+/// The KeyID of the TD's private pages, and the data unit of their cipher.
+inline constexpr std::uint16_t td_key_id = 1;
+inline constexpr Bytes line_size = 64_B;
+
 /// The most pages that a channel may send in one direction under one key.
 inline constexpr Count page_counter_limit = 0xffff'ffff;
 

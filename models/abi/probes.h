@@ -150,6 +150,15 @@ struct Release {
   const WithheldSeal& seal;
 };
 
+/// A memory's counter-mode engine has enciphered consecutive units, each with a pad of its own.
+struct PadUse {
+  Time time;
+  std::string_view engine; // each has one key, and one size of unit
+  std::uint64_t address;
+  Bytes unit;
+  std::span<const Count> counters;
+};
+
 struct Probes {
   Probe<Span> span;
   Probe<BatchRecord> batch;
@@ -163,6 +172,7 @@ struct Probes {
   Probe<LogLine> log;
   Probe<StageEdge> stage;
   Probe<Release> release;
+  Probe<PadUse> pad;
 };
 
 } // namespace laegis

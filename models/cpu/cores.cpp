@@ -137,6 +137,12 @@ void Cores::zero_pages(HostAddr first, Count pages) {
   }
 }
 
+bool Cores::encipher_as(HostAddr first, Count pages, VirtAddr address) {
+  Retweak request{first, pages, address};
+  busy_until(retweaks.call(request, now()));
+  return request.granted;
+}
+
 void Cores::map_user(VirtAddr block, const UserMapping& mapping) {
   if (mapping.readable.any()) {
     user_pages_[block.value] = mapping;

@@ -3,6 +3,7 @@
 #include "models/base/range_allocator.h"
 #include "models/cpu/cipher.h"
 #include "models/cpu/memory_controller.h"
+#include "models/cpu/memory_encryption.h"
 #include "models/cpu/scheduler.h"
 #include "models/cpu/secret_buffers.h"
 
@@ -22,6 +23,7 @@ public:
   Caller<CipherJob> cipher{"cipher"};
   Caller<Conversion> conversions{"conversions"};
   Caller<Inquiry> inquiries{"inquiries"};
+  Caller<Retweak> retweaks{"retweaks"};
   Target interrupt_port;
 
   Time now() const override { return scheduler_.now(); }
@@ -45,6 +47,7 @@ public:
   void write(HostAddr address, ByteView from) override;
   void copy(HostAddr to, HostAddr from, Bytes size) override;
   void zero_pages(HostAddr first, Count pages) override;
+  bool encipher_as(HostAddr first, Count pages, VirtAddr address) override;
 
   void map_user(VirtAddr block, const UserMapping& mapping) override;
   bool load(VirtAddr address, ByteSpan into) override;

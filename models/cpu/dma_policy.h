@@ -10,8 +10,10 @@ class DmaPolicy {
 public:
   virtual ~DmaPolicy() = default;
 
-  /// An access that is admitted goes through memory encryption under the TD's key.
   virtual bool admits(const Transaction& transaction) const = 0;
+  /// Whether what is admitted moves the stored ciphertext. If not, it goes through memory
+  /// encryption under the TD's key.
+  virtual bool passes_ciphertext() const { return false; }
 };
 
 inline const Seam<DmaPolicy, const Config&> dma_policy_seam{

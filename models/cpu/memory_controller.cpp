@@ -41,17 +41,21 @@ Time MemoryController::transport(const Transaction& transaction, Time at) {
   const auto private_pages = trust_domain_ ? std::ranges::count(pages, Sharing::td_private) : 0;
   const bool entitled = private_pages == 0 || may_reach_private_pages(transaction);
   const bool admitted = entitled && (private_pages == 0 || private_pages == std::ssize(pages));
+  Attributes& attributes = transaction.attributes;
+  attributes.ciphertext = admitted && private_pages > 0 &&
+                          attributes.requester == Requester::device &&
+                          dma_policy_->passes_ciphertext();
   if (!transaction.debug) {
     follow_secrets(transaction, admitted, private_pages > 0, at);
-    if (admitted && (!withheld_.empty() || transaction.attributes.withheld != nullptr)) {
+    if (admitted && (!withheld_.empty() || attributes.withheld != nullptr)) {
       follow_withheld(transaction, private_pages > 0, at);
     }
   }
   if (admitted) {
-    transaction.attributes.key_id = private_pages == 0 ? 0 : td_key_id;
+    attributes.key_id = private_pages == 0 || attributes.ciphertext ? 0 : td_key_id;
     return memory.forward(transaction, at);
   }
-  if (transaction.attributes.requester == Requester::hypervisor && !transaction.is_write()) {
+  if (attributes.requester == Requester::hypervisor && !transaction.is_write()) {
     std::ranges::fill(transaction.data(), std::byte{});
   } else {
     transaction.refuse(entitled ? "one access covers both private and shared pages"
@@ -72,7 +76,8 @@ void MemoryController::follow_secrets(const Transaction& transaction, bool admit
   const std::span pages = secret_.over(transaction.address(), transaction.size());
   const bool is_write = transaction.is_write();
   if (!is_write) {
-    attributes.secret = admitted && std::ranges::find(pages, true) != pages.end();
+    attributes.secret =
+        admitted && !attributes.ciphertext && std::ranges::find(pages, true) != pages.end();
   }
   // A write that is refused has crossed the link all the same.
   const bool on_link = attributes.requester == Requester::device && !attributes.link_sealed;
@@ -81,8 +86,10 @@ void MemoryController::follow_secrets(const Transaction& transaction, bool admit
   }
   const bool replaces_all = attributes.requester == Requester::trust_domain &&
                             transaction.size() == page_size * pages.size();
-  if (is_write && admitted && (attributes.secret || replaces_all)) {
-    std::ranges::fill(pages, attributes.secret);
+  // Ciphertext under the TD's key will be read as the application's plaintext.
+  const bool holds_secret = attributes.secret || attributes.ciphertext;
+  if (is_write && admitted && (holds_secret || replaces_all)) {
+    std::ranges::fill(pages, holds_secret);
   }
 }
 

@@ -30,8 +30,6 @@ struct Inquiry {
 /// auditor.
 class MemoryController : public Component {
 public:
-  static constexpr std::uint16_t td_key_id = 1;
-
   MemoryController(const sc_core::sc_module_name& name, Context& context, Bytes memory_size);
 
   Target in;

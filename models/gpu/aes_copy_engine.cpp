@@ -61,12 +61,12 @@ private:
 
   void execute(const cmd::CopyToHost& copy) {
     const Time start = issued_;
-    for_each_message(
-        copy, [&](Count /*index*/, const cmd::Copy& part, ByteSpan in, ByteSpan /*out*/) {
-          const Initiator::Reply got = memory.read(part.gpu.value, in, issued_);
-          return host.write(part.host.value, in, got.done,
-                            {.content = got.content, .cargo = Cargo::page, .secret = true});
-        });
+    for_each_message(copy, [&](Count /*index*/, const cmd::Copy& part, ByteSpan in,
+                               ByteSpan /*out*/) {
+      const Initiator::Reply got = memory.read(part.gpu.value, in, issued_);
+      return host.write(part.host.value, in, got.done,
+                        {.content = got.content, .cargo = Cargo::page, .secret = !got.ciphertext});
+    });
     context().breakdown.add(Activity::link, start, finished_);
   }
 

@@ -19,7 +19,8 @@ public:
   Initiator memory{"memory"};
 
 private:
-  /// Pass on each page's `Content`, mark DMA with its `Cargo`, and mark plaintext as `secret`.
+  /// Pass on each page's `Content`, mark DMA with its `Cargo`, and mark what leaves
+  /// unsealed as `secret`, unless the memory says that it is `ciphertext`.
   /// Seal and open through an `AesUnit`, which the audit listens to.
   virtual Time obey(Order& order, Time at) = 0;
 };

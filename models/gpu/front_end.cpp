@@ -180,6 +180,9 @@ Time FrontEnd::dispatch(Channel& channel, Order& order, Time at) {
   if (is_one_of<cmd::RotateBankKeys>(command)) {
     return iv_store.call(order, gsp.call(order, at));
   }
+  if (is_one_of<cmd::SetTweak>(command)) {
+    return memory_encryption.call(order, at);
+  }
   if (channel.engine == nullptr) {
     device_error(name(), fmt::format("{} needs a copy engine, and channel {} has none",
                                      cmd::info_of(command).name, channel.index));

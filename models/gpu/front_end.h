@@ -23,6 +23,7 @@ public:
   Caller<Order> sms{"sms"};
   Caller<Order> iv_store{"iv_store"};
   Caller<Order> gsp{"gsp"};
+  Caller<Order> memory_encryption{"memory_encryption"};
 
 private:
   struct Channel {

@@ -30,6 +30,7 @@ Time LoadStoreUnit::retry(unsigned sm, Remainders& missed, Time at) {
 void LoadStoreUnit::begin(unsigned sm, Time at) {
   sm_ = sm;
   start_ = done_ = at;
+  operations_ = 0;
   access_ = nullptr;
 }
 
@@ -74,8 +75,10 @@ bool LoadStoreUnit::translate(VirtAddr address) {
 
 void LoadStoreUnit::flush() {
   if (!extents_.empty()) {
-    done_ = std::max(
-        done_, memory_.transfer(extents_, access_->type, access_->combine, translated_) + latency_);
+    MemoryAccess request{*access_, extents_};
+    done_ = std::max(done_, memory_.call(request, translated_) + latency_);
+    start_ = request.holds_up ? done_ : start_;
+    operations_ += request.operations;
     extents_.clear();
   }
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/gpu/messages.h"
-#include "models/tlm/direct_port.h"
+#include "models/tlm/sockets.h"
 
 #include <optional>
 
@@ -20,12 +20,15 @@ public:
   };
   using Remainders = std::vector<Remainder>;
 
-  LoadStoreUnit(Caller<Translation>& mmu, DirectPort& memory, Time latency, Count& bytes_moved)
+  LoadStoreUnit(Caller<Translation>& mmu, Caller<MemoryAccess>& memory, Time latency,
+                Count& bytes_moved)
       : mmu_(mmu), memory_(memory), latency_(latency), bytes_moved_(bytes_moved) {}
 
   /// Both return when the parts that hit are done, and leave the others in `missed`.
   Time issue(unsigned sm, std::span<const Access> accesses, Remainders& missed, Time at);
   Time retry(unsigned sm, Remainders& missed, Time at);
+  /// The arithmetic that the last of those calls added to its block's.
+  Count operations() const { return operations_; }
 
 private:
   void begin(unsigned sm, Time at);
@@ -34,7 +37,7 @@ private:
   void flush();
 
   Caller<Translation>& mmu_;
-  DirectPort& memory_;
+  Caller<MemoryAccess>& memory_;
   Time latency_;
   Count& bytes_moved_;
 
@@ -43,6 +46,7 @@ private:
   Time start_{};
   Time translated_{};
   Time done_{};
+  Count operations_ = 0;
   const Access* access_ = nullptr;
   Translation::Mapping mapping_{};
   std::optional<VirtAddr> missing_page_;

@@ -1,8 +1,9 @@
 #pragma once
 
 #include "models/abi/commands.h"
-#include "models/abi/fault_entry.h"
+#include "models/abi/kernel.h"
 #include "models/abi/keys.h"
+#include "models/tlm/sideband.h"
 
 /// What the GPU's units ask of each other through their sockets.
 namespace laegis {
@@ -28,6 +29,15 @@ struct Translation {
   AccessType access;
   unsigned sm;
   Mapping mapping{};
+};
+
+/// From an SM to its memory: the parts of one access that are translated. Each lies within one
+/// 2 MiB frame.
+struct MemoryAccess {
+  const Access& access;
+  std::span<const Extent> extents;
+  Count operations = 0;  // answer: arithmetic that it adds to the block's own
+  bool holds_up = false; // answer: the block's next access starts only when this one is done
 };
 
 /// To the GSP, for a key's current generation. The answer holds until the next rotation.

@@ -203,6 +203,7 @@ private:
     const Time done = resident.missed.empty()
                           ? unit_.issue(resident.sm, accesses, resident.missed, at)
                           : unit_.retry(resident.sm, resident.missed, at);
+    resident.block.compute(unit_.operations());
     context().progress += done > at ? 1 : 0;
     resident.hits_done = std::max(resident.hits_done, done);
     if (resident.missed.empty()) {

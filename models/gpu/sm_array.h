@@ -3,11 +3,11 @@
 #include "models/base/seam.h"
 #include "models/gpu/messages.h"
 #include "models/tlm/component.h"
-#include "models/tlm/direct_port.h"
+#include "models/tlm/sockets.h"
 
 namespace laegis {
 
-/// Runs kernels, and raises `Context::progress` as it does. `mmu` takes one call at a time.
+/// Runs kernels, and raises `Context::progress` as it does. Its ports take one call at a time.
 class SmArray : public Component {
 public:
   SmArray(const sc_core::sc_module_name& name, Context& context)
@@ -15,7 +15,7 @@ public:
 
   Callee<Order> orders;
   Caller<Translation> mmu{"mmu"};
-  DirectPort memory{"memory"};
+  Caller<MemoryAccess> memory{"memory"};
 
 private:
   /// REPLAY; CANCEL; INVALIDATE_TLB, which returns when no access holds a translation; and LAUNCH,

@@ -3,17 +3,6 @@
 #include <algorithm>
 
 namespace laegis {
-namespace {
-
-void apply(std::byte* memory, const Extent& extent, AccessType type, Combine combine) {
-  switch (type) {
-  case AccessType::read: std::memcpy(extent.data, memory, extent.size.value); break;
-  case AccessType::write: std::memcpy(memory, extent.data, extent.size.value); break;
-  case AccessType::atomic: combine(memory, extent.data); break;
-  }
-}
-
-} // namespace
 
 Time DirectPort::transfer(std::span<const Extent> extents, AccessType type, Combine combine,
                           Time at) {
@@ -27,7 +16,7 @@ Time DirectPort::transfer(std::span<const Extent> extents, AccessType type, Comb
   auto* memory = reinterpret_cast<std::byte*>(dmi_.get_dmi_ptr());
   for (const Extent& extent : extents) {
     if (extent.data != nullptr) {
-      apply(memory + (extent.address - dmi_.get_start_address()), extent, type, combine);
+      apply_access(memory + (extent.address - dmi_.get_start_address()), extent, type, combine);
     }
   }
   const bool write = type != AccessType::read;
@@ -66,7 +55,7 @@ Time DirectPort::transport(const Extent& extent, AccessType type, Combine combin
     at = read(extent.address, scratch_, at).done;
   }
   if (!elided) {
-    apply(scratch_.data(), extent, type, combine);
+    apply_access(scratch_.data(), extent, type, combine);
   }
   if (type != AccessType::read) {
     at =

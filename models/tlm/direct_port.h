@@ -5,6 +5,16 @@
 
 namespace laegis {
 
+/// Does one extent's part of an access, on the bytes at `memory`.
+inline void apply_access(std::byte* memory, const Extent& extent, AccessType type,
+                         Combine combine) {
+  switch (type) {
+  case AccessType::read: std::memcpy(extent.data, memory, extent.size.value); break;
+  case AccessType::write: std::memcpy(memory, extent.data, extent.size.value); break;
+  case AccessType::atomic: combine(memory, extent.data); break;
+  }
+}
+
 /// An initiator that uses DMI where the memory grants it, and transactions where it does not.
 class DirectPort : public Initiator {
 public:

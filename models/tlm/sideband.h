@@ -37,6 +37,8 @@ struct Attributes {
   bool secret = false;        // set with `content`: the bytes came from the application's plaintext
   bool idealised = false;     // set by the initiator: a memory should book no time for it
   bool link_sealed = false;   // set by a link that enciphered and authenticated it on the wire
+  bool ciphertext = false;    // set by a memory's controller: the bytes stay as they are enciphered
+  bool in_module = false;     // set by an engine inside a memory module: it does not cross the link
   std::uint16_t key_id = 0;   // set by the memory controller; 0 is no encryption
   std::string_view refusal{}; // set by a target that answers with an error
   DmiMeter* meter = nullptr;  // set by a target that grants DMI

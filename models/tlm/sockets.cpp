@@ -126,6 +126,24 @@ Time Initiator::write(std::uint64_t address, ByteView from, Time at, const Attri
   return send(tlm::TLM_WRITE_COMMAND, address, data, at, attributes).done;
 }
 
+void Initiator::write_untimed(std::uint64_t address, ByteView from) {
+  send_untimed(tlm::TLM_WRITE_COMMAND, address, {const_cast<std::byte*>(from.data()), from.size()});
+}
+
+Content Initiator::read_untimed(std::uint64_t address, ByteSpan into) {
+  return send_untimed(tlm::TLM_READ_COMMAND, address, into);
+}
+
+Content Initiator::send_untimed(tlm::tlm_command command, std::uint64_t address, ByteSpan data) {
+  const Lease lease{*this, command, address, data, {}};
+  const Transaction transaction = lease.transaction(true);
+  forward(transaction, global_time());
+  if (!transaction.payload.is_response_ok()) {
+    fail(transaction, address);
+  }
+  return transaction.attributes.content;
+}
+
 Time Initiator::forward(const Transaction& transaction, Time at) {
   Payload& payload = transaction.payload;
   if (transaction.debug) {
@@ -178,7 +196,8 @@ inline Initiator::Reply Initiator::send(tlm::tlm_command command, std::uint64_t 
   if (!transaction.payload.is_response_ok()) {
     fail(transaction, address);
   }
-  return {done, transaction.attributes.content, transaction.attributes.secret};
+  const Attributes& answer = transaction.attributes;
+  return {done, answer.content, answer.secret, answer.ciphertext};
 }
 
 void Initiator::fail(const Transaction& refused, std::uint64_t address) const {

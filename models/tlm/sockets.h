@@ -90,6 +90,7 @@ public:
     Time done;
     Content content;
     bool secret;
+    bool ciphertext;
   };
 
   explicit Initiator(const char* name);
@@ -98,6 +99,10 @@ public:
   /// An error response ends the run as a device error.
   Reply read(std::uint64_t address, ByteSpan into, Time at, const Attributes& attributes = {});
   Time write(std::uint64_t address, ByteView from, Time at, const Attributes& attributes = {});
+
+  /// By debug transport, for a model that puts off work whose time it has charged already.
+  void write_untimed(std::uint64_t address, ByteView from);
+  Content read_untimed(std::uint64_t address, ByteSpan into);
 
   /// Passes on a transaction, debug or not, with its response.
   Time forward(const Transaction& transaction, Time at);
@@ -118,6 +123,7 @@ private:
 
   Reply send(tlm::tlm_command command, std::uint64_t address, ByteSpan data, Time at,
              const Attributes& attributes);
+  Content send_untimed(tlm::tlm_command command, std::uint64_t address, ByteSpan data);
   Time transport(Payload& payload, Time at);
   [[noreturn]] void fail(const Transaction& refused, std::uint64_t address) const;
   PooledPayload* grow_pool();

@@ -37,6 +37,7 @@ set(public_headers
   models/abi/registers.h
 
   # The runtime API, and the seams of the workload and the whole driver
+  firmware/runtime/allocator.h
   firmware/runtime/driver.h
   firmware/runtime/machine.h
   firmware/runtime/runtime.h
@@ -70,6 +71,7 @@ set(public_headers
   models/tlm/sparse_memory.h
 
   # The hardware seams, and what the parts of one device share
+  models/cpu/cache.h
   models/cpu/cipher.h
   models/cpu/cpu_parameters.h
   models/cpu/dma_policy.h
@@ -79,6 +81,7 @@ set(public_headers
   models/gpu/fault_buffer.h
   models/gpu/gmmu.h
   models/gpu/gpu_parameters.h
+  models/gpu/hbm_encryption.h
   models/gpu/interrupt.h
   models/gpu/iv_store.h
   models/gpu/key_port.h

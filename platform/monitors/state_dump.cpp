@@ -65,7 +65,7 @@ StateDump::StateDump(std::ostream& out, Context& context, System& system, std::o
     : sc_module(name), out_(out), context_(context), system_(system), at_(at) {
   registers_.bind(system.registers());
   host_.bind(system.memory_controller());
-  hbm_.bind(system.hbm().port());
+  hbm_.bind(system.gpu_memory());
   context.probes.sealed.listen([this](const CipherEvent& message) {
     faults_sealed_ += message.key.id.purpose == Purpose::fault ? 1 : 0;
   });

@@ -9,7 +9,7 @@ const Sets pingpong{"workload.model=pingpong", "workload.footprint=1MiB", "workl
 
 /// Every seam but the firmware's and the workload's. Each must have a model called "second".
 std::vector<std::string> hardware_seams() {
-  for (const std::string name : {"memories", "host_parts", "gpu_units"}) {
+  for (const std::string name : {"memories", "host_parts", "gpu_units", "memory_fronts"}) {
     load_plugin(LAEGIS_TEST_PLUGINS "/lib" + name + ".so", "the test");
   }
   std::vector<std::string> seams;
@@ -33,7 +33,7 @@ Json run_verified(const Sets& sets) {
 
 TEST_CASE("Each hardware seam takes a second model and the output stays the same") {
   const std::vector<std::string> seams = hardware_seams();
-  REQUIRE(seams.size() >= 11);
+  REQUIRE(seams.size() >= 13);
   const Json stock = run_verified(pingpong);
   for (const std::string& seam : seams) {
     INFO("tests/plugins must have a model 'second' of " << seam);

@@ -81,7 +81,8 @@ private:
       return std::nullopt;
     }
     const Extent extent{(mapping.frame + (address - mapping.base)).value, size, data};
-    return memory.transfer({&extent, 1}, access.type, access.combine, translated);
+    MemoryAccess part{access, {&extent, 1}};
+    return memory.call(part, translated);
   }
 
   Count& uses_;

@@ -15,6 +15,7 @@ struct CoresRig : Bench {
     cores.cipher.connect(cipher->jobs);
     cores.conversions.connect(conversions.port);
     cores.inquiries.connect(inquiries.port);
+    cores.retweaks.connect(retweaks.port);
     cipher->memory.bind(memory.port);
   }
 
@@ -40,6 +41,7 @@ struct CoresRig : Bench {
   FakeMemory device{16_KiB, 500ns};
   Inbox<Conversion> conversions;
   Inbox<Inquiry> inquiries;
+  Inbox<Retweak> retweaks;
   std::unique_ptr<Cipher> cipher = cipher_seam.make(context.config, "cipher", context);
   Cores cores{"cores", context, memory_size};
   Hal& hal = cores;

@@ -174,7 +174,7 @@ TEST_CASE("Only the TD's accesses to private pages carry its KeyID") {
     rig.port.fetch(private_page, 64_B, from_td);
     rig.port.fetch(shared_page, 64_B, from_td);
     rig.port.fetch(shared_page, 64_B, keyed);
-    CHECK(rig.dram.visits.at(0).attributes.key_id == MemoryController::td_key_id);
+    CHECK(rig.dram.visits.at(0).attributes.key_id == td_key_id);
     CHECK(rig.dram.visits.at(1).attributes.key_id == 0);
     CHECK(rig.dram.visits.at(2).attributes.key_id == 0);
     CHECK(is_refused("both private and shared",

@@ -24,6 +24,7 @@ struct FrontEndRig : Bench {
     add_unit("sms", front_end.sms);
     add_unit("iv_store", front_end.iv_store);
     add_unit("gsp", front_end.gsp);
+    add_unit("memory_encryption", front_end.memory_encryption);
   }
 
   /// A unit takes its next command at once, and works on for `duration`.

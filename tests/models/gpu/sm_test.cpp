@@ -1,4 +1,5 @@
 #include "models/gpu/sm_array.h"
+#include "models/tlm/direct_port.h"
 #include "tests/models/gpu/fakes.h"
 
 #include <numeric>
@@ -18,7 +19,8 @@ using Body = std::function<BlockTask(Block&)>;
 struct SmRig : Bench {
   SmRig() : Bench({{"gpu.sm.count", "2"}, {"gpu.clock", "1GHz"}}) {
     sms->mmu.connect(mmu);
-    sms->memory.bind(hbm.port);
+    sms->memory.connect(accesses);
+    direct.bind(hbm.port);
     for (Count index = 0; index < numbers.size; ++index) {
       hbm.put(place_of(index), bytes_of(static_cast<int>(index)));
     }
@@ -52,6 +54,11 @@ struct SmRig : Bench {
   std::set<Count> missed;
   FakeMemory hbm{page_size * pages, 100ns};
   Callee<Translation> mmu{"mmu", std::bind_front(&SmRig::translate, this)};
+  DirectPort direct{"direct"};
+  Callee<MemoryAccess> accesses{"accesses", [this](MemoryAccess& each, Time at) {
+                                  return direct.transfer(each.extents, each.access.type,
+                                                         each.access.combine, at);
+                                }};
   std::unique_ptr<SmArray> sms = sm_seam.make(context.config, "sms", context);
   Commander front_end{sms->orders};
 };
