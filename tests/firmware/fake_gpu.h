@@ -103,6 +103,7 @@ private:
   void execute(Channel& channel, const cmd::InvalidateTlb& range);
   void execute(Channel& channel, const cmd::Replay& replay);
   void execute(Channel& /*channel*/, const cmd::Cancel& /*cancel*/) {}
+  void execute(Channel& /*channel*/, const cmd::SetTweak& /*tweak*/) {}
   void execute(Channel& channel, const cmd::AdvanceIv& advance);
   static void execute(Channel& channel, const cmd::RotateChannelKeys& rotate);
   void execute(Channel& channel, const cmd::RotateBankKeys& rotate);

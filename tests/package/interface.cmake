@@ -1,6 +1,6 @@
 # The fingerprint of the installed headers, without comments and blanks, when their interface
 # version was last considered.
-set(considered "512cd2c13bfd7570d2d9eeb0b46cab4b1d3dee8244d0f6ce213690eeaff22640")
+set(considered "d610286b76a805d2c75709d76a7943e29f4363620b9ef96c67b3b2d702b75780")
 
 include(${SOURCE}/platform/cmake/PublicHeaders.cmake)
 foreach(header IN LISTS public_headers)
