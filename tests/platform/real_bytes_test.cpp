@@ -119,8 +119,11 @@ std::pair<Page, Tag> openssl_gcm(const Key& key, const Nonce& nonce, ByteView aa
 
 /// The page's three forms after a run.
 struct Journey {
-  explicit Journey(const std::string& scheme, const std::string& workload = "test-one-page")
-      : context(Scenario{"", {"workload.model=" + workload, "scheme=" + scheme}}.resolve().config),
+  explicit Journey(const std::string& scheme, const std::string& workload = "test-one-page",
+                   const Sets& more = {})
+      : context(Scenario{"", Sets{"workload.model=" + workload, "scheme=" + scheme} + more}
+                    .resolve()
+                    .config),
         system(context, Interposer{tap.in, tap.out}) {
     GpuAddr frame;
     context.probes.command.listen([&](const CommandEvent& event) {
@@ -189,6 +192,25 @@ TEST_CASE("under baseline a page is XTS in DRAM and GCM on the link and plaintex
 }
 TEST_CASE("under baseline a copy is XTS in DRAM and GCM on the link and plaintext in HBM") {
   check_under_counter("test-one-copy", 3); // after two channels for paging and one for launches
+}
+
+void check_in_one_domain(Journey& journey, std::uint64_t tweak) {
+  const Page ciphertext =
+      openssl_xts(journey.context.secret("tme-mk 1"), HostAddr{tweak}, known_page());
+  CHECK(journey.in_dram == ciphertext);
+  CHECK(journey.tap.fetched[Cargo::page] == ciphertext);
+  CHECK(journey.in_hbm == ciphertext);
+}
+
+TEST_CASE("under lite a page is the same XTS everywhere with its virtual address as the tweak") {
+  Journey journey{"lite"};
+  check_in_one_domain(journey, page_address.value);
+}
+TEST_CASE("under lite a stock TME-MK will do if the tweak is the host frame's address") {
+  Journey journey{"lite",
+                  "test-one-page",
+                  {"driver.transfer.tweak=physical", "cpu.memory_encryption.model=tme-mk"}};
+  check_in_one_domain(journey, journey.tap.home.value);
 }
 
 TEST_CASE("under plain a page is plaintext everywhere") {
