@@ -3,6 +3,7 @@
 #include "firmware/runtime/workload.h"
 #include "models/base/text.h"
 #include "models/tlm/run_kernel.h"
+#include "models/tlm/trailing_checks.h"
 #include "platform/monitors/watchdog.h"
 #include "platform/system.h"
 
@@ -102,6 +103,14 @@ std::optional<Failure> run_slices(Context& context, const Application& applicati
   }
 }
 
+/// Data that fails such a check is the cause of whatever else went wrong.
+void finish_checks(Memory& memory, std::optional<Failure>& failure) {
+  auto* checks = dynamic_cast<TrailingChecks*>(&memory);
+  if (std::optional<Failure> late = checks != nullptr ? checks->finish_checks() : std::nullopt) {
+    failure = std::move(late);
+  }
+}
+
 } // namespace
 
 Outcome simulate(Context& context, System& system, Workload& workload,
@@ -117,6 +126,7 @@ Outcome simulate(Context& context, System& system, Workload& workload,
     context.region.extend_to(outcome.ended);
   }
   application.report(outcome);
+  finish_checks(system.host_memory(), outcome.failure);
   return outcome;
 }
 
