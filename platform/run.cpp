@@ -40,6 +40,9 @@ Run::Run(Setup setup, const Recordings& recordings)
   if (recordings.capture != nullptr && !context_.real_data()) {
     context_.config.refuse("data", "must be real for --capture");
   }
+  if (injector_) {
+    injector_->tap(system_.host_memory());
+  }
   record_batches(context_.probes, recordings.batches);
   capture_messages(context_.probes, recordings.capture);
 }

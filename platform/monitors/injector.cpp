@@ -36,6 +36,19 @@ Injector::Injector(const sc_core::sc_module_name& name, Context& context,
   });
 }
 
+void Injector::tap(Memory& memory) {
+  const auto attack = std::ranges::find_if(attacks_, &Injection::is_on_cxl, &Attack::injection);
+  if (attack == attacks_.end()) {
+    return;
+  }
+  auto* link = dynamic_cast<cxl::Tappable*>(&memory);
+  if (link == nullptr) {
+    context().config.refuse("cpu.memory.model",
+                            "must be cxl for the injection at " + attack->injection.place);
+  }
+  link->tap(std::bind_front(&Injector::see_flits, this));
+}
+
 Injector::Report Injector::report(std::size_t injection) const {
   const Attack& attack = attacks_.at(injection);
   if (!attack.outcome.empty()) {
@@ -119,6 +132,39 @@ void Injector::see(const Piece& piece) {
     }
   }
   traffic.previous.at(piece.is_trailer ? 1 : 0) = std::move(original);
+}
+
+// The victim is the flit's worth of slots that holds the message's first line.
+void Injector::see_flits(cxl::Message& message) {
+  if (!message.has_data) {
+    return;
+  }
+  const Stream stream = message.direction == Direction::d2h ? Stream::cxl_read : Stream::cxl_write;
+  Traffic& traffic = traffic_[stream];
+  ++traffic.messages;
+  const auto offset = static_cast<std::ptrdiff_t>((cxl::slot_size * message.lines).value);
+  const auto line = message.bytes.begin() + offset;
+  std::vector<std::byte> flit(line, line + line_size.value);
+  std::vector<std::byte> original = flit;
+  for (Attack& attack : attacks_) {
+    const Injection& injection = attack.injection;
+    if (injection.target != stream || injection.nth != traffic.messages) {
+      continue;
+    }
+    attack.outcome = fmt::format("fired on message {}", injection.nth);
+    if (injection.kind == Kind::replay) {
+      flit = traffic.previous.front();
+    } else if (injection.kind == Kind::drop) {
+      flit.clear();
+    } else if (!flit.empty()) {
+      flit[3] ^= std::byte{0x40}; // a float's exponent
+    }
+  }
+  std::ranges::copy(flit, line);
+  if (flit.empty()) {
+    message.bytes.erase(line, line + line_size.value);
+  }
+  traffic.previous.front() = std::move(original);
 }
 
 void Injector::alter(Attack& attack, const Piece& piece, const Traffic& traffic) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/cpu/cxl/message.h"
 #include "platform/scenario/injection.h"
 #include "platform/system.h"
 
@@ -21,6 +22,8 @@ public:
            const std::vector<Injection>& injections);
 
   Interposer interposer() { return {in_, memory_}; }
+  /// Gets onto the link of a CXL memory, if an injection aims there.
+  void tap(Memory& memory);
   Report report(std::size_t injection) const;
 
 private:
@@ -51,6 +54,7 @@ private:
   void before_read(const Transaction& transaction);
   void after_write(const Transaction& transaction);
   void see(const Piece& piece);
+  void see_flits(cxl::Message& message);
   void alter(Attack& attack, const Piece& piece, const Traffic& traffic);
   void swap_with_next(Attack& attack, const Piece& piece, Count number);
   bool neighbour_is_pending(const Piece& piece);

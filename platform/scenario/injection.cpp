@@ -11,7 +11,8 @@ namespace laegis {
 namespace {
 
 const std::vector<std::string> kinds{"flip", "replay", "swap", "drop", "snoop", "dma"};
-const std::vector<std::string> targets{"h2d", "d2h", "command", "fault", "private"};
+const std::vector<std::string> targets{"h2d",     "d2h",      "command",  "fault",
+                                       "private", "cxl-read", "cxl-write"};
 
 std::size_t choose(const Setting& field, const std::vector<std::string>& names) {
   const auto found = std::ranges::find(names, normalised(field.text));
@@ -63,6 +64,9 @@ Injection parse_injection(const std::vector<Setting>& fields, const std::string&
   if ((injection.kind == snoop || injection.kind == dma) !=
       (injection.target == Injection::Target::private_page)) {
     throw refuse("snoop and dma go with the target private, and the other kinds do not");
+  }
+  if (injection.kind == swap && injection.is_on_cxl()) {
+    throw refuse("a flit can be flipped, replayed or dropped, but not swapped");
   }
   if (injection.kind == replay && injection.nth < 2) {
     throw refuse("a replay repeats the message before, so nth must be at least 2");

@@ -7,12 +7,14 @@ namespace laegis {
 /// One `[[inject]]` of a scenario.
 struct Injection {
   enum class Kind : std::uint8_t { flip, replay, swap, drop, snoop, dma };
-  enum class Target : std::uint8_t { h2d, d2h, command, fault, private_page };
+  enum class Target : std::uint8_t { h2d, d2h, command, fault, private_page, cxl_read, cxl_write };
 
   Kind kind;
   Target target;
   Count nth;
   std::string place;
+
+  bool is_on_cxl() const { return target == Target::cxl_read || target == Target::cxl_write; }
 };
 
 std::string name_of(Injection::Kind kind);

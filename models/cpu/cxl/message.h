@@ -22,7 +22,8 @@ struct Mac {
 /// What one access sends in one direction: a slot of header for each line, and then any data.
 struct Message {
   Direction direction;
-  Count headers = 0;
+  Count lines = 0;
+  bool has_data = false;
   Count slots = 0; // all but those of MACs
   std::vector<Mac> macs{};
   std::vector<std::byte> bytes{}; // of the slots; empty unless something looks at them

@@ -34,8 +34,9 @@ OneWay::OneWay(Context& context, Direction direction)
 
 OneWay::Arrival OneWay::send(HostAddr address, Bytes size, ByteView data, Passage ready) {
   const Lines lines{address, size};
-  message_.headers = lines.count;
-  message_.slots = lines.count * (data.empty() ? 1 : 1 + slots_per_line);
+  message_.lines = lines.count;
+  message_.has_data = !data.empty();
+  message_.slots = lines.count * (message_.has_data ? 1 + slots_per_line : 1);
   const Count mac_slots = ide_.frame(message_);
   const Count slots = message_.slots + mac_slots;
   slots_ += slots;
