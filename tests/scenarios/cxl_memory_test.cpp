@@ -3,7 +3,7 @@
 namespace laegis::test {
 namespace {
 
-const Sets triad{"workload.model=triad", "workload.footprint=1MiB"};
+const Sets triad{"workload.model=triad", "workload.footprint=1MiB", "cpu.cache.model=none"};
 
 /// A scenario that attacks the nth access of its target.
 std::string attack(const Folder& folder, const std::string& kind, const std::string& target,
