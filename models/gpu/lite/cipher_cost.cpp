@@ -45,7 +45,7 @@ CipherCost::CipherCost(const Config& config)
 
 Count CipherCost::charge(MemoryAccess& request, const CipherBlocks& blocks) const {
   const Access& access = request.access;
-  const Count moved = count(blocks.all(), CipherBlocks::block);
+  const Count moved = count(blocks.all(), xts_block);
   const Count tweaks = count(blocks.all(), line_size);
   const Count read_first = access.type == AccessType::atomic  ? moved
                            : access.type == AccessType::write ? blocks.shared().size()

@@ -1,11 +1,12 @@
 #pragma once
 
 #include "models/base/config.h"
-#include "models/gpu/lite/cipher_blocks.h"
+#include "models/gpu/cipher_blocks.h"
 
 namespace laegis {
 
 inline constexpr Model lite_model{"gpu.memory_encryption", "lite"};
+inline constexpr Bytes xts_block = 16_B;
 
 /// What XTS in software costs an SM. No instruction is simulated: the shuffles that gather four
 /// threads' words into a cipher block are counted, and their two optimisations are switches.

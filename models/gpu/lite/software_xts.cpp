@@ -68,7 +68,7 @@ private:
 
     Time done = load(access.type == AccessType::write ? blocks_.shared() : blocks_.all(), at);
     if (access.buffer != nullptr) {
-      exchange_with_kernel(request);
+      blocks_.exchange(request);
     }
     if (access.type != AccessType::read) {
       apply(&Xts::encrypt);
@@ -91,13 +91,6 @@ private:
     for (const Extent& lines : blocks_.lines()) {
       const ByteSpan bytes{lines.data, lines.size.value};
       (xts_.*operation)(tweak_of(lines.address), bytes, bytes);
-    }
-  }
-
-  void exchange_with_kernel(const MemoryAccess& request) const {
-    for (std::size_t i = 0; i < request.extents.size(); ++i) {
-      apply_access(blocks_.place_of(i), request.extents[i], request.access.type,
-                   request.access.combine);
     }
   }
 
@@ -126,7 +119,7 @@ private:
   Target port_;
   Xts xts_;
   CipherCost cost_;
-  CipherBlocks blocks_;
+  CipherBlocks blocks_{xts_block, line_size};
   std::vector<std::uint64_t> tweaks_; // of each chunk's first line
   PageStates<bool> cleared_;
   Count& aes_calls_;

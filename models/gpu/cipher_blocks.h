@@ -4,10 +4,11 @@
 
 namespace laegis {
 
-/// The 16-byte cipher blocks that one access of a kernel touches, with room for their bytes.
+/// The cipher blocks that one access touches, with room for their bytes.
 class CipherBlocks {
 public:
-  static constexpr Bytes block = 16_B;
+  /// A `block` is the least that can be enciphered by itself, and a `line` is one or more.
+  CipherBlocks(Bytes block, Bytes line) : block_(block), line_(line) {}
 
   /// Forgets the last access, and leaves the room filled with zeros.
   void cover(const MemoryAccess& request);
@@ -18,17 +19,19 @@ public:
   std::span<const Extent> shared() const { return shared_; }
   /// The whole lines round the blocks. None overlap, and all the extents above point into them.
   std::span<const Extent> lines() const { return lines_; }
-  /// Where the bytes of the access's extent number `index` lie.
-  std::byte* place_of(std::size_t index) const { return places_[index]; }
+  /// Does the access on the room, which must hold plaintext.
+  void exchange(const MemoryAccess& request) const;
 
 private:
   void find_lines(std::span<const Extent> extents);
   void add_blocks(const Access& access, const Extent& extent, std::byte* place);
 
+  Bytes block_;
+  Bytes line_;
   std::vector<Extent> all_;
   std::vector<Extent> shared_;
   std::vector<Extent> lines_;
-  std::vector<std::byte*> places_;
+  std::vector<std::byte*> places_; // of each extent of the access
   std::vector<std::byte> room_;
 };
 

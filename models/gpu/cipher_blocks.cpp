@@ -1,9 +1,13 @@
-#include "models/gpu/lite/cipher_blocks.h"
+#include "models/gpu/cipher_blocks.h"
+
+#include "models/tlm/direct_port.h"
 
 #include <algorithm>
 
 namespace laegis {
 namespace {
+
+constexpr Bytes padded_element = 16_B;
 
 std::uint64_t end_of(const Extent& extent) { return extent.address + extent.size.value; }
 
@@ -47,9 +51,15 @@ void CipherBlocks::cover(const MemoryAccess& request) {
   }
 }
 
+void CipherBlocks::exchange(const MemoryAccess& request) const {
+  for (std::size_t i = 0; i < request.extents.size(); ++i) {
+    apply_access(places_[i], request.extents[i], request.access.type, request.access.combine);
+  }
+}
+
 void CipherBlocks::find_lines(std::span<const Extent> extents) {
   for (const Extent& extent : extents) {
-    all_.push_back(widened({extent.address, extent.size, nullptr}, line_size));
+    all_.push_back(widened({extent.address, extent.size, nullptr}, line_));
   }
   std::ranges::sort(all_, {}, &Extent::address);
   for (const Extent& next : all_) {
@@ -71,21 +81,21 @@ void CipherBlocks::find_lines(std::span<const Extent> extents) {
 }
 
 void CipherBlocks::add_blocks(const Access& access, const Extent& extent, std::byte* place) {
-  const Extent blocks = widened({extent.address, extent.size, place}, block);
+  const Extent blocks = widened({extent.address, extent.size, place}, block_);
   // A gather is not coalesced here, since it is not without a cipher.
   if (access.indices != nullptr || !join(all_, blocks)) {
     all_.push_back(blocks);
   }
-  if (access.padded) {
+  if (access.padded && block_ <= padded_element) {
     return;
   }
   const bool ragged_start = blocks.address != extent.address;
   if (ragged_start) {
-    shared_.push_back({blocks.address, block, blocks.data});
+    shared_.push_back({blocks.address, block_, blocks.data});
   }
-  if (end_of(blocks) != end_of(extent) && !(ragged_start && blocks.size == block)) {
-    const Bytes last = blocks.size - block;
-    shared_.push_back({blocks.address + last.value, block,
+  if (end_of(blocks) != end_of(extent) && !(ragged_start && blocks.size == block_)) {
+    const Bytes last = blocks.size - block_;
+    shared_.push_back({blocks.address + last.value, block_,
                        place != nullptr ? blocks.data + last.value : nullptr});
   }
 }

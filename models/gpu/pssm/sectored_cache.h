@@ -1,0 +1,51 @@
+#pragma once
+
+#include "models/base/units.h"
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+namespace laegis::pssm {
+
+/// The tags of a write-back LRU cache whose lines fill a sector at a time. Sectors go by number.
+class SectoredCache {
+public:
+  static constexpr Count sectors_per_line = 4;
+  static constexpr Count ways = 16;
+
+  explicit SectoredCache(Count sets) : lines_(sets * ways), sets_(sets) {}
+
+  /// Returns whether the sector was there; it is now. `evicted` gets each dirty one that it ousts.
+  template <class Evicted>
+  bool touch(Count sector, bool write, Evicted evicted) {
+    const Count tag = sector / sectors_per_line;
+    const std::span set = std::span{lines_}.subspan(sets_ == 1 ? 0 : tag % sets_ * ways, ways);
+    const auto found = std::ranges::find(set.first(ways - 1), tag, &Line::tag);
+    Line line = *found;
+    if (line.tag != tag) {
+      for (Count i = 0; i < sectors_per_line; ++i) {
+        if ((line.dirty >> i & 1) != 0) {
+          evicted(line.tag * sectors_per_line + i);
+        }
+      }
+      line = {tag};
+    }
+    const unsigned bit = 1U << sector % sectors_per_line;
+    std::move_backward(set.begin(), found, found + 1);
+    set.front() = {tag, line.valid | bit, line.dirty | (write ? bit : 0)};
+    return (line.valid & bit) != 0;
+  }
+
+private:
+  struct Line {
+    Count tag = 0;
+    unsigned valid = 0; // a bit for each sector
+    unsigned dirty = 0;
+  };
+
+  std::vector<Line> lines_; // of each set, the one used last comes first
+  Count sets_;
+};
+
+} // namespace laegis::pssm
