@@ -25,6 +25,23 @@ const Param<Time> quantum{every_model,
                           "How far a thread may run ahead of the others. It changes the speed of "
                           "the simulation, and hardly its result."};
 
+const Param<bool> hbm_confidentiality{
+    every_model, "promises.hbm_confidentiality", false,
+    "Checked against gpu.memory_encryption: HBM holds confidential arrays only as ciphertext."};
+const Param<bool> hbm_integrity{
+    every_model, "promises.hbm_integrity", false,
+    "Checked against gpu.memory_encryption: what is altered in HBM is detected when it is read."};
+
+void hold_to_promises(const Config& config, HbmEncryption::Protection offered) {
+  using enum HbmEncryption::Protection;
+  for (const auto& [promise, needed] :
+       {std::pair{&hbm_confidentiality, enciphered}, {&hbm_integrity, authenticated}}) {
+    if (config[*promise] && offered < needed) {
+      config.refuse(promise->key(), "this gpu.memory_encryption.model does not keep that promise");
+    }
+  }
+}
+
 struct Cpu : sc_core::sc_module {
   Cpu(const sc_core::sc_module_name& name, Context& context, std::optional<Interposer> interposer)
       : sc_module(name), memory(host_memory_seam.make(context.config, "memory", context)),
@@ -77,6 +94,7 @@ struct Gpu : sc_core::sc_module {
                                 {reg::fault_base, reg::window, &fault_buffer->registers},
                                 {reg::iv_base, reg::window, &iv_store->registers},
                                 {reg::channel_base, reg::window, &front_end.registers}}) {
+    hold_to_promises(context.config, encryption->protection());
     front_end.host.bind(host);
     front_end.keys.connect(gsp.key_requests);
     front_end.gsp.connect(gsp.orders);

@@ -166,6 +166,7 @@ struct Probes {
   Probe<CipherEvent> opened;
   Probe<CommandEvent> command;
   Probe<Exposure> exposure;
+  Probe<Exposure> unauthenticated; // on the link with no tag, be it plaintext or not
   Probe<RegisterAccess> register_access;
   Probe<Interrupt> interrupt;
   Probe<QueueDepth> depth;

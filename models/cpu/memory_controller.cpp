@@ -84,6 +84,10 @@ void MemoryController::follow_secrets(const Transaction& transaction, bool admit
   if (attributes.secret && (on_link || (is_write && !is_private))) {
     context().probes.exposure({at, HostAddr{transaction.address()}, transaction.size(), on_link});
   }
+  if (on_link && (attributes.secret || attributes.ciphertext)) {
+    context().probes.unauthenticated(
+        {at, HostAddr{transaction.address()}, transaction.size(), true});
+  }
   const bool replaces_all = attributes.requester == Requester::trust_domain &&
                             transaction.size() == page_size * pages.size();
   // Ciphertext under the TD's key will be read as the application's plaintext.

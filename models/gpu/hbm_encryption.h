@@ -10,6 +10,8 @@ namespace laegis {
 /// Stands between all the GPU's units and HBM.
 class HbmEncryption : public Component {
 public:
+  enum class Protection : std::uint8_t { none, enciphered, authenticated };
+
   HbmEncryption(const sc_core::sc_module_name& name, Context& context, Memory& hbm)
       : Component(name, context),
         accesses("accesses", [this](MemoryAccess& each, Time at) { return serve(each, at); }),
@@ -21,6 +23,8 @@ public:
   virtual TargetPort& port() = 0;
   /// What it keeps for its metadata, in whole 2 MiB frames at the top of HBM.
   virtual Bytes reserved() const { return {}; }
+  /// What a scheme may promise of HBM. Each level includes the one before.
+  virtual Protection protection() const { return Protection::none; }
 
   Callee<MemoryAccess> accesses; // of kernels, which see plaintext
   Callee<Order> orders;

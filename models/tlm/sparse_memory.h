@@ -23,13 +23,14 @@ private:
   ByteSpan bytes_;
 };
 
-/// One byte of state for each page of an address space; all start as `State{}`.
+/// State for each page of an address space. All of it starts as zeros.
 template <class State>
 class PageStates {
-  static_assert(sizeof(State) == 1);
+  static_assert(std::is_trivially_copyable_v<State>);
 
 public:
-  explicit PageStates(Bytes space) : states_(Bytes{divide_up(space, page_size) + 1}) {}
+  explicit PageStates(Bytes space)
+      : states_(Bytes{sizeof(State)} * (divide_up(space, page_size) + 1)) {}
 
   State& of(std::uint64_t address) const { return over(address, 1_B).front(); }
   std::span<State> over(std::uint64_t address, Bytes size) const {

@@ -6,11 +6,14 @@ namespace laegis {
 namespace {
 
 const Param<bool> unique_nonces{every_model, "promises.unique_nonces", true,
-                                "Audited: under one key, a nonce seals at most one message."};
+                                "Audited: under one key, a nonce seals at most one message, and a "
+                                "memory's counters only rise."};
 const Param<bool> confidentiality{
     every_model, "promises.confidentiality", true,
     "Audited: the application's plaintext never reaches shared memory or the link."};
-
+const Param<bool> link_integrity{
+    every_model, "promises.link_integrity", true,
+    "Audited: the application's data crosses the GPU's link only under a tag."};
 const Param<bool> sealed_commands{
     every_model, "promises.sealed_commands", true,
     "Audited: the GPU obeys only channels whose pushes it authenticates."};
@@ -28,6 +31,12 @@ Auditor::Auditor(Context& context) : unique_nonces_(context.config[unique_nonces
   }
   if (context.config[confidentiality]) {
     probes.exposure.listen([this](const Exposure& exposure) { exposed(exposure); });
+  }
+  if (context.config[link_integrity]) {
+    probes.unauthenticated.listen([this](const Exposure& exposure) { unauthenticated(exposure); });
+  }
+  if (unique_nonces_) {
+    probes.pad.listen([this](const PadUse& use) { padded(use); });
   }
 }
 
@@ -93,6 +102,28 @@ void Auditor::check_sealed(const CommandEvent& event) {
                     "a command crossed the link in clear, and nothing authenticates it",
                     std::nullopt, event.channel});
   }
+}
+
+void Auditor::padded(const PadUse& use) {
+  if (const std::optional<PadLedger::Reuse> reuse = pads_.spend(use)) {
+    ++tally_.nonce_reuses;
+    evidence_.time = use.time;
+    throw RunError({Status::audit_failure, std::string{use.engine},
+                    fmt::format("a pad may be used twice: this address is enciphered under counter "
+                                "{}, and was under {} before",
+                                reuse->counter, reuse->highest),
+                    reuse->address});
+  }
+}
+
+void Auditor::unauthenticated(const Exposure& exposure) {
+  evidence_.time = exposure.time;
+  throw RunError(
+      {Status::audit_failure, "pcie",
+       fmt::format("{} of the application's data crossed the link without a tag, against "
+                   "promises.link_integrity",
+                   to_text(exposure.size)),
+       exposure.address.value});
 }
 
 void Auditor::exposed(const Exposure& exposure) {

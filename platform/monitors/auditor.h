@@ -4,6 +4,7 @@
 #include "models/base/errors.h"
 #include "platform/monitors/message_history.h"
 #include "platform/monitors/nonce_ledger.h"
+#include "platform/monitors/pad_ledger.h"
 
 #include <set>
 
@@ -44,13 +45,16 @@ private:
                             Time time, Failure failure);
   void opened(const CipherEvent& message);
   void check_sealed(const CommandEvent& event);
+  void padded(const PadUse& use);
   [[noreturn]] void exposed(const Exposure& exposure);
+  [[noreturn]] void unauthenticated(const Exposure& exposure);
 
   bool unique_nonces_;
   std::set<unsigned> sealed_channels_;
   Tally tally_;
   Evidence evidence_;
   NonceLedger ledger_;
+  PadLedger pads_;
   MessageHistory history_;
 };
 

@@ -18,6 +18,7 @@ public:
         aes_calls_(context.stats.counter("gpu.memory_encryption.aes_blocks")) {}
 
   TargetPort& port() override { return port_; }
+  Protection protection() const override { return Protection::enciphered; }
 
 private:
   using Operation = void (Xts::*)(std::uint64_t, ByteView, ByteSpan) const;

@@ -38,6 +38,7 @@ public:
 
   TargetPort& port() override { return port_; }
   Bytes reserved() const override { return metadata_.reserved(); }
+  Protection protection() const override { return Protection::authenticated; }
 
 private:
   Time serve(MemoryAccess& request, Time at) override {
