@@ -16,8 +16,8 @@ public:
     const RandomInput x_values{runtime, "x", n_};
     const Matrix<float> a{a_values.managed(runtime), n_};
     const auto x = x_values.managed(runtime);
-    const auto ax = runtime.allocate<float>(n_);
-    const auto y = runtime.allocate<float>(n_);
+    const auto ax = runtime.allocate<float>(n_, {Flow::output});
+    const auto y = runtime.allocate<float>(n_, {Flow::output});
 
     runtime.launch(MatrixVector{Walk::row, a, x, ax}.kernel("atax rows"));
     runtime.launch(MatrixVector{Walk::column, a, ax, y}.kernel("atax columns"));

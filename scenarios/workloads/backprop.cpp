@@ -182,11 +182,14 @@ public:
   void run(Runtime& runtime, Verifier& verifier) override {
     const Count blocks = divide_up(n_, rows_per_block);
     const auto matrix = [&] {
-      return Matrix<float>{runtime.allocate<float>((n_ + 1) * pitch), pitch};
+      return Matrix<float>{runtime.allocate<float>((n_ + 1) * pitch, {Flow::both}), pitch};
     };
-    const Arrays a{
-        runtime.allocate<float>(n_ + 1), matrix(), runtime.allocate<float>(blocks * hidden),
-        runtime.allocate<float>(hidden), matrix(), matrix()};
+    const Arrays a{runtime.allocate<float>(n_ + 1, {Flow::input}),
+                   matrix(),
+                   runtime.allocate<float>(blocks * hidden, {Flow::output}),
+                   runtime.allocate<float>(hidden, {Flow::input}),
+                   matrix(),
+                   matrix()};
     const Network network{runtime, n_};
     runtime.fill(a.inputs, [&](Count i) { return network.input(i); });
     runtime.fill(a.products.cells, [&](Count i) { return network.weight(i); });

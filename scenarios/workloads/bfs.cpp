@@ -111,13 +111,14 @@ public:
 
   void run(Runtime& runtime, Verifier& verifier) override {
     const RandomGraph graph{n_, runtime.random("degrees"), runtime.random("targets")};
-    const Arrays g{runtime.allocate<Node>(n_, Role::steering),
-                   runtime.allocate<Index>(graph.edges, Role::steering),
-                   runtime.allocate<Flag>(n_, Role::steering),
-                   runtime.allocate<Flag>(n_, Role::steering),
-                   runtime.allocate<Flag>(n_, Role::steering),
-                   runtime.allocate<std::int32_t>(n_),
-                   runtime.allocate<Flag>(1, Role::steering)};
+    const auto steering = [](Flow flow) { return Use{flow, Pattern::irregular, Role::steering}; };
+    const Arrays g{runtime.allocate<Node>(n_, steering(Flow::input)),
+                   runtime.allocate<Index>(graph.edges, steering(Flow::input)),
+                   runtime.allocate<Flag>(n_, steering(Flow::both)),
+                   runtime.allocate<Flag>(n_, steering(Flow::output)),
+                   runtime.allocate<Flag>(n_, steering(Flow::both)),
+                   runtime.allocate<std::int32_t>(n_, {Flow::both, Pattern::irregular}),
+                   runtime.allocate<Flag>(1, steering(Flow::output))};
     const auto only_source = [](Count i) { return static_cast<Flag>(i == 0); };
     const auto clear = [](Count) { return Flag{0}; };
     runtime.fill(g.nodes, [&](Count i) { return graph.nodes[i]; });

@@ -18,8 +18,8 @@ public:
     const Matrix<float> a{a_values.managed(runtime), n_};
     const auto r = r_values.managed(runtime);
     const auto p = p_values.managed(runtime);
-    const auto s = runtime.allocate<float>(n_);
-    const auto q = runtime.allocate<float>(n_);
+    const auto s = runtime.allocate<float>(n_, {Flow::output});
+    const auto q = runtime.allocate<float>(n_, {Flow::output});
 
     runtime.launch(MatrixVector{Walk::column, a, r, s}.kernel("bicg columns"));
     runtime.launch(MatrixVector{Walk::row, a, p, q}.kernel("bicg rows"));

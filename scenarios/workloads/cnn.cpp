@@ -158,9 +158,11 @@ public:
       : runtime_(runtime), shape_(shape), batch_(batch),
         maps_(batch * shape.planes * shape.filters),
         input_{input, shape.plane_size(), shape.filters}, output_(allocate_maps()),
-        sums_(allocate_maps()), biases_(initial_biases(runtime, shape).managed(runtime)),
-        weights_(initial_weights(runtime, shape).managed(runtime)), d_output_(allocate_maps()),
-        d_sums_(allocate_maps()), gradients_(runtime.allocate<Gradient>(shape.parameters())) {}
+        sums_(allocate_maps()),
+        biases_(initial_biases(runtime, shape).managed(runtime, Flow::both)),
+        weights_(initial_weights(runtime, shape).managed(runtime, Flow::both)),
+        d_output_(allocate_maps()), d_sums_(allocate_maps()),
+        gradients_(runtime.allocate<Gradient>(shape.parameters(), {Flow::output})) {}
 
   Array<float> output() const { return output_.array; }
   Array<float> error() const { return d_sums_.array; }
@@ -244,7 +246,7 @@ private:
   static void add_up(const Item& i) { i.result[0] = std::accumulate(i.a.begin(), i.a.end(), 0.0F); }
 
   Pieces<float> allocate_maps() const {
-    return {runtime_.allocate<float>(maps_ * shape_.map_size()), shape_.map_size()};
+    return {runtime_.allocate<float>(maps_ * shape_.map_size(), {Flow::output}), shape_.map_size()};
   }
   Array<Gradient> weight_gradient() const { return gradients_.part(0, weights_.size); }
   Array<Gradient> bias_gradient() const { return gradients_.part(weights_.size, biases_.size); }
@@ -289,7 +291,7 @@ public:
       : batch_(sizing.n(config, 1, largest_batch)), steps_(config[steps]) {}
 
   void run(Runtime& runtime, Verifier& verifier) override {
-    const auto images = runtime.allocate<float>(batch_ * pixels);
+    const auto images = runtime.allocate<float>(batch_ * pixels, {Flow::input});
     std::vector<Layer> layers;
     layers.reserve(shapes.size());
     for (const Shape& shape : shapes) {

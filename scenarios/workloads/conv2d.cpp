@@ -90,8 +90,8 @@ public:
         })) {}
 
   void run(Runtime& runtime, Verifier& verifier) override {
-    const Matrix<float> a{runtime.allocate<float>(n_ * n_), n_};
-    const Matrix<float> b{runtime.allocate<float>(n_ * n_), n_};
+    const Matrix<float> a{runtime.allocate<float>(n_ * n_, {Flow::input}), n_};
+    const Matrix<float> b{runtime.allocate<float>(n_ * n_, {Flow::output}), n_};
     const RandomStream pixels = runtime.random("a");
     runtime.fill(a.cells, [&](Count i) { return pixels.real(i); });
 

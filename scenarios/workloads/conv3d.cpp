@@ -78,7 +78,7 @@ public:
   void run(Runtime& runtime, Verifier& verifier) override {
     const RandomInput voxels{runtime, "a", n_ * n_ * n_};
     const Matrix<float> a{voxels.managed(runtime), n_};
-    const Matrix<float> b{runtime.allocate<float>(a.cells.size), n_};
+    const Matrix<float> b{runtime.allocate<float>(a.cells.size, {Flow::output}), n_};
 
     const Tiles tiles{n_, n_};
     for (Count plane = 1; plane + 1 < n_; ++plane) {

@@ -137,9 +137,9 @@ public:
     const RandomInput hz{runtime, "hz", n_ * n_};
     const RandomInput source{runtime, "source", steps_};
     const Fields f{{n_, n_},
-                   {ex.managed(runtime), n_ + 1},
-                   {ey.managed(runtime), n_},
-                   {hz.managed(runtime), n_},
+                   {ex.managed(runtime, Flow::both), n_ + 1},
+                   {ey.managed(runtime, Flow::both), n_},
+                   {hz.managed(runtime, Flow::both), n_},
                    source.managed(runtime)};
 
     const Count blocks = f.tiles.blocks();

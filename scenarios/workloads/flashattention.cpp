@@ -179,7 +179,7 @@ public:
     const RandomInput k{runtime, "k", size};
     const RandomInput v{runtime, "v", size};
     const Arrays a{q.managed(runtime), k.managed(runtime), v.managed(runtime),
-                   runtime.allocate<float>(size)};
+                   runtime.allocate<float>(size, {Flow::output})};
 
     runtime.launch({"flashattention",
                     heads_ * divide_up(length_, tile),

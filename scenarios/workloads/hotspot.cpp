@@ -89,9 +89,9 @@ public:
         })) {}
 
   void run(Runtime& runtime, Verifier& verifier) override {
-    Matrix<float> from{runtime.allocate<float>(n_ * n_), n_};
-    Matrix<float> to{runtime.allocate<float>(n_ * n_), n_};
-    const Matrix<float> power{runtime.allocate<float>(n_ * n_), n_};
+    Matrix<float> from{runtime.allocate<float>(n_ * n_, {Flow::both}), n_};
+    Matrix<float> to{runtime.allocate<float>(n_ * n_, {Flow::output}), n_};
+    const Matrix<float> power{runtime.allocate<float>(n_ * n_, {Flow::input}), n_};
     const Inputs inputs{runtime.random("temperature"), runtime.random("power")};
     runtime.fill(from.cells, [&](Count i) { return inputs.temperature(i); });
     runtime.fill(power.cells, [&](Count i) { return inputs.power(i); });

@@ -77,8 +77,8 @@ public:
 
   void run(Runtime& runtime, Verifier& verifier) override {
     const Count pitch = n_ + 1;
-    const Matrix<Score> similarities{runtime.allocate<Score>(pitch * pitch), pitch};
-    const Matrix<Score> scores{runtime.allocate<Score>(pitch * pitch), pitch};
+    const Matrix<Score> similarities{runtime.allocate<Score>(pitch * pitch, {Flow::input}), pitch};
+    const Matrix<Score> scores{runtime.allocate<Score>(pitch * pitch, {Flow::both}), pitch};
     const Sequences sequences{runtime.random("down"), runtime.random("across")};
     runtime.fill(similarities.cells,
                  [&](Count i) { return sequences.similarity(i / pitch, i % pitch); });

@@ -65,9 +65,9 @@ public:
   void run(Runtime& runtime, Verifier& verifier) override {
     // The top row starts out as the result, so the wall holds only the rest.
     constexpr Count wall_rows = height - 1;
-    auto from = runtime.allocate<Cost>(n_);
-    auto to = runtime.allocate<Cost>(n_);
-    const Matrix<Cost> wall{runtime.allocate<Cost>(wall_rows * n_), n_};
+    auto from = runtime.allocate<Cost>(n_, {Flow::both});
+    auto to = runtime.allocate<Cost>(n_, {Flow::output});
+    const Matrix<Cost> wall{runtime.allocate<Cost>(wall_rows * n_, {Flow::input}), n_};
     const RandomStream costs = runtime.random("wall");
     runtime.fill(from, [&](Count i) { return cost_of(costs, i); });
     runtime.fill(wall.cells, [&](Count i) { return cost_of(costs, n_ + i); });

@@ -46,7 +46,7 @@ public:
         rounds_(config[rounds]), stride_(config[stride]), hint_(config[hint]) {}
 
   void run(Runtime& runtime, Verifier& verifier) override {
-    const auto array = runtime.allocate<Word>(pages_ * words_per_page);
+    const auto array = runtime.allocate<Word>(pages_ * words_per_page, {Flow::both});
     if (hint_ == "read-mostly") {
       runtime.advise(array, Advice::read_mostly);
     } else if (hint_ == "preferred-location") {

@@ -14,8 +14,8 @@ public:
   float operator()(Count index) const { return 2 * values_.real(index) - 1; }
 
   /// A new managed array, which the CPU has written.
-  Array<float> managed(Runtime& runtime) const {
-    const auto array = runtime.allocate<float>(size_);
+  Array<float> managed(Runtime& runtime, Flow flow = Flow::input) const {
+    const auto array = runtime.allocate<float>(size_, {flow});
     runtime.fill(array, *this);
     return array;
   }

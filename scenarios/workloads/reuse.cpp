@@ -39,14 +39,14 @@ public:
                       {array.base}});
       runtime.synchronize();
     };
-    const auto old = runtime.allocate<Element>(n_);
+    const auto old = runtime.allocate<Element>(n_, {Flow::both});
     const RandomStream values = runtime.random("old");
     runtime.fill(old, [&](Count i) { return static_cast<Element>(values.word(i)); });
     touch_on_gpu(old);
     runtime.free(old);
 
-    const auto first_on_cpu = runtime.allocate<Element>(n_);
-    const auto first_on_gpu = runtime.allocate<Element>(n_);
+    const auto first_on_cpu = runtime.allocate<Element>(n_, {Flow::output});
+    const auto first_on_gpu = runtime.allocate<Element>(n_, {Flow::output});
     verifier.check("first_on_cpu", first_on_cpu, [](Count) { return Element{0}; });
     touch_on_gpu(first_on_gpu);
     verifier.check("first_on_gpu", first_on_gpu, [](Count i) { return static_cast<Element>(i); });

@@ -171,7 +171,7 @@ public:
 
   void run(Runtime& runtime, Verifier& verifier) override {
     const auto scratch = [&] { return Matrix<float>{runtime.allocate_on_gpu<float>(n_ * n_), n_}; };
-    const Arrays a{{runtime.allocate<float>(n_ * n_), n_},
+    const Arrays a{{runtime.allocate<float>(n_ * n_, {Flow::both}), n_},
                    scratch(),
                    {scratch(), scratch(), scratch(), scratch()}};
     const RandomStream noise = runtime.random("image");

@@ -167,13 +167,12 @@ public:
 
   void run(Runtime& runtime, Verifier& verifier) override {
     const RandomGraph graph{n_, runtime.random("targets"), runtime.random("weights")};
+    constexpr Use input{Flow::input, Pattern::irregular, Role::steering};
+    constexpr Use output{Flow::output, Pattern::irregular, Role::steering};
     const Arrays g{
-        runtime.allocate<Index>(n_, Role::steering),
-        runtime.allocate<Index>(degree * n_, Role::steering),
-        runtime.allocate<float>(degree * n_, Role::steering),
-        runtime.allocate<float>(n_, Role::steering),
-        runtime.allocate<float>(n_, Role::steering),
-        runtime.allocate_on_gpu<Flag>(n_, {.flow = Flow::output, .role = Role::steering})};
+        runtime.allocate<Index>(n_, input),          runtime.allocate<Index>(degree * n_, input),
+        runtime.allocate<float>(degree * n_, input), runtime.allocate<float>(n_, output),
+        runtime.allocate<float>(n_, output),         runtime.allocate_on_gpu<Flag>(n_, output)};
     // The benchmark copies the mask out, so reading it must not take it from the GPU.
     runtime.advise(g.mask, Advice::read_mostly);
     runtime.fill(g.offsets, [](Count i) { return static_cast<Index>(degree * i); });

@@ -61,7 +61,7 @@ public:
     const RandomInput a_values{runtime, "a", n_ * n_};
     const RandomInput c_values{runtime, "c", n_ * n_};
     const Matrix<float> a{a_values.managed(runtime), n_};
-    const Matrix<float> c{c_values.managed(runtime), n_};
+    const Matrix<float> c{c_values.managed(runtime, Flow::both), n_};
 
     const Tiles tiles{n_, n_};
     runtime.launch({"syrk",

@@ -34,9 +34,9 @@ public:
       : n_(sizing.n(config, 1, [](Count bytes) { return bytes / (3 * sizeof(float)); })) {}
 
   void run(Runtime& runtime, Verifier& verifier) override {
-    const auto a = runtime.allocate<float>(n_);
-    const auto b = runtime.allocate<float>(n_);
-    const auto c = runtime.allocate<float>(n_);
+    const auto a = runtime.allocate<float>(n_, {Flow::output});
+    const auto b = runtime.allocate<float>(n_, {Flow::input});
+    const auto c = runtime.allocate<float>(n_, {Flow::input});
     const RandomStream b_values = runtime.random("b");
     const RandomStream c_values = runtime.random("c");
     runtime.fill(a, [](Count) { return 1.0F; });
