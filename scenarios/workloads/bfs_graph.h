@@ -6,7 +6,7 @@
 #include <queue>
 #include <vector>
 
-/// The input of `bfs`, and its plain reference.
+/// The input of `bfs` and `pagerank`, and the plain reference of `bfs`.
 namespace laegis::workloads::bfs_graph {
 
 inline constexpr Count bytes_per_node = 39; // with six edges

@@ -14,7 +14,9 @@ const std::map<std::string, Sets> awkward{
     {"flashattention", {"workload.n=3", "workload.sequence_length=131"}},
     {"hotspot", {"workload.n=301"}},
     {"nw", {"workload.n=731"}},
+    {"pagerank", {"workload.n=20011", "workload.iterations=2"}},
     {"pathfinder", {"workload.n=6007"}},
+    {"spmv", {"workload.n=10007"}},
     {"srad", {"workload.n=237"}},
     {"sssp", {"workload.n=20011"}},
     {"syrk", {"workload.n=725"}}};
