@@ -1,33 +1,15 @@
-#include "models/gpu/hbm_encryption.h"
-#include "tests/models/gpu/fakes.h"
+#include "tests/models/gpu/hbm_encryption_rig.h"
 
 namespace laegis::test {
 namespace {
 
-constexpr Bytes memory_size = 6_MiB;
 /// Two enciphered chunks meet here, and the tests work round the seam.
 constexpr std::uint64_t seam = block_size.value;
 constexpr std::uint64_t start = seam - page_size.value;
 constexpr std::array<std::uint64_t, 2> tweaks{0x7f00'0080'0000, 0x7f00'0020'0000};
 
-struct FlatHbm : Memory {
-  using Memory::Memory;
-  TargetPort& port() override { return cells.port; }
-  Bytes size() const override { return memory_size; }
-
-  FakeMemory cells{memory_size, 100ns};
-};
-
-Settings lite_with(Settings settings) {
-  settings.push_back({"gpu.memory_encryption.model", "lite"});
-  settings.push_back({"gpu.clock", "1GHz"});
-  return settings;
-}
-
-struct LiteRig : Bench {
-  explicit LiteRig(const Settings& settings = {}) : Bench(lite_with(settings)) {
-    sm.connect(unit->accesses);
-  }
+struct LiteRig : HbmEncryptionRig {
+  explicit LiteRig(const Settings& settings = {}) : HbmEncryptionRig("lite", settings) {}
 
   void run_enciphered(const std::function<void()>& body) {
     run([&] {
@@ -39,38 +21,6 @@ struct LiteRig : Bench {
     });
   }
 
-  /// Makes the accesses of `issue`, with each virtual address as its own physical one.
-  struct Cost {
-    double ns = 0;
-    Count operations = 0;
-    bool holds_up = false;
-  };
-  Cost kernel(const std::function<void(Block&)>& issue) {
-    Block block;
-    issue(block);
-    Cost cost;
-    for (const Access& access : block.accesses()) {
-      const std::vector extents = extents_of(access);
-      MemoryAccess request{access, extents};
-      cost.ns = in_ns(sm.call(request, global_time()) - global_time());
-      cost.operations += request.operations;
-      cost.holds_up = request.holds_up;
-    }
-    return cost;
-  }
-
-  static std::vector<Extent> extents_of(const Access& access) {
-    std::vector<Extent> extents;
-    for (Count row = 0; row < access.rows; ++row) {
-      for (Bytes done; done < access.row_size; done += extents.back().size) {
-        const VirtAddr address = access.row(row) + done;
-        extents.push_back({address.value, within_page(address, access.row_size - done),
-                           access.buffer + (access.row_size * row + done).value});
-      }
-    }
-    return extents;
-  }
-
   Buffer enciphered(ByteView two_pages) const {
     const Key key = context.secret("tme-mk 1");
     Buffer whole = oracle::xts_lines(key, tweaks[0] + start, two_pages.first(page_size.value));
@@ -78,52 +28,10 @@ struct LiteRig : Bench {
                       std::back_inserter(whole));
     return whole;
   }
-
-  FlatHbm hbm{"hbm", context};
-  std::unique_ptr<HbmEncryption> unit =
-      hbm_encryption_seam.make(context.config, "unit", context, hbm);
-  Commander front_end{unit->orders};
-  Tester engine{unit->port()};
-  Caller<MemoryAccess> sm{"sm"};
 };
 
-using Word = std::uint32_t;
 constexpr Array<Word> packed{VirtAddr{start}, 2048};
 constexpr Array<Word> padded{VirtAddr{start}, 512, true, 16_B};
-
-/// One random access, to the unit and to a plain copy of the array.
-void access_at_random(LiteRig& rig, const Array<Word>& array, std::vector<Word>& plain,
-                      std::mt19937& random) {
-  const auto below = [&](Count limit) { return random() % limit; };
-  const Count width = 1 + below(11);
-  const Count height = 1 + below(4);
-  const Count pitch = width + below(3);
-  const Count first = array.size / 2 - 40 + below(60);
-  const bool indexed = below(2) == 0;
-  std::vector<Word> indices;
-  std::vector<Word> values;
-  for (Count i = 0; i < width * height; ++i) {
-    indices.push_back(
-        static_cast<Word>(first + (indexed ? below(9) : i / width * pitch + i % width)));
-    values.push_back(static_cast<Word>(random()));
-  }
-  const Region<Word> tile = array.tile(first, width, height, pitch);
-  const Count kind = below(3);
-  rig.kernel([&](Block& block) {
-    if (kind == 0) {
-      indexed ? block.gather(array, indices, values) : block.load(tile, values);
-    } else if (kind == 1) {
-      indexed ? block.scatter(array, indices, values) : block.store(tile, values);
-    } else {
-      block.atomic<std::plus<>>(array, indices, values);
-    }
-  });
-  for (std::size_t i = 0; i < indices.size(); ++i) {
-    Word& element = plain.at(indices[i] * array.stride.value / sizeof(Word));
-    element = kind == 0 ? element : values[i] + (kind == 2 ? element : 0);
-    REQUIRE((kind != 0 || values[i] == element));
-  }
-}
 
 TEST_CASE("LITE's kernels see plaintext while HBM holds what OpenSSL makes of it") {
   LiteRig rig;
