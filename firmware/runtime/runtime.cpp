@@ -65,12 +65,13 @@ Runtime::Runtime(Machine machine, Driver& driver)
       real_data_(machine.context.real_data()),
       allocation_time_(machine.context.config[allocation_time]),
       launch_time_(machine.context.config[launch_time]),
-      allocated_(machine.context.stats.counter("runtime.allocated_bytes")),
       launches_(machine.context.stats.counter("runtime.launches")),
       in_launch_(machine.context.stats.timer("runtime.launch_ns")),
       copies_(machine.context.stats.counter("runtime.copies")),
       bytes_copied_(machine.context.stats.counter("runtime.copy_bytes")),
-      in_copy_(machine.context.stats.timer("runtime.copy_ns")) {}
+      in_copy_(machine.context.stats.timer("runtime.copy_ns")) {
+  machine.context.stats.gauge("runtime.allocated_bytes", [this] { return allocated_.value; });
+}
 
 Streams& Runtime::streams() {
   Streams* streams = driver_.streams();
@@ -90,7 +91,7 @@ VirtAddr Runtime::allocate_bytes(Bytes size, Residence residence) {
   if (residence == Residence::pinned) {
     work(times(machine_.context.config[page_pinning], divide_up(size, page_size)));
   }
-  allocated_ += size.value;
+  allocated_ += size;
   ++machine_.context.progress;
   if (residence != Residence::managed) {
     return streams().allocate(size, residence);

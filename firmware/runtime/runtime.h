@@ -158,7 +158,7 @@ private:
   bool real_data_;
   Time allocation_time_;
   Time launch_time_;
-  Count& allocated_;
+  Bytes allocated_;
   Count& launches_;
   Time& in_launch_;
   Count& copies_;
