@@ -178,6 +178,7 @@ Time Initiator::access_for(const Transaction& cause, tlm::tlm_command command,
     cause.refuse(own.attributes.refusal, own.payload.get_response_status());
   } else if (!cause.is_write()) {
     cause.attributes.content = own.attributes.content;
+    cause.attributes.ciphertext = own.attributes.ciphertext;
   }
   return done;
 }

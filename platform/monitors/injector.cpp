@@ -256,13 +256,20 @@ bool Injector::poke(HostAddr address, ByteView bytes) {
   return debug_access(tlm::TLM_WRITE_COMMAND, address, copy);
 }
 
+// Where devices reach a private page's ciphertext, so does the attacker's.
 bool Injector::debug_access(tlm::tlm_command command, HostAddr address, ByteSpan bytes) {
-  Payload payload;
-  Attributes attributes{Requester::hypervisor};
-  payload.set_command(command);
-  payload.set_response_status(tlm::TLM_OK_RESPONSE);
-  memory_.access_for({payload, attributes, true}, command, address.value, bytes, global_time());
-  return payload.is_response_ok();
+  const auto access = [&](Attributes& attributes, tlm::tlm_command kind, ByteSpan data) {
+    Payload payload;
+    payload.set_command(kind);
+    payload.set_response_status(tlm::TLM_OK_RESPONSE);
+    memory_.access_for({payload, attributes, true}, kind, address.value, data, global_time());
+    return payload.is_response_ok();
+  };
+  std::byte first{};
+  Attributes trial{Requester::device};
+  access(trial, tlm::TLM_READ_COMMAND, writable_bytes_of(first));
+  Attributes attributes{trial.ciphertext ? Requester::device : Requester::hypervisor};
+  return access(attributes, command, bytes);
 }
 
 } // namespace laegis

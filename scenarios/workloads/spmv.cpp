@@ -87,7 +87,8 @@ BlockTask multiply_rows(Block& block, const Arrays& a) {
   std::array<Index, threads> columns;
   std::array<float, threads> factors;
   Count active = own.count;
-  for (Count diagonal = 0; diagonal < lengths.front(); ++diagonal) {
+  const Count diagonals = std::min<Count>(lengths.front(), a.starts.size); // even after an attack
+  for (Count diagonal = 0; diagonal < diagonals; ++diagonal) {
     while (lengths[active - 1] <= diagonal) {
       --active;
     }
