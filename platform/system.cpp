@@ -14,6 +14,7 @@
 #include "models/hbm/hbm.h"
 #include "models/pcie/link.h"
 #include "models/tlm/router.h"
+#include "platform/monitors/promises.h"
 
 namespace laegis {
 namespace {
@@ -25,17 +26,10 @@ const Param<Time> quantum{every_model,
                           "How far a thread may run ahead of the others. It changes the speed of "
                           "the simulation, and hardly its result."};
 
-const Param<bool> hbm_confidentiality{
-    every_model, "promises.hbm_confidentiality", false,
-    "Checked against gpu.memory_encryption: HBM holds confidential arrays only as ciphertext."};
-const Param<bool> hbm_integrity{
-    every_model, "promises.hbm_integrity", false,
-    "Checked against gpu.memory_encryption: what is altered in HBM is detected when it is read."};
-
 void hold_to_promises(const Config& config, HbmEncryption::Protection offered) {
   using enum HbmEncryption::Protection;
-  for (const auto& [promise, needed] :
-       {std::pair{&hbm_confidentiality, enciphered}, {&hbm_integrity, authenticated}}) {
+  for (const auto& [promise, needed] : {std::pair{&promises::hbm_confidentiality, enciphered},
+                                        {&promises::hbm_integrity, authenticated}}) {
     if (config[*promise] && offered < needed) {
       config.refuse(promise->key(), "this gpu.memory_encryption.model does not keep that promise");
     }

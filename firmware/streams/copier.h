@@ -46,6 +46,8 @@ public:
 
   /// If not, `copy` is called only once `after` is complete, and returns only when done.
   virtual bool is_asynchronous(const CopyJob& job) const = 0;
+  /// It must agree with `Transfer::shares_domain`.
+  virtual bool shares_domain() const { return false; }
   /// Returns the push that completes the job.
   virtual Fence copy(const CopyJob& job) = 0;
   /// These pages of host memory have been written, or are about to be.

@@ -12,6 +12,7 @@ public:
   explicit ShadowCopier(const Parts& parts) : parts_(parts), hal_(parts.machine.hal) {}
 
   bool is_asynchronous(const CopyJob& /*job*/) const override { return false; }
+  bool shares_domain() const override { return true; }
 
   Fence copy(const CopyJob& job) override {
     const unsigned channel = parts_.channels.user_channel(job.direction);

@@ -57,6 +57,11 @@ StreamDriver::StreamDriver(const Copier::Parts& parts, Migrator& migrator, Helpe
   parts.channels.open_user_channels();
   last_of(Stream{}) = parts.channels.last_of(parts.channels.compute_channel());
   copier_ = copier_seam.make(config, parts);
+  if (copier_->shares_domain() != parts.transfer.shares_domain()) {
+    config.refuse("runtime.copy.model",
+                  "does not go with this driver.transfer.model: both or neither must move the "
+                  "CPU's ciphertext, as 'shadow' and 'shared-domain' do");
+  }
 }
 
 VirtAddr StreamDriver::allocate(Bytes size, Residence residence) {

@@ -33,6 +33,8 @@ public:
     push.add(cmd::SetTweak{*block.chunk, block.confidential ? tweak_of(block) : cmd::in_clear});
   }
 
+  bool shares_domain() const override { return true; }
+
 private:
   std::uint64_t tweak_of(VaBlock& block) {
     if (!physical_) {

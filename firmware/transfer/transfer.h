@@ -63,6 +63,9 @@ public:
   /// The CPU's copy of these pages has arrived, is about to be written, or is gone.
   virtual void host_copy_changed(VaBlock& /*block*/, const PageMask& /*pages*/) {}
 
+  /// Whether HBM holds pages as the CPU has enciphered them.
+  virtual bool shares_domain() const { return false; }
+
   /// Null if pages must be sealed in the order in which they are sent.
   virtual Stager* stager() { return nullptr; }
 };

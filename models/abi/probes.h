@@ -88,6 +88,12 @@ struct Exposure {
   bool on_link;
 };
 
+/// An encryption of HBM has let a kernel's access pass as it is.
+struct ClearInHbm {
+  Time time;
+  GpuAddr address;
+};
+
 /// Firmware reads or writes a register of the GPU.
 struct RegisterAccess {
   Time time;
@@ -174,6 +180,7 @@ struct Probes {
   Probe<StageEdge> stage;
   Probe<Release> release;
   Probe<PadUse> pad;
+  Probe<ClearInHbm> clear_in_hbm;
 };
 
 } // namespace laegis

@@ -1,39 +1,28 @@
 #include "platform/monitors/auditor.h"
 
+#include "platform/monitors/promises.h"
+
 #include <fmt/core.h>
 
 namespace laegis {
-namespace {
 
-const Param<bool> unique_nonces{every_model, "promises.unique_nonces", true,
-                                "Audited: under one key, a nonce seals at most one message, and a "
-                                "memory's counters only rise."};
-const Param<bool> confidentiality{
-    every_model, "promises.confidentiality", true,
-    "Audited: the application's plaintext never reaches shared memory or the link."};
-const Param<bool> link_integrity{
-    every_model, "promises.link_integrity", true,
-    "Audited: the application's data crosses the GPU's link only under a tag."};
-const Param<bool> sealed_commands{
-    every_model, "promises.sealed_commands", true,
-    "Audited: the GPU obeys only channels whose pushes it authenticates."};
-
-} // namespace
-
-Auditor::Auditor(Context& context) : unique_nonces_(context.config[unique_nonces]) {
+Auditor::Auditor(Context& context) : unique_nonces_(context.config[promises::unique_nonces]) {
   Probes& probes = context.probes;
   probes.sealed.listen([this](const CipherEvent& message) { sealed(message); });
   probes.release.listen([this](const Release& release) { released(release); });
   probes.opened.listen([this](const CipherEvent& message) { opened(message); });
   probes.command.listen([this](const CommandEvent& event) { history_.commanded(event); });
-  if (context.config[sealed_commands]) {
+  if (context.config[promises::sealed_commands]) {
     probes.command.listen([this](const CommandEvent& event) { check_sealed(event); });
   }
-  if (context.config[confidentiality]) {
+  if (context.config[promises::confidentiality]) {
     probes.exposure.listen([this](const Exposure& exposure) { exposed(exposure); });
   }
-  if (context.config[link_integrity]) {
+  if (context.config[promises::link_integrity]) {
     probes.unauthenticated.listen([this](const Exposure& exposure) { unauthenticated(exposure); });
+  }
+  if (context.config[promises::hbm_confidentiality]) {
+    probes.clear_in_hbm.listen([this](const ClearInHbm& access) { clear_in_hbm(access); });
   }
   if (unique_nonces_) {
     probes.pad.listen([this](const PadUse& use) { padded(use); });
@@ -124,6 +113,14 @@ void Auditor::unauthenticated(const Exposure& exposure) {
                    "promises.link_integrity",
                    to_text(exposure.size)),
        exposure.address.value});
+}
+
+void Auditor::clear_in_hbm(const ClearInHbm& access) {
+  ++tally_.plaintext_leaks;
+  evidence_.time = access.time;
+  throw RunError({Status::audit_failure, "gpu.memory_encryption",
+                  "a kernel uses HBM that is not enciphered, against promises.hbm_confidentiality",
+                  access.address.value});
 }
 
 void Auditor::exposed(const Exposure& exposure) {

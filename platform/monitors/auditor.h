@@ -46,6 +46,7 @@ private:
   void opened(const CipherEvent& message);
   void check_sealed(const CommandEvent& event);
   void padded(const PadUse& use);
+  [[noreturn]] void clear_in_hbm(const ClearInHbm& access);
   [[noreturn]] void exposed(const Exposure& exposure);
   [[noreturn]] void unauthenticated(const Exposure& exposure);
 

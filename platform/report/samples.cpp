@@ -61,6 +61,11 @@ Sample sample_of(const Findings::Run& run) {
     read_numbers(member(result, part), sample);
   }
   read_four_parts(member(result, "four_parts"), sample);
+  for (const auto& [key, value] : member(result, "config").items()) {
+    if (key.starts_with("promises.") && value.is_boolean()) {
+      sample.numbers[key] = value.get<bool>() ? 1 : 0;
+    }
+  }
   for (const auto& [name, value] : member(result, "figures").items()) {
     sample.figures.emplace_back(name, value.is_number_float()
                                           ? fmt::format("{:.6g}", value.get<double>())

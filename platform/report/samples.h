@@ -18,7 +18,8 @@ struct Sample {
   std::string status;
   std::string message;
   Amount speedup;
-  /// `time_ns`, `bin_ns`, the counters, the figures, the breakdown's headings and `four_parts.*`.
+  /// `time_ns`, `bin_ns`, the counters, the figures, the breakdown's headings, `four_parts.*`,
+  /// and `promises.*` as 0 or 1.
   std::map<std::string, double, std::less<>> numbers;
   std::map<std::string, std::vector<Amount>, std::less<>> timeline;
   std::vector<std::pair<std::string, std::string>> figures; // the workload's, as text

@@ -6,6 +6,8 @@
 namespace laegis::report {
 
 Section summary(const Findings& findings, const Samples& samples);
+/// Where the runs differ in what they promise.
+Section protection(const Samples& samples);
 /// Or times, where there is no baseline.
 Section speedups(const Samples& samples);
 Section time_breakdown(const Samples& samples);

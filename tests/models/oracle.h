@@ -62,6 +62,18 @@ inline Buffer xts_lines(ByteView key, std::uint64_t address, ByteView plaintext)
   return ciphertext;
 }
 
+/// XORs each 16-byte block with the AES of its address and the counter.
+inline Buffer padded(const Key& key, std::uint64_t address, Count counter, ByteView plaintext) {
+  const CipherContext context = start_encrypting(EVP_aes_256_ecb(), key, {});
+  Buffer ciphertext(plaintext.size());
+  for (std::size_t offset = 0; offset < plaintext.size(); offset += 16) {
+    const Word128 seed = Word128{counter} << 64 | (address + offset);
+    feed(context, bytes_of(seed), ByteSpan{ciphertext}.subspan(offset));
+  }
+  std::ranges::transform(ciphertext, plaintext, ciphertext.begin(), std::bit_xor{});
+  return ciphertext;
+}
+
 inline Buffer hkdf(ByteView secret, std::string_view label, std::size_t size) {
   const std::unique_ptr<EVP_PKEY_CTX, decltype(&EVP_PKEY_CTX_free)> context{
       EVP_PKEY_CTX_new_id(EVP_PKEY_HKDF, nullptr), EVP_PKEY_CTX_free};

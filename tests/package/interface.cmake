@@ -1,6 +1,6 @@
 # The fingerprint of the installed headers, without comments and blanks, when their interface
 # version was last considered.
-set(considered "d610286b76a805d2c75709d76a7943e29f4363620b9ef96c67b3b2d702b75780")
+set(considered "bbe90f1cf7f3330e9897f56969eb2cabb547700fddd1b9ef5a95f3b7bfee0b8b")
 
 include(${SOURCE}/platform/cmake/PublicHeaders.cmake)
 foreach(header IN LISTS public_headers)

@@ -47,8 +47,9 @@ TEST_CASE("Each hardware seam takes a second model and the output stays the same
 
 TEST_CASE("A second DMA policy lets in what the stock one refuses") {
   hardware_seams();
-  const Sets direct = pingpong + Sets{"scheme=baseline", "driver.transfer.model=plain",
-                                      "promises.confidentiality=false"};
+  const Sets direct =
+      pingpong + Sets{"scheme=baseline", "driver.transfer.model=plain",
+                      "promises.confidentiality=false", "promises.link_integrity=false"};
   CHECK(contains(run(direct).at("message").get<std::string>(), "private to the TD"));
   CHECK(run_verified(direct + Sets{"cpu.dma_policy.model=second"}).at("output_sha256") ==
         run_verified(pingpong).at("output_sha256"));

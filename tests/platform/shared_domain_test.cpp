@@ -43,7 +43,8 @@ std::string strides(const Sets& sets) {
 }
 
 TEST_CASE("Padding enlarges the irregular arrays that are written and confidential") {
-  const Sets partly{"runtime.allocator.selective=false", "promises.confidentiality=false"};
+  const Sets partly{"runtime.allocator.selective=false", "promises.confidentiality=false",
+                    "promises.hbm_confidentiality=false"};
   CHECK(strides({}) == "4 4 16 16 ");
   CHECK(strides({"runtime.allocator.selective=false"}) == "4 16 16 16 ");
   CHECK(strides(partly + Sets{"runtime.allocator.encrypt=input"}) == "4 16 4 16 ");
@@ -74,15 +75,37 @@ TEST_CASE("Only a physical tweak pins host frames") {
 }
 
 TEST_CASE("Half of a shared domain is refused with the part that is missing") {
-  const auto message = [](const std::string& set) {
-    return run(lite + Sets{set}).at("message").dump();
+  const auto message = [](const Sets& sets) { return run(lite + sets).at("message").dump(); };
+  CHECK(
+      contains(message({"gpu.memory_encryption.model=none", "promises.hbm_confidentiality=false"}),
+               "SET_TWEAK needs"));
+  CHECK(contains(message({"cpu.dma_policy.model=shared-only"}), "private to the TD"));
+  CHECK(contains(message({"driver.transfer.model=counter-iv"}), "HBM that is not enciphered"));
+  const auto refusal = [](const std::string& sets) {
+    const Folder::Exit exit = Folder{}.laegis("run --set scheme=" + sets);
+    CHECK(exit.status == 2);
+    return exit.err;
   };
-  CHECK(contains(message("gpu.memory_encryption.model=none"), "SET_TWEAK needs"));
-  CHECK(contains(message("cpu.dma_policy.model=shared-only"), "private to the TD"));
-  const Folder::Exit exit =
-      Folder{}.laegis("run --set scheme=lite --set cpu.memory_encryption.model=tme-mk");
-  CHECK(exit.status == 2);
-  CHECK(contains(exit.err, "cannot tweak by virtual address"));
+  CHECK(contains(refusal("lite --set cpu.memory_encryption.model=tme-mk"),
+                 "cannot tweak by virtual address"));
+  for (const std::string pair :
+       {"lite --set runtime.copy.model=direct", "lite --set runtime.copy.model=bounce",
+        "baseline --set runtime.copy.model=shadow"}) {
+    CHECK(contains(refusal(pair + " --set workload.model=memcpy"), "both or neither"));
+  }
+}
+
+TEST_CASE("Every attack on LITE's pages goes unnoticed until the output is checked") {
+  const Folder folder;
+  for (const std::string target : {"h2d", "d2h"}) {
+    for (const std::string kind : {"flip", "replay", "swap", "drop"}) {
+      CAPTURE(target, kind);
+      folder.write("attack.toml", "scheme = 'lite'\nexpect = 'wrong-output'\nworkload = {model = "
+                                  "'triad', footprint = '1MiB'}\ninject = [{nth = 10, kind = '" +
+                                      kind + "', target = '" + target + "'}]\n");
+      CHECK(folder.laegis("run attack.toml").status == 0);
+    }
+  }
 }
 
 TEST_CASE("Preloading leaves a kernel no faults") {

@@ -1,4 +1,3 @@
-#include "firmware/uvm/eviction.h"
 #include "models/base/registry.h"
 #include "tests/platform/runs.h"
 
@@ -136,8 +135,9 @@ const std::vector<Sets> few{sets_of(dense, "triad"), sets_of(sparse, "bfs"),
                             sets_of(sparse, "pagerank")};
 
 const Sets pad_inputs{"runtime.allocator.selective=false"};
-const Sets only_inputs{"runtime.allocator.encrypt=input", "promises.confidentiality=false"};
-const Sets only_outputs{"runtime.allocator.encrypt=output", "promises.confidentiality=false"};
+const Sets partly{"promises.confidentiality=false", "promises.hbm_confidentiality=false"};
+const Sets only_inputs = partly + Sets{"runtime.allocator.encrypt=input"};
+const Sets only_outputs = partly + Sets{"runtime.allocator.encrypt=output"};
 
 TEST_CASE("Rival schemes: each option of LITE gives plain's output") {
   for (const Sets& sets : few) {
@@ -167,31 +167,12 @@ TEST_CASE("Rival schemes time the same without data") {
   }
 }
 
-/// A result's counters cover the measured region, and workloads allocate before it. This stands in
-/// for a policy that a run with all its memory never asks, and reports the whole run's count.
-class AllocationGauge : public uvm::Eviction {
-public:
-  explicit AllocationGauge(Context& context) {
-    context.stats.gauge("test.allocated_bytes", [&stats = context.stats] {
-      return stats.so_far("runtime.allocated_bytes");
-    });
-  }
-
-  void migrated(uvm::VaBlock& /*block*/) override {}
-  void released(uvm::VaBlock& /*block*/) override {}
-  uvm::VaBlock* victim() override { return nullptr; }
-};
-
-const Registered gauge_added = uvm::eviction_seam.add<AllocationGauge>(
-    uvm::eviction_seam.model("test-allocation-gauge"), "For the tests.");
-
 TEST_CASE("Rival schemes: padding adds what each irregular element lacks of 16 bytes") {
   constexpr Count n = 4096;
   const auto allocated = [](const std::string& workload, const Sets& sets) {
-    return counter(
-        run_ok(sets + Sets{"workload.model=" + workload, "workload.n=" + std::to_string(n),
-                           "data=timing", "driver.eviction.model=test-allocation-gauge"}),
-        "test.allocated_bytes");
+    return counter(run_ok(sets + Sets{"workload.model=" + workload,
+                                      "workload.n=" + std::to_string(n), "data=timing"}),
+                   "runtime.allocated_bytes");
   };
   const auto added = [&](const std::string& workload, const Sets& options) {
     return allocated(workload, Sets{"scheme=lite"} + options) -

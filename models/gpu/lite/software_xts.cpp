@@ -54,7 +54,8 @@ private:
 
   Time serve(MemoryAccess& request, Time at) override {
     const Access& access = request.access;
-    if (!is_enciphered(request.extents.front().address)) {
+    if (const GpuAddr first{request.extents.front().address}; !is_enciphered(first.value)) {
+      context().probes.clear_in_hbm({at, first});
       return memory.transfer(request.extents, access.type, access.combine, at);
     }
     blocks_.cover(request);
