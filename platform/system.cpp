@@ -10,6 +10,7 @@
 #include "models/gpu/gsp.h"
 #include "models/gpu/hbm_encryption.h"
 #include "models/gpu/iv_store.h"
+#include "models/gpu/l2.h"
 #include "models/gpu/sm_array.h"
 #include "models/hbm/hbm.h"
 #include "models/pcie/link.h"
@@ -76,8 +77,8 @@ struct Cpu : sc_core::sc_module {
 
 struct Gpu : sc_core::sc_module {
   Gpu(const sc_core::sc_module_name& name, Context& context, Memory& hbm, TargetPort& host)
-      : sc_module(name),
-        encryption(hbm_encryption_seam.make(context.config, "memory_encryption", context, hbm)),
+      : sc_module(name), l2(l2_seam.make(context.config, "l2", context, hbm)),
+        encryption(hbm_encryption_seam.make(context.config, "memory_encryption", context, *l2)),
         gsp("gsp", context, hbm.size() - encryption->reserved()), front_end("front_end", context),
         sms(sm_seam.make(context.config, "sm", context)),
         gmmu(gmmu_seam.make(context.config, "gmmu", context)),
@@ -115,6 +116,7 @@ struct Gpu : sc_core::sc_module {
     }
   }
 
+  std::unique_ptr<Memory> l2;
   std::unique_ptr<HbmEncryption> encryption;
   Gsp gsp;
   FrontEnd front_end;

@@ -85,13 +85,16 @@ private:
     return true;
   }
 
+  void note_written(std::span<const Extent> extents) override {
+    for (const Extent& extent : extents) {
+      cells_.note_write(extent.address, extent.size,
+                        extent.data != nullptr ? Content::bytes : Content::elided);
+    }
+  }
+
   Time book(std::span<const Extent> extents, bool write, Time at) override {
     for (const Extent& extent : extents) {
       add_demand(GpuAddr{extent.address}, extent.size);
-      if (write) {
-        cells_.note_write(extent.address, extent.size,
-                          extent.data != nullptr ? Content::bytes : Content::elided);
-      }
     }
     return serve_demand(write, at);
   }

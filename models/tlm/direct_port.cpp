@@ -20,9 +20,13 @@ Time DirectPort::transfer(std::span<const Extent> extents, AccessType type, Comb
     }
   }
   const bool write = type != AccessType::read;
-  return meter_ != nullptr
-             ? meter_->book(extents, write, at)
-             : at + from_sc(write ? dmi_.get_write_latency() : dmi_.get_read_latency());
+  if (meter_ == nullptr) {
+    return at + from_sc(write ? dmi_.get_write_latency() : dmi_.get_read_latency());
+  }
+  if (write) {
+    meter_->note_written(extents);
+  }
+  return meter_->book(extents, write, at);
 }
 
 void DirectPort::invalidate_direct_mem_ptr(sc_dt::uint64 /*first*/, sc_dt::uint64 /*last*/) {

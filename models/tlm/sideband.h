@@ -25,6 +25,8 @@ struct Extent {
 class DmiMeter {
 public:
   virtual ~DmiMeter() = default;
+  /// Their bytes have changed, or are now elided. A cache may book the write much later.
+  virtual void note_written(std::span<const Extent> /*extents*/) {}
   /// Returns the time at which the last extent is done.
   virtual Time book(std::span<const Extent> extents, bool write, Time at) = 0;
 };

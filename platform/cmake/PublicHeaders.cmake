@@ -85,6 +85,7 @@ set(public_headers
   models/gpu/interrupt.h
   models/gpu/iv_store.h
   models/gpu/key_port.h
+  models/gpu/l2.h
   models/gpu/messages.h
   models/gpu/sm_array.h
   models/hbm/hbm.h

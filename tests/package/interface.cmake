@@ -1,6 +1,6 @@
 # The fingerprint of the installed headers, without comments and blanks, when their interface
 # version was last considered.
-set(considered "bbe90f1cf7f3330e9897f56969eb2cabb547700fddd1b9ef5a95f3b7bfee0b8b")
+set(considered "0e99501309f949b2260d313929254da582fc10aa30cbdace56a2b5b7eb057a91")
 
 include(${SOURCE}/platform/cmake/PublicHeaders.cmake)
 foreach(header IN LISTS public_headers)

@@ -1,6 +1,7 @@
-// A second implementation of the two seams that stand in front of a memory, from their headers.
+// A second implementation of the seams that stand in front of a memory, from their headers.
 #include "models/cpu/cache.h"
 #include "models/gpu/hbm_encryption.h"
+#include "models/gpu/l2.h"
 
 namespace laegis {
 namespace {
@@ -24,6 +25,32 @@ private:
 
   Target port_;
   Initiator below_{"below"};
+  Count& uses_;
+};
+
+/// Grants no DMI, so it sees every access.
+class EmptyL2 : public Memory {
+public:
+  EmptyL2(const sc_core::sc_module_name& name, Context& context, Memory& hbm)
+      : Memory(name, context), port_("port", std::bind_front(&EmptyL2::transport, this)),
+        size_(hbm.size()), uses_(context.stats.counter("gpu.l2.second_uses")) {
+    below_.bind(hbm.port());
+  }
+
+  TargetPort& port() override { return port_; }
+  Bytes size() const override { return size_; }
+
+private:
+  Time transport(const Transaction& transaction, Time at) {
+    uses_ += transaction.debug ? 0 : 1;
+    const Time done = below_.forward(transaction, at);
+    transaction.payload.set_dmi_allowed(false);
+    return done;
+  }
+
+  Target port_;
+  Initiator below_{"below"};
+  Bytes size_;
   Count& uses_;
 };
 
@@ -51,6 +78,7 @@ private:
 };
 
 const Registered cache = cache_seam.add<EmptyCache>(cache_seam.model("second"), "For the tests.");
+const Registered l2 = l2_seam.add<EmptyL2>(l2_seam.model("second"), "For the tests.");
 const Registered encryption =
     hbm_encryption_seam.add<CostlyAccesses>(hbm_encryption_seam.model("second"), "For the tests.");
 

@@ -152,6 +152,16 @@ TEST_CASE("Rival schemes: each option of LITE gives plain's output") {
   }
 }
 
+TEST_CASE("Rival schemes give the same output behind an L2, and time the same without data") {
+  for (const char* scheme : {"scheme=baseline", "scheme=lite", "scheme=pssm"}) {
+    const Sets bare = sets_of(sparse, "bfs") + Sets{scheme} + half_memory;
+    const Sets cached = bare + Sets{"gpu.l2.model=sectored", "gpu.l2.size=16KiB"};
+    const Json real = check_output(cached, run_ok(bare));
+    CHECK(counter(real, "gpu.l2.hits") > 0);
+    CHECK(run_ok(cached + Sets{"data=timing"}).at("counters") == real.at("counters"));
+  }
+}
+
 TEST_CASE("Rival schemes time the same without data") {
   for (const Sets& workload : few) {
     for (const char* scheme : {"scheme=lite", "scheme=pssm"}) {

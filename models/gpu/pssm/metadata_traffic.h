@@ -2,7 +2,7 @@
 
 #include "models/abi/context.h"
 #include "models/gpu/pssm/partitions.h"
-#include "models/gpu/pssm/sectored_cache.h"
+#include "models/gpu/sectored_cache.h"
 #include "models/tlm/direct_port.h"
 
 namespace laegis::pssm {

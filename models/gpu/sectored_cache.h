@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-namespace laegis::pssm {
+namespace laegis {
 
 /// The tags of a write-back LRU cache whose lines fill a sector at a time. Sectors go by number.
 class SectoredCache {
@@ -48,4 +48,4 @@ private:
   Count sets_;
 };
 
-} // namespace laegis::pssm
+} // namespace laegis
