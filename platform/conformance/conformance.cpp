@@ -126,8 +126,8 @@ private:
       pass_over(rules::tags, "no message is sealed");
     }
     pass_over_unless("promises.unique_nonces", {&rules::nonces});
-    pass_over_unless("promises.confidentiality",
-                     {&rules::plaintext, &rules::pages_to_gpu, &rules::pages_to_cpu});
+    pass_over_unless("promises.confidentiality", {&rules::plaintext});
+    pass_over_unless("promises.link_integrity", {&rules::pages_to_gpu, &rules::pages_to_cpu});
     pass_over_unless("promises.sealed_commands", {&rules::commands, &rules::faults});
     for (const Rule* rule :
          {&rules::runs, &rules::progress, &rules::device_use, &rules::tags, &rules::output,

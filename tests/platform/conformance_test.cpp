@@ -96,7 +96,8 @@ TEST_CASE("Every shipped scheme keeps every rule that applies to it") {
     CHECK(rules_that_are(broken, report).empty());
     CHECK(report.notes.empty());
     CHECK(rules_that_are(not_checked, report) ==
-          (!scheme.ends_with("plain")
+          (scheme == "lite" ? Names{"injection.h2d", "injection.d2h"}
+           : !scheme.ends_with("plain")
                ? Names{}
                : Names{"data.tags", "audit.nonces", "audit.plaintext", "injection.h2d",
                        "injection.d2h", "injection.command", "injection.fault"}));
