@@ -20,7 +20,7 @@ public:
   template <class Evicted>
   bool touch(Count sector, bool write, Evicted evicted) {
     const Count tag = sector / sectors_per_line;
-    const std::span set = std::span{lines_}.subspan(sets_ == 1 ? 0 : tag % sets_ * ways, ways);
+    const std::span set = set_of(tag);
     const auto found = std::ranges::find(set.first(ways - 1), tag, &Line::tag);
     Line line = *found;
     if (line.tag != tag) {
@@ -37,12 +37,26 @@ public:
     return (line.valid & bit) != 0;
   }
 
+  /// Forgets the sector, dirty or not.
+  void drop(Count sector) {
+    const Count tag = sector / sectors_per_line;
+    const std::span set = set_of(tag);
+    if (const auto found = std::ranges::find(set, tag, &Line::tag); found != set.end()) {
+      const unsigned others = ~(1U << sector % sectors_per_line);
+      *found = {tag, found->valid & others, found->dirty & others};
+    }
+  }
+
 private:
   struct Line {
     Count tag = 0;
     unsigned valid = 0; // a bit for each sector
     unsigned dirty = 0;
   };
+
+  std::span<Line> set_of(Count tag) {
+    return std::span{lines_}.subspan(sets_ == 1 ? 0 : tag % sets_ * ways, ways);
+  }
 
   std::vector<Line> lines_; // of each set, the one used last comes first
   Count sets_;

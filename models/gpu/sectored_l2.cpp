@@ -16,14 +16,12 @@ const Param<Count> banks{
     sectored, "gpu.l2.banks", "16", {"1", "1024"}, "Each serves a sector of 32 B in a cycle."};
 
 /// It keeps tags only. The bytes stay in HBM, which kernels reach by DMI, and this stands in front
-/// of HBM's meter. The other units' transactions stream past.
+/// of HBM's meter. Transactions stream past, and what they write leaves the cache.
 class SectoredL2 : public Memory, private DmiMeter {
 public:
   SectoredL2(const sc_core::sc_module_name& name, Context& context, Memory& hbm)
-      : Memory(name, context),
-        port_(
-            "port", [this](const Transaction& each, Time at) { return hbm_.forward(each, at); },
-            std::bind_front(&SectoredL2::grant, this)),
+      : Memory(name, context), port_("port", std::bind_front(&SectoredL2::pass, this),
+                                     std::bind_front(&SectoredL2::grant, this)),
         size_(hbm.size()), tags_(context.config[capacity] / set_size),
         bank_count_(context.config[banks]), cycle_(Cycles{1} / context.config[gpu_clock]),
         banks_(context.stats.timer("gpu.l2.busy_ns")), hits_(context.stats.counter("gpu.l2.hits")),
@@ -49,6 +47,16 @@ private:
 
     Target& above_;
   };
+
+  Time pass(const Transaction& transaction, Time at) {
+    if (transaction.is_write() && !transaction.debug) {
+      const Bytes start{transaction.address()};
+      for (Count number = start / sector; sector * number < start + transaction.size(); ++number) {
+        tags_.drop(number);
+      }
+    }
+    return hbm_.forward(transaction, at);
+  }
 
   bool grant(const Transaction& request, tlm::tlm_dmi& dmi) {
     const bool granted = hbm_.request_dmi(request.payload, dmi);

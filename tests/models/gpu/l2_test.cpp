@@ -62,5 +62,18 @@ TEST_CASE("L2 fetches a sector that is written in part, and writes back only dir
   });
 }
 
+TEST_CASE("L2 forgets what another unit overwrites") {
+  L2Rig rig;
+  rig.run([&] {
+    rig.access_ns(AccessType::write, 0, 128_B);
+    rig.sm.write(32, Buffer(64), rig.clock);
+    rig.access_ns(AccessType::read, 0, 128_B);
+    CHECK(rig.counter("gpu.l2.hits") == 2);
+    rig.access_ns(AccessType::read, 4096, 2_KiB);
+    // The other unit's write, two fills, and the two sectors that are still dirty.
+    CHECK(rig.counter("hbm.bytes") == 64 + 64 + 2048 + 64);
+  });
+}
+
 } // namespace
 } // namespace laegis::test
