@@ -105,6 +105,20 @@ TEST_CASE("The LLC keeps a page elided until real bytes replace it") {
   });
 }
 
+/// With nobody to make it, the access is a debugger's.
+void write_or_check(CacheRig& rig, Dice& dice, Count address, ByteSpan expected,
+                    const std::optional<Attributes>& who) {
+  Buffer bytes = random_bytes(size_of(expected), dice.word());
+  if (dice.one_in(2)) {
+    std::ranges::copy(bytes, expected.begin());
+    who ? void(rig.port.write(address, bytes, {}, *who)) : rig.port.write_untimed(address, bytes);
+  } else {
+    who ? void(rig.port.read(address, bytes, {}, *who))
+        : void(rig.port.read_untimed(address, bytes));
+    REQUIRE(same(bytes, expected));
+  }
+}
+
 TEST_CASE("Cores, devices and debuggers all see one memory through the LLC") {
   CacheRig rig;
   rig.run([&] {
@@ -117,16 +131,7 @@ TEST_CASE("Cores, devices and debuggers all see one memory through the LLC") {
       Attributes who = dice.one_in(4) ? by_device : by_core;
       who.key_id = step < 10000 && dice.one_in(10) ? 1 : 0;
       const bool debug = step > 15000 && dice.one_in(4); // it has no KeyID
-      Buffer bytes = random_bytes(size, dice.word());
-      if (dice.one_in(2)) {
-        std::ranges::copy(bytes, place.begin());
-        debug ? rig.port.write_untimed(address, bytes)
-              : void(rig.port.write(address, bytes, {}, who));
-      } else {
-        debug ? void(rig.port.read_untimed(address, bytes))
-              : void(rig.port.read(address, bytes, {}, who));
-        REQUIRE(same(bytes, place));
-      }
+      write_or_check(rig, dice, address, place, debug ? std::nullopt : std::optional{who});
     }
     CHECK(rig.counter("cpu.cache.hits") > 1000);
     CHECK(rig.counter("cpu.cache.write_backs") > 1000);
