@@ -32,7 +32,8 @@ inline constexpr Bytes channel_stride = 32_B;
 inline constexpr Register confidential{
     "CONFIDENTIAL", gsp_base, read,
     "1 if pushes, semaphores and fault entries are sealed, else 0."};
-inline constexpr Register memory_size{"MEMORY_SIZE", gsp_base + 0x08, read, "Bytes of HBM."};
+inline constexpr Register memory_size{"MEMORY_SIZE", gsp_base + 0x08, read,
+                                      "Bytes of HBM, less what its encryption reserves."};
 inline constexpr Register copy_engines{
     "COPY_ENGINES", gsp_base + 0x10, read,
     "The number of copy engines, N. Channel i < N feeds engine i; channel N has none, and is "

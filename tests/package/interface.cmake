@@ -1,6 +1,6 @@
 # The fingerprint of the installed headers, without comments and blanks, when their interface
 # version was last considered.
-set(considered "0e99501309f949b2260d313929254da582fc10aa30cbdace56a2b5b7eb057a91")
+set(considered "fbf778dbb4f8b6329e808342f98506e6e6bc09045139dda0e6f1d91282008a7b")
 
 include(${SOURCE}/platform/cmake/PublicHeaders.cmake)
 foreach(header IN LISTS public_headers)
