@@ -164,7 +164,8 @@ TEST_CASE("gdb stops in firmware and tells the thread and its time") {
                           "call (void) laegis_where()\n");
   const Folder::Exit exit = folder.laegis(small, gdb + "-x session --args");
   CAPTURE(exit.out, exit.err);
-  CHECK(contains(exit.out, "in laegis::uvm::FaultQueue::fetch"));
+  const std::size_t stop = exit.out.find("\nBreakpoint 1"); // the first line only sets it
+  CHECK(exit.out.find("laegis::uvm::FaultQueue::fetch", stop) != std::string::npos);
 
   REQUIRE(folder.laegis(small + "--batches batches.csv").status == 0);
   const std::string csv = folder.read("batches.csv");
