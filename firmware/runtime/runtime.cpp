@@ -49,6 +49,12 @@ void work_in_steps(Machine machine, Time duration) {
   }
 }
 
+/// False for a page fault.
+bool extend_to(Time& end, std::optional<Time> done) {
+  end = std::max(end, done.value_or(end));
+  return done.has_value();
+}
+
 /// The smaller of the two strides is an element's size.
 void copy_elements(ByteView from, Bytes from_stride, ByteSpan to, Bytes to_stride, Count count) {
   for (Count i = 0; i < count; ++i) {
@@ -171,6 +177,22 @@ void Runtime::load(Elements from, ByteSpan into) {
   access(from.first, count > 0 ? padded : into, AccessType::read,
          [&](VirtAddr at, ByteSpan part) { return machine_.hal.load(at, part); });
   copy_elements(padded, from.stride, into, from.size, count);
+}
+
+Time Runtime::start_store(VirtAddr to, ByteView from, Content content, Time at) {
+  Time end = at;
+  access(to, from, AccessType::write, [&](VirtAddr address, ByteView part) {
+    return extend_to(end, machine_.hal.start_store(address, part, content, at));
+  });
+  return end;
+}
+
+Time Runtime::start_load(VirtAddr from, ByteSpan into, Time at) {
+  Time end = at;
+  access(from, into, AccessType::read, [&](VirtAddr address, ByteSpan part) {
+    return extend_to(end, machine_.hal.start_load(address, part, at));
+  });
+  return end;
 }
 
 void Runtime::begin_gpu_work() {

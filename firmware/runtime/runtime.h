@@ -56,6 +56,17 @@ public:
     load({from.at(first), Bytes{sizeof(T)}, from.stride}, std::as_writable_bytes(into));
   }
 
+  /// As an out-of-order core does, these start at `at` and do not wait. They return when they end.
+  template <class T>
+  [[nodiscard]] Time start_write(const Array<T>& to, Count index, const T& element, Time at) {
+    return start_store(to.at(index), std::as_bytes(std::span{&element, 1}),
+                       to.has_data ? Content::bytes : Content::elided, at);
+  }
+  template <class T>
+  [[nodiscard]] Time start_read(const Array<T>& from, Count index, T& element, Time at) {
+    return start_load(from.at(index), std::as_writable_bytes(std::span{&element, 1}), at);
+  }
+
   /// Writes `element(i)` to each index. It is not called for an array without data.
   template <class T, class Generator>
   void fill(const Array<T>& array, Generator element) {
@@ -149,6 +160,8 @@ private:
   void free_bytes(VirtAddr base);
   void store(Elements to, ByteView from, Content content);
   void load(Elements from, ByteSpan into);
+  Time start_store(VirtAddr to, ByteView from, Content content, Time at);
+  Time start_load(VirtAddr from, ByteSpan into, Time at);
   template <class Span, class Attempt>
   void access(VirtAddr address, Span bytes, AccessType type, Attempt attempt);
 

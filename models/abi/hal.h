@@ -104,6 +104,11 @@ public:
   /// The application's loads and stores, within one page. False means a page fault.
   virtual bool load(VirtAddr address, ByteSpan into) = 0;
   virtual bool store(VirtAddr address, ByteView from, Content content) = 0;
+  /// The same for a thread that does not wait. The access starts at `at`, or now if that is later.
+  /// They return when it ends, or nothing for a page fault.
+  virtual std::optional<Time> start_load(VirtAddr address, ByteSpan into, Time at) = 0;
+  virtual std::optional<Time> start_store(VirtAddr address, ByteView from, Content content,
+                                          Time at) = 0;
 
   virtual const Key& session_secret() const = 0;
   /// A cipher call is not preempted. A message that does not verify ends the run.

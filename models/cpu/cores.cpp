@@ -161,23 +161,40 @@ std::optional<HostAddr> Cores::translate(VirtAddr address,
 }
 
 bool Cores::load(VirtAddr address, ByteSpan into) {
-  const std::optional<HostAddr> physical = translate(address, &UserMapping::readable);
-  if (physical) {
-    read_memory(*physical, into);
-  }
-  return physical.has_value();
+  const Time start = now();
+  return await(start_load(address, into, start), start, size_of(into));
 }
 
 bool Cores::store(VirtAddr address, ByteView from, Content content) {
+  const Time start = now();
+  return await(start_store(address, from, content, start), start, size_of(from));
+}
+
+bool Cores::await(std::optional<Time> done, Time start, Bytes size) {
+  if (done) {
+    busy_until(std::max(*done, start + size / copy_rate_));
+  }
+  return done.has_value();
+}
+
+std::optional<Time> Cores::start_load(VirtAddr address, ByteSpan into, Time at) {
+  const std::optional<HostAddr> physical = translate(address, &UserMapping::readable);
+  if (!physical) {
+    return std::nullopt;
+  }
+  return memory.read(physical->value, into, std::max(at, now()), {Requester::trust_domain}).done;
+}
+
+std::optional<Time> Cores::start_store(VirtAddr address, ByteView from, Content content, Time at) {
   const std::optional<HostAddr> physical = translate(address, &UserMapping::writable);
   if (!physical) {
-    return false;
+    return std::nullopt;
   }
-  const Time done = write_memory(*physical, from, content, true);
+  const Time done =
+      memory.write(physical->value, from, std::max(at, now()),
+                   {.requester = Requester::trust_domain, .content = content, .secret = true});
   // While a memory waits, the driver may protect the page and read it. The store then faults.
-  const bool still_writable = translate(address, &UserMapping::writable).has_value();
-  busy_until(done);
-  return still_writable;
+  return translate(address, &UserMapping::writable) ? std::optional{done} : std::nullopt;
 }
 
 Initiator::Reply Cores::read_memory(HostAddr address, ByteSpan into, const WithheldSeal* followed) {

@@ -52,6 +52,9 @@ public:
   void map_user(VirtAddr block, const UserMapping& mapping) override;
   bool load(VirtAddr address, ByteSpan into) override;
   bool store(VirtAddr address, ByteView from, Content content) override;
+  std::optional<Time> start_load(VirtAddr address, ByteSpan into, Time at) override;
+  std::optional<Time> start_store(VirtAddr address, ByteView from, Content content,
+                                  Time at) override;
 
   const Key& session_secret() const override { return session_secret_; }
   void seal(const PageMessages& messages) override;
@@ -68,6 +71,7 @@ private:
   Time receive_interrupt(const Transaction& transaction, Time at);
   [[noreturn]] void deliver_interrupts();
   std::optional<HostAddr> translate(VirtAddr address, PageMask UserMapping::* permission) const;
+  bool await(std::optional<Time> done, Time start, Bytes size);
   Initiator::Reply read_memory(HostAddr address, ByteSpan into,
                                const WithheldSeal* followed = nullptr);
   [[nodiscard]] Time write_memory(HostAddr address, ByteView from, Content content, bool secret,

@@ -1,5 +1,6 @@
 #include "models/cpu/cache.h"
 #include "models/cpu/cpu_parameters.h"
+#include "models/cpu/fill.h"
 #include "models/cpu/host_memory.h"
 #include "models/cpu/lru_sets.h"
 #include "models/tlm/sparse_memory.h"
@@ -10,12 +11,11 @@ namespace laegis {
 namespace {
 
 const Model llc = cache_seam.model("llc");
-const Param<Bytes> capacity{
-    llc,
-    "cpu.cache.size",
-    "8MiB",
-    {"64B", "1GiB"},
-    "Capacity. The model takes a third more than this of the host's memory."};
+const Param<Bytes> capacity{llc,
+                            "cpu.cache.size",
+                            "8MiB",
+                            {"64B", "1GiB"},
+                            "Capacity. The model takes up to twice this of the host's memory."};
 const Param<Count> ways{llc, "cpu.cache.ways", "32", {"1", "256"}, "Lines in a set."};
 const Param<Cycles> latency{llc,
                             "cpu.cache.latency",
@@ -42,6 +42,7 @@ public:
 private:
   struct Line {
     std::array<std::byte, line_size.value> bytes{};
+    Fill fill{};
     std::uint16_t key_id = 0;
     bool dirty = false;
   };
@@ -121,11 +122,11 @@ private:
         ++page_of(part.line).lines_held;
         line.key_id = key_id;
         if (!write || size_of(part.data) < line_size) {
-          const Attributes fill{.requester = Requester::trust_domain, .key_id = key_id};
-          done =
-              std::max(done, memory_.read(address_of(part.line).value, line.bytes, at, fill).done);
+          const Attributes keyed{.requester = Requester::trust_domain, .key_id = key_id};
+          line.fill = {at, memory_.read(address_of(part.line).value, line.bytes, at, keyed).done};
         }
       }
+      done = std::max(done, line.fill.awaited_from(at));
       line.dirty |= write;
       if (!page_of(part.line).elided) {
         exchange(part, line, write);

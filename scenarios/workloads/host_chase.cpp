@@ -35,11 +35,11 @@ class HostChase : public Workload {
 public:
   explicit HostChase(const Config& config)
       : n_(sizing.n(config, 1, [](Count bytes) { return bytes / sizeof(Node); })),
-        rounds_(rounds.in_all(config)) {}
+        rounds_(rounds.in_all(config)), cores_(rounds.cores(config)) {}
 
   void run(Runtime& runtime, Verifier& verifier) override {
     const auto nodes = runtime.allocate<Node>(n_, Role::steering);
-    const auto digests = runtime.allocate<Count>(rounds_);
+    const auto digests = runtime.allocate<Count>(rounds_ * cores_.count);
     const std::vector<Count> next = random_cycle(runtime.random("order"), n_);
     const RandomStream values = runtime.random("nodes");
     const auto node_at = [&](Count i) {
@@ -50,28 +50,56 @@ public:
     runtime.fill(nodes, node_at);
     runtime.fill(digests, [](Count) { return Count{}; });
 
+    const std::vector<Walk> starts = spread_along(next);
     run_rounds(runtime, rounds_, [&](Count round) {
-      store(runtime, digests, round, walk([&](Count i) { return load(runtime, nodes, i); }));
+      std::vector<Walk> walks = starts;
+      cores_.share(runtime, n_, [&](HostCore& core, Count) {
+        Walk& walk = walks[core.number()];
+        const auto [node, at] = core.load(nodes, walk.node, walk.known);
+        walk = {node.next % n_, fold(walk.digest, node), at}; // an attack may have changed it
+      });
+      for (Count core = 0; core < cores_.count; ++core) {
+        runtime.write(digests, round * cores_.count + core, {&walks[core].digest, 1});
+      }
     });
 
-    verifier.check_against("digests", digests,
-                           [&] { return std::vector<Count>(rounds_, walk(node_at)); });
+    verifier.check_against("digests", digests, [&] {
+      std::vector<Count> expected(digests.size);
+      follow(next, [&](Count core, Count i) { expected[core] = fold(expected[core], node_at(i)); });
+      for (Count i = cores_.count; i < expected.size(); ++i) {
+        expected[i] = expected[i - cores_.count];
+      }
+      return expected;
+    });
   }
 
 private:
-  template <class Fetch>
-  Count walk(Fetch fetch) const {
+  struct Walk {
+    Count node = 0;
     Count digest = 0;
-    for (Count step = 0, at = 0; step < n_; ++step) {
-      const Node node = fetch(at);
-      digest = fold(digest, node);
-      at = node.next % n_; // an attack may have changed it
+    Time known{};
+  };
+
+  /// Visits the nodes in the list's order, each with the core whose stretch it is in.
+  template <class Visit>
+  void follow(const std::vector<Count>& next, Visit visit) const {
+    for (Count core = 0, step = 0, node = 0; core < cores_.count; ++core) {
+      for (; step < cores_.first_of(core + 1, n_); ++step, node = next[node]) {
+        visit(core, node);
+      }
     }
-    return digest;
+  }
+
+  /// Each core starts where the one before it ends.
+  std::vector<Walk> spread_along(const std::vector<Count>& next) const {
+    std::vector<Walk> starts;
+    follow(next, [&](Count core, Count node) { starts.resize(core + 1, {node}); });
+    return starts;
   }
 
   Count n_;
   Count rounds_;
+  HostCores cores_;
 };
 
 const Registered registered = workload_seam.add<HostChase>(

@@ -27,7 +27,7 @@ public:
   explicit HostGraph(const Config& config)
       : n_(sizing.n(config, 1,
                     [](Count bytes) { return bytes / (sizeof(Vertex) + sizeof(Edges)); })),
-        rounds_(rounds.in_all(config)), skew_(config[skew]) {}
+        rounds_(rounds.in_all(config)), cores_(rounds.cores(config)), skew_(config[skew]) {}
 
   void run(Runtime& runtime, Verifier& verifier) override {
     const auto vertices = runtime.allocate<Vertex>(n_);
@@ -39,15 +39,16 @@ public:
     runtime.fill(edges, [&](Count i) { return edges_of(draws, i); });
 
     run_rounds(runtime, rounds_, [&](Count) {
-      for (Count source = 0; source < n_; ++source) {
-        const Count weight = load(runtime, vertices, source).weight;
-        for (const Count end : load(runtime, edges, source)) {
+      cores_.share(runtime, n_, [&](HostCore& core, Count index) {
+        const Loaded source = core.load(vertices, index);
+        const Loaded ends = core.load(edges, index);
+        for (const Count end : ends.value) {
           const Count target = end % n_; // an attack may have changed it
-          Vertex vertex = load(runtime, vertices, target);
-          vertex.received += weight;
-          store(runtime, vertices, target, vertex);
+          Loaded vertex = core.load(vertices, target, ends.at);
+          vertex.value.received += source.value.weight;
+          core.store(vertices, target, vertex.value, std::max(source.at, vertex.at));
         }
-      }
+      });
     });
 
     std::vector<Count> received(vertices.has_data ? n_ : 0);
@@ -80,6 +81,7 @@ private:
 
   Count n_;
   Count rounds_;
+  HostCores cores_;
   Count skew_;
 };
 

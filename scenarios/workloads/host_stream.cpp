@@ -20,7 +20,7 @@ class HostStream : public Workload {
 public:
   explicit HostStream(const Config& config)
       : n_(sizing.n(config, 1, [](Count bytes) { return bytes / (2 * sizeof(Line)); })),
-        rounds_(rounds.in_all(config)) {}
+        rounds_(rounds.in_all(config)), cores_(rounds.cores(config)) {}
 
   void run(Runtime& runtime, Verifier& verifier) override {
     const auto a = runtime.allocate<Line>(n_);
@@ -31,10 +31,11 @@ public:
     runtime.fill(b, [&](Count i) { return random_line(b_values, i); });
 
     run_rounds(runtime, rounds_, [&](Count) {
-      for (Count i = 0; i < n_; ++i) {
-        const Line sum = load(runtime, a, i);
-        store(runtime, a, i, add_scaled(sum, load(runtime, b, i), 3));
-      }
+      cores_.share(runtime, n_, [&](HostCore& core, Count i) {
+        const Loaded sum = core.load(a, i);
+        const Loaded addend = core.load(b, i);
+        core.store(a, i, add_scaled(sum.value, addend.value, 3), std::max(sum.at, addend.at));
+      });
     });
 
     verifier.check("a", a, [&](Count i) {
@@ -45,6 +46,7 @@ public:
 private:
   Count n_;
   Count rounds_;
+  HostCores cores_;
 };
 
 const Registered registered = workload_seam.add<HostStream>(

@@ -54,6 +54,13 @@ public:
   void map_user(VirtAddr block, const UserMapping& mapping) override { user_[block] = mapping; }
   bool load(VirtAddr address, ByteSpan into) override;
   bool store(VirtAddr address, ByteView from, Content content) override;
+  std::optional<Time> start_load(VirtAddr address, ByteSpan into, Time at) override {
+    return load(address, into) ? std::optional{at} : std::nullopt;
+  }
+  std::optional<Time> start_store(VirtAddr address, ByteView from, Content content,
+                                  Time at) override {
+    return store(address, from, content) ? std::optional{at} : std::nullopt;
+  }
 
   const Key& session_secret() const override { return secret_; }
   void seal(const PageMessages& messages) override;

@@ -1,6 +1,6 @@
 # The fingerprint of the installed headers, without comments and blanks, when their interface
 # version was last considered.
-set(considered "fbf778dbb4f8b6329e808342f98506e6e6bc09045139dda0e6f1d91282008a7b")
+set(considered "65f9515d4a26949229fdb62e6777c12ad0148b059e37bedb2f6088c8ca541dd0")
 
 include(${SOURCE}/platform/cmake/PublicHeaders.cmake)
 foreach(header IN LISTS public_headers)

@@ -43,6 +43,61 @@ TEST_CASE("A chase through local DRAM takes a miss for each node, or a hit if th
         Approx(loads * (15 + 80 + 64 / 300.0 + 20)).epsilon(0.001));
 }
 
+TEST_CASE("A window overlaps a stream's misses, and only more cores overlap a chase's") {
+  const auto ns_per_step = [](const std::string& workload, int window, int cores) {
+    const Sets sets{"scheme=baseline",
+                    "cpu.clock=2GHz",
+                    "cpu.cache.model=llc",
+                    "cpu.cache.size=64KiB",
+                    "workload.model=" + workload,
+                    "workload.n=8192",
+                    "workload.window=" + std::to_string(window),
+                    "workload.cores=" + std::to_string(cores)};
+    const auto time_of = [&](const char* rounds) {
+      return run(sets + Sets{rounds})["time_ns"].get<double>();
+    };
+    return (time_of("workload.rounds=2") - time_of("workload.rounds=1")) / 8192;
+  };
+  constexpr double hit = 15;
+  constexpr double miss = hit + 80 + 20;
+  // A step of the stream is two loads that miss, and a store that hits.
+  CHECK(ns_per_step("host-stream", 1, 1) == Approx(2 * miss + hit).epsilon(0.01));
+  CHECK(ns_per_step("host-stream", 3, 1) == Approx(miss).epsilon(0.01));
+  // A step enters when the store of the eleventh before it has left.
+  CHECK(ns_per_step("host-stream", 30, 1) == Approx((miss + hit) / 11).epsilon(0.01));
+  CHECK(ns_per_step("host-stream", 3, 4) == Approx(miss / 4).epsilon(0.01));
+  CHECK(ns_per_step("host-chase", 30, 1) == Approx(miss).epsilon(0.01));
+  CHECK(ns_per_step("host-chase", 30, 4) == Approx(miss / 4).epsilon(0.01));
+}
+
+TEST_CASE("Host workloads verify on cores with uneven shares, or with none") {
+  const std::string workload = GENERATE("host-stream", "host-chase", "host-graph");
+  for (const std::string n : {"2", "5003"}) {
+    CAPTURE(workload, n);
+    const Sets sets = small(workload) + small_aiore + Sets{"workload.cores=7", "workload.n=" + n};
+    CHECK(run(sets)["verified"] == true);
+  }
+}
+
+TEST_CASE("A counter miss costs more than XTS only where misses overlap, and AIORE avoids it") {
+  const auto time_of = [](const Sets& scheme, const std::string& window) {
+    const Sets sets{"data=timing",
+                    "workload.model=host-graph",
+                    "workload.footprint=4MiB",
+                    "workload.rounds=1",
+                    "cpu.cache.size=256KiB",
+                    "cpu.clock=4GHz",
+                    "workload.window=" + window};
+    return run(sets + scheme)["time_ns"].get<double>();
+  };
+  const Sets xts{"scheme=cxl-xts"};
+  const Sets ctr{"scheme=cxl-ctr", "cpu.memory_encryption.counter_cache.size=2KiB"};
+  CHECK(time_of(ctr, "1") < time_of(xts, "1"));
+  const double counters = time_of(ctr, "32");
+  CHECK(counters > time_of(xts, "32"));
+  CHECK(counters > time_of(ctr + Sets{"scheme=cxl-aiore"}, "32"));
+}
+
 TEST_CASE("Streaming overflows each written page once in eight rounds of 3-bit counters") {
   const Sets sets =
       small("host-stream") + Sets{"data=timing", "cpu.memory_encryption.counters=3-bit"};

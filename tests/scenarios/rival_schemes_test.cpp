@@ -25,6 +25,7 @@ const Table networks{{"backprop", {"workload.n=3001"}},
                      {"cnn", {"workload.n=2", "workload.steps=2"}},
                      {"flashattention", {"workload.n=2", "workload.sequence_length=131"}}};
 const Table sparse{{"bfs", {"workload.n=5003"}},
+                   {"color", {"workload.n=71"}},
                    {"pagerank", {"workload.n=5003", "workload.iterations=2"}},
                    {"spmv", {"workload.n=5003"}},
                    {"sssp", {"workload.n=5003"}}};

@@ -10,6 +10,7 @@ const std::map<std::string, Sets> awkward{
     {"backprop", {"workload.n=30011"}},
     {"bicg", {"workload.n=1031"}},
     {"cnn", {"workload.n=5", "workload.steps=2"}},
+    {"color", {"workload.n=141"}},
     {"fdtd-2d", {"workload.n=301", "workload.steps=2"}},
     {"flashattention", {"workload.n=3", "workload.sequence_length=131"}},
     {"hotspot", {"workload.n=301"}},

@@ -1,8 +1,8 @@
 #include "models/cpu/counters/counter_memory.h"
 #include "models/cpu/counters/hotness_tracker.h"
+#include "models/cpu/counters/irebb.h"
 #include "models/cpu/cpu_parameters.h"
 
-#include <deque>
 #include <mutex>
 
 namespace laegis::counters {
@@ -51,19 +51,33 @@ public:
         bitmap_latency_(context.config[bitmap_latency] / context.config[cpu_clock]),
         tracker_(context), irebc_(context.config[irebc_entries]),
         irebt_(metadata().reserve(irebt_entry * divide_up(memory_size, page_size))),
-        mailbox_(metadata().reserve(offload_request)), irebb_(context.config[irebb_entries]),
+        mailbox_(metadata().reserve(offload_request)),
+        irebb_(context.config[irebb_entries], std::bind_front(&Aiore::rewrite_in_module, this)),
         turned_hot_(context.stats.counter("cpu.memory_encryption.pages_to_ctr")),
         turned_cold_(context.stats.counter("cpu.memory_encryption.pages_to_xts")),
+        put_off_(context.stats.counter("cpu.memory_encryption.changes_put_off")),
+        refused_(context.stats.counter("cpu.memory_encryption.offloads_refused")),
         irebc_misses_(context.stats.counter("cpu.memory_encryption.irebc_misses")),
         by_eviction_(context.stats.counter("cpu.memory_encryption.lines_by_eviction")),
-        by_module_(context.stats.counter("cpu.memory_encryption.lines_by_module")) {}
+        by_module_(context.stats.counter("cpu.memory_encryption.lines_by_module")) {
+    start_thread("module", [this] { keep_module_going(); });
+  }
 
 private:
   struct Bitmap {
+    Fill fill{};
     bool dirty = false;
   };
 
   static Count number_of(HostAddr page) { return Bytes{page.value} / page_size; }
+
+  void approach(HostAddr page, Time at) override {
+    irebb_.work_until(at);
+    if (const std::optional<Time> done = irebb_.finish_if_begun(page, at)) {
+      frame_at(page).blocked_from = at;
+      frame_at(page).blocked_until = *done;
+    }
+  }
 
   void observe(const Run& run, bool write, Time at) override {
     if (!adaptive_) {
@@ -71,14 +85,26 @@ private:
     }
     tracker_.adapt(counter_cache().hits(), counter_cache().misses());
     const auto [is_hot, cold] = tracker_.count(run.page, run.count);
-    if (cold && frame_at(*cold).is_private && frame_at(*cold).mode == Mode::ctr) {
+    if (cold && frame_at(*cold).is_private && change_mode({*cold}, Mode::xts, at)) {
       ++turned_cold_;
-      reencrypt({*cold}, Mode::xts, at);
     }
-    if (is_hot && frame_at(run.page).mode == Mode::xts) {
+    if (is_hot && change_mode({run.page, write ? run.mask() : 0}, Mode::ctr, at)) {
       ++turned_hot_;
-      reencrypt({run.page, write ? run.mask() : 0}, Mode::ctr, at);
     }
+  }
+
+  // Nothing needs a change of mode, so nobody waits for one. A later verdict may bring it about.
+  bool change_mode(const Job& job, Mode to, Time at) {
+    const Frame& frame = frame_at(job.page);
+    if (frame.mode == to) {
+      return false;
+    }
+    if ((frame.pending & ~job.spared) != 0 || irebb_.is_full()) {
+      ++put_off_;
+      return false;
+    }
+    reencrypt(job, to, at);
+    return true;
   }
 
   // A miss learns from its page-table entry that a page is settled. A write-back has none.
@@ -92,25 +118,24 @@ private:
 
   void began(const Job& job, Time at) override {
     Frame& frame = frame_at(job.page);
+    irebb_.cancel(job.page);
     if (!lasting_major_ && frame.old_mode == Mode::xts) {
       frame.major = 0;
     }
     if (adaptive_ || incremental_) {
       use_bitmap(job.page, true, at);
     }
-    if (!incremental_) {
+    if (!incremental_ && !offload(job, at)) {
       finish(job, at);
     }
-  }
-
-  void finish(const Job& job, Time at) override {
-    offloaded_ ? offload(job, at) : CounterMemory::finish(job, at);
   }
 
   Time evicted(const CleanEviction& line, Time at) override {
     const std::scoped_lock alone{busy()};
     const Run run = Run::round(line.address, line_size);
-    if (!frame_at(run.page).is_pending(run.first) || irebc_.find(number_of(run.page)) == nullptr) {
+    irebb_.work_until(at);
+    if (!incremental_ || !frame_at(run.page).is_pending(run.first) ||
+        irebc_.find(number_of(run.page)) == nullptr || irebb_.holds(run.page)) {
       return at;
     }
     ++by_eviction_;
@@ -126,42 +151,58 @@ private:
     const auto [bitmap, hit, ousted] = irebc_.use(number_of(page));
     bitmap.dirty |= change;
     at += bitmap_latency_;
-    if (hit) {
-      return at;
+    if (!hit) {
+      ++irebc_misses_;
+      bitmap.fill = {at, metadata().read_line(irebt_ + irebt_entry * number_of(page), at)};
     }
-    ++irebc_misses_;
-    const Time known = metadata().read_line(irebt_ + irebt_entry * number_of(page), at);
     if (ousted && ousted->entry.dirty) {
       metadata().write(irebt_ + irebt_entry * ousted->key, irebt_entry, at);
     }
-    if (ousted && offloaded_) {
+    if (ousted) {
       offload({HostAddr{}.page(ousted->key)}, at);
     }
-    return known;
+    return bitmap.fill.awaited_from(at);
   }
 
-  /// The module takes the pages of its IREBB in turn, and their lines one by one, which leaves the
-  /// DRAM to the host for most of the time.
-  void offload(const Job& job, Time at) {
-    Frame& frame = frame_at(job.page);
-    const LineMask lines = frame.pending & ~job.spared;
-    if (lines == 0) {
-      return;
+  /// False if the module does not take the page, whose bitmap then stays in the table.
+  bool offload(const Job& job, Time at) {
+    const Frame& frame = frame_at(job.page);
+    if (!offloaded_ || (frame.pending & ~job.spared) == 0 || irebb_.holds(job.page)) {
+      return offloaded_;
     }
-    by_module_ += static_cast<Count>(std::popcount(lines));
+    if (irebb_.is_full()) {
+      ++refused_;
+      return false;
+    }
     at = counter_cache().fetch({job.page}, frame.mode == Mode::ctr, at);
-    if (irebb_.front() > at) { // it is full
-      at = irebb_.front();
-      hold_until(at);
+    irebb_.push(job.page, metadata().write(mailbox_, offload_request, at) + bitmap_latency_);
+    offloads_.notify();
+    return true;
+  }
+
+  Irebb::Progress rewrite_in_module(HostAddr page, Irebb::Pace pace, Time at) {
+    const LineMask pending = frame_at(page).pending;
+    const LineMask first = pending & ~(pending - 1);
+    Time done = at;
+    for_each_run(page, pace == Irebb::Pace::one_line ? first : pending, [&](const Run& run) {
+      by_module_ += run.count;
+      done = std::max(done, rewrite(run, true, at));
+    });
+    return {done, frame_at(page).pending == 0};
+  }
+
+  /// While the host is busy, its accesses move the module on.
+  [[noreturn]] void keep_module_going() {
+    for (;;) {
+      if (const std::optional<Time> next = irebb_.next_step()) {
+        // Even a wait of nothing lets in a host that has waited for the last step.
+        wait(to_sc(std::max(*next - global_time(), Time{})));
+        const std::scoped_lock alone{busy()};
+        irebb_.work_until(global_time());
+      } else {
+        wait(offloads_);
+      }
     }
-    const Time queued = metadata().write(mailbox_, offload_request, at) + bitmap_latency_;
-    frame.blocked_from = frame.blocked_until = std::max(queued, irebb_.back());
-    for (LineMask left = lines; left != 0; left &= left - 1) {
-      const Run line{job.page, static_cast<Count>(std::countr_zero(left)), 1};
-      frame.blocked_until = rewrite(line, true, frame.blocked_until);
-    }
-    irebb_.push_back(frame.blocked_until);
-    irebb_.pop_front();
   }
 
   bool adaptive_;
@@ -173,9 +214,12 @@ private:
   LruSets<Bitmap> irebc_;
   HostAddr irebt_;
   HostAddr mailbox_;
-  std::deque<Time> irebb_; // when each of the latest entries is done
+  Irebb irebb_;
+  sc_core::sc_event offloads_;
   Count& turned_hot_;
   Count& turned_cold_;
+  Count& put_off_;
+  Count& refused_;
   Count& irebc_misses_;
   Count& by_eviction_;
   Count& by_module_;

@@ -21,8 +21,9 @@ Time CounterCache::fetch(const Run& run, bool change, Time at) {
     line.dirty |= change;
     ++(hit ? hits_ : misses_);
     if (!hit) {
-      ready = std::max(ready, metadata_.read_line(table_ + line_size * number, at));
+      line.fill = {at, metadata_.read_line(table_ + line_size * number, at)};
     }
+    ready = std::max(ready, line.fill.awaited_from(at));
     if (ousted && ousted->entry.dirty) {
       ++write_backs_;
       metadata_.write(table_ + line_size * ousted->key, line_size, at);

@@ -3,6 +3,7 @@
 #include "models/cpu/counters/frame.h"
 #include "models/cpu/counters/metadata.h"
 #include "models/cpu/counters/parameters.h"
+#include "models/cpu/fill.h"
 #include "models/cpu/lru_sets.h"
 
 namespace laegis::counters {
@@ -21,6 +22,7 @@ public:
 
 private:
   struct Line {
+    Fill fill{};
     bool dirty = false;
   };
 

@@ -44,6 +44,7 @@ Time CounterMemory::transport(const Transaction& transaction, Time at) {
     if (transaction.debug) {
       debug(transaction, address, part);
     } else {
+      approach(address.align_down(page_size), at);
       done = std::max(done, transaction.is_write() ? write(transaction, address, part, at)
                                                    : read(transaction, address, part, at));
     }
@@ -162,11 +163,8 @@ Time CounterMemory::put(const Run& run, PageBuffer& buffer, const Attributes& at
 }
 
 void CounterMemory::reencrypt(const Job& job, Mode to, Time at) {
-  Frame& frame = frame_at(job.page);
-  if ((frame.pending & ~job.spared) != 0) {
-    finish(job, at);
-  }
-  frame.begin_reencryption(to);
+  finish(job, at);
+  frame_at(job.page).begin_reencryption(to);
   began(job, at);
 }
 

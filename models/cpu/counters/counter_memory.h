@@ -21,23 +21,22 @@ protected:
     LineMask spared = 0; // about to be overwritten, which re-encrypts them
   };
 
+  /// Called before each access to a private page.
+  virtual void approach(HostAddr /*page*/, Time /*at*/) {}
   /// Called after a read, and before a write.
   virtual void observe(const Run& /*run*/, bool /*write*/, Time /*at*/) {}
   /// Returns when the engine knows what each line of the page is under.
   virtual Time look_up(HostAddr /*page*/, bool /*write*/, Time at) { return at; }
   /// A re-encryption has begun. Whatever this leaves pending is done as it is written.
   virtual void began(const Job& job, Time at) { finish(job, at); }
-  /// Leaves nothing pending but what is spared.
-  virtual void finish(const Job& job, Time at);
 
+  /// The host leaves nothing pending but what is spared.
+  void finish(const Job& job, Time at);
   /// The one before it, if it is still under way, finishes first.
   void reencrypt(const Job& job, Mode to, Time at);
   /// Reads pending lines, and writes them under what is new.
   Time rewrite(const Run& run, bool in_module, Time at);
   Time store(const Run& run, PageBuffer& buffer, const Attributes& attributes, Time at);
-
-  /// No later access starts before then.
-  void hold_until(Time time) { held_until_ = std::max(held_until_, time); }
 
   Frame& frame_at(HostAddr page) const { return frames_.of(page.value); }
   Metadata& metadata() { return metadata_; }
@@ -51,8 +50,7 @@ private:
   Time read(const Transaction& cause, HostAddr address, ByteSpan into, Time at);
   Time write(const Transaction& cause, HostAddr address, ByteView from, Time at);
   void debug(const Transaction& cause, HostAddr address, ByteSpan data);
-  Time unblocked(const Frame& frame, Time at) const {
-    at = std::max(at, held_until_);
+  static Time unblocked(const Frame& frame, Time at) {
     return at < frame.blocked_from ? at : std::max(at, frame.blocked_until);
   }
   Initiator::Reply load(const Run& run, PageBuffer& buffer, const Attributes& attributes, Time at);
@@ -68,7 +66,6 @@ private:
   Metadata metadata_;
   CounterCache counter_cache_;
   sc_core::sc_mutex busy_{"busy"};
-  Time held_until_{};
   Count& overflows_;
   Count& rewritten_by_host_;
   Time& blocked_;

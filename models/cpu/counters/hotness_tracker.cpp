@@ -22,7 +22,7 @@ const Param<Count> cold{
     "cpu.memory_encryption.tracker.cold",
     "8",
     {"0", "31"},
-    "A page that leaves with fewer is cold. It keeps its proportion to the hot threshold."};
+    "A page that leaves with fewer is cold. The hot threshold does not fall below it."};
 const Param<Count> hit_rate{aiore,
                             "cpu.memory_encryption.tracker.hit_percent",
                             "95",
@@ -38,9 +38,9 @@ const Param<Count> period{aiore,
 
 HotnessTracker::HotnessTracker(Context& context)
     : accesses_(context.config[entries], context.config, entries.key(), ways),
-      first_hot_(context.config[hot]), first_cold_(context.config[cold]),
-      target_percent_(context.config[hit_rate]), period_(context.config[period]), hot_(first_hot_) {
-  if (first_cold_ > first_hot_) {
+      cold_(context.config[cold]), target_percent_(context.config[hit_rate]),
+      period_(context.config[period]), hot_(context.config[hot]) {
+  if (cold_ > hot_) {
     context.config.refuse(cold.key(), "must not be above " + std::string{hot.key()});
   }
   context.stats.gauge("cpu.memory_encryption.hot_threshold", [this] { return hot_; });
@@ -50,11 +50,10 @@ HotnessTracker::Verdict HotnessTracker::count(HostAddr page, Count lines) {
   const auto [accesses, hit, ousted] = accesses_.use(Bytes{page.value} / page_size);
   in_period_ += lines;
   accesses = std::min(accesses + lines, most_accesses);
-  const bool left_cold = ousted && ousted->entry * first_hot_ < first_cold_ * hot_;
+  const bool left_cold = ousted && ousted->entry < cold_;
   return {accesses >= hot_, left_cold ? std::optional{HostAddr{}.page(ousted->key)} : std::nullopt};
 }
 
-// A counter cache that nobody has asked has room.
 void HotnessTracker::adapt(Count hits, Count misses) {
   if (period_ == 0 || in_period_ < period_) {
     return;
@@ -62,8 +61,10 @@ void HotnessTracker::adapt(Count hits, Count misses) {
   in_period_ = 0;
   const Count new_hits = hits - std::exchange(hits_seen_, hits);
   const Count look_ups = new_hits + misses - std::exchange(misses_seen_, misses);
-  hot_ = std::clamp(100 * new_hits >= target_percent_ * look_ups ? hot_ - 1 : hot_ + 1,
-                    least_threshold, most_accesses);
+  if (look_ups > 0) {
+    hot_ = std::clamp(100 * new_hits >= target_percent_ * look_ups ? hot_ - 1 : hot_ + 1,
+                      std::max(cold_, least_threshold), most_accesses);
+  }
 }
 
 } // namespace laegis::counters

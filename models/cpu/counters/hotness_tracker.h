@@ -24,8 +24,7 @@ public:
 
 private:
   LruSets<Count> accesses_;
-  Count first_hot_;
-  Count first_cold_;
+  Count cold_;
   Count target_percent_;
   Count period_;
   Count hot_;

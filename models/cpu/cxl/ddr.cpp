@@ -21,7 +21,7 @@ const Param<Time> t_wr{model, "cpu.memory.ddr.wr", "30ns", brief, "Write recover
 
 Ddr::Ddr(Context& context)
     : rate_(context.config[channel_bandwidth]), cl_(context.config[t_cl]),
-      rcd_(context.config[t_rcd]), rp_(context.config[t_rp]), ras_(context.config[t_ras]),
+      row_timing_{context.config[t_rp], context.config[t_rcd], context.config[t_ras]},
       wr_(context.config[t_wr]), row_misses_(context.stats.counter("cpu.memory.ddr.row_misses")),
       channels_(context.config[channels],
                 Channel{Occupancy{context.stats.timer("cpu.memory.busy_ns")}}) {}
@@ -45,25 +45,13 @@ Passage Ddr::access_row(Count row, Count lines, bool write, Passage arrival) {
   const Count index = row / channels_.size();
   Bank& bank = channel.banks[(index ^ scramble(index / banks_per_channel)) % banks_per_channel];
 
-  const Passage ready{open(bank, row, arrival.first) + cl_, arrival.last + cl_};
+  const Bank::Opening opening = bank.open(row, arrival.first, row_timing_);
+  row_misses_ += opening.row_missed ? 1 : 0;
+  const Passage ready{opening.from + cl_, arrival.last + cl_};
   const Time duration = line_size * lines / rate_;
   const Passage done = leaving(ready, lines, duration, channel.bus.book(ready.first, duration));
-  bank.closable_from = std::max(bank.closable_from, write ? done.last + wr_ : done.last - cl_);
+  bank.hold_until(write ? done.last + wr_ : done.last - cl_);
   return done;
-}
-
-Time Ddr::open(Bank& bank, Count row, Time at) {
-  // A decoupled thread that lags must not wait for what lies in its future.
-  if (at < std::exchange(bank.last_request, at)) {
-    bank.open_from = bank.closable_from = at;
-  }
-  if (std::exchange(bank.row, row) != row) {
-    ++row_misses_;
-    const Time activation = std::max(at, bank.closable_from) + rp_;
-    bank.open_from = activation + rcd_;
-    bank.closable_from = activation + ras_;
-  }
-  return std::max(at, bank.open_from);
 }
 
 } // namespace laegis::cxl

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/abi/context.h"
+#include "models/cpu/cxl/bank.h"
 #include "models/cpu/cxl/model.h"
 #include "models/tlm/occupancy.h"
 
@@ -17,26 +18,16 @@ private:
   static constexpr Bytes row_size = 8_KiB;
   static constexpr Count banks_per_channel = 32;
 
-  struct Bank {
-    Count row = ~Count{0};
-    Time last_request{};
-    Time open_from{};
-    Time closable_from{};
-  };
   struct Channel {
     Occupancy bus;
     std::array<Bank, banks_per_channel> banks{};
   };
 
   Passage access_row(Count row, Count lines, bool write, Passage arrival);
-  /// Returns when a column command may go to `row`.
-  Time open(Bank& bank, Count row, Time at);
 
   Rate rate_;
   Time cl_;
-  Time rcd_;
-  Time rp_;
-  Time ras_;
+  Bank::Timing row_timing_;
   Time wr_;
   Count& row_misses_;
   std::vector<Channel> channels_;

@@ -41,8 +41,21 @@ public:
         REQUIRE(same(rig_.read(address, size), ByteView{plaintext_}.subspan(address, size.value)));
         reads_in_transition += is_mixed ? 1 : 0;
       }
+      if (dice_.one_in(4)) { // the module goes on alone
+        catch_up_to(rig_.later());
+      }
       look_at_memory();
     }
+  }
+
+  /// The cache lets a whole page go, which may finish its re-encryption.
+  void flush() {
+    const Count first = 64 * dice_.below(pages);
+    write(64 * first, 64_B);
+    for (Count line = first + 1; line < first + 64; ++line) {
+      rig_.evict(64 * line, lines_of(plaintext_, line));
+    }
+    look_at_memory();
   }
 
   bool reads_back() { return same(rig_.read(0, size_of(plaintext_)), plaintext_); }
@@ -110,8 +123,8 @@ void probe(const Switches& on) {
                    {"counter_cache.ways", "1"}}};
   rig.run([&] {
     Prober prober{rig, from_environment("LAEGIS_FIRST_PROGRAM", 1)};
-    for (int bursts = 0; bursts < 500; ++bursts) {
-      prober.burst();
+    for (int bursts = 0; bursts < 640; ++bursts) {
+      bursts % 4 == 3 ? prober.flush() : prober.burst();
     }
     CHECK(prober.reads_back());
     CHECK((prober.pads_reused == 0) == on.lasting_major);
@@ -122,9 +135,10 @@ void probe(const Switches& on) {
     CHECK((rig.count("pages_to_xts") > 20) == on.adaptive);
     CHECK((rig.count("lines_by_eviction") > 0) == on.incremental);
     CHECK((rig.count("lines_by_module") > 0) == on.offloaded);
-    CHECK((rig.count("lines_by_host") > 0) == !on.offloaded);
-    CHECK((prober.reads_in_transition > 50) == (on.adaptive && on.incremental));
-    CHECK((prober.writes_in_transition > 50) == (on.adaptive && on.incremental));
+    CHECK((rig.count("lines_by_host") > rig.count("lines_by_module")) == !on.offloaded);
+    const bool lingers = on.adaptive && (on.incremental || on.offloaded);
+    const Count in_transition = std::min(prober.reads_in_transition, prober.writes_in_transition);
+    CHECK((in_transition > (on.incremental ? 50 : 0)) == lingers);
   });
 }
 

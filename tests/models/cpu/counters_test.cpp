@@ -3,14 +3,24 @@
 namespace laegis::test {
 namespace {
 
-using Keys = CountersRig::Keys;
-
 TEST_CASE("A counter hit hides AES behind the memory, and a miss does not") {
   CountersRig rig{{{"model", "counters"}}};
   rig.run([&] {
     CHECK(rig.read_ns(0x1000) == about(100 + 14 + 0.25));
     CHECK(rig.read_ns(0x1fc0) == about(100 + 0.25));
     CHECK(rig.port.read_ns(0x3000, 64_B, rig.later()) == about(100)); // shared
+  });
+}
+
+TEST_CASE("A hit on counters that are still on their way waits for them") {
+  CountersRig rig{{{"model", "counters"}}};
+  rig.run([&] {
+    const auto read_at = [&](Time at) { return rig.port.read_ns(0, 64_B, at, rig.keyed); };
+    CHECK(read_at(1000ns) == about(114.25));
+    CHECK(read_at(1010ns) == about(104.25));
+    CHECK(read_at(1020ns) == about(100.25));
+    CHECK(read_at(0ns) == about(114.25)); // from a thread that lags
+    CHECK(rig.count("counter_misses") == 1);
   });
 }
 
@@ -100,167 +110,6 @@ TEST_CASE("A device cannot read ciphertext from a memory under counters") {
   CountersRig rig{{{"model", "counters"}}};
   rig.run([&] {
     CHECK(is_refused("counters", [&] { rig.port.fetch(0, 64_B, {.ciphertext = true}); }));
-  });
-}
-
-/// One page in the tracker, so that touching another ousts it.
-struct AioreRig : CountersRig {
-  static constexpr std::uint64_t base = 0x1000;
-  static constexpr Count first_counter = 1 << 3;
-
-  explicit AioreRig(Keys keys = {}) : CountersRig(with_defaults(std::move(keys))) {}
-
-  static Keys with_defaults(Keys keys) {
-    keys.insert(keys.begin(),
-                {{"model", "aiore"}, {"tracker.entries", "1"}, {"tracker.ways", "1"}});
-    return keys;
-  }
-
-  /// Too slowly to make it hot.
-  void fill_under_xts() {
-    for (Count line = 0; line < 64; line += 8) {
-      write(base + 64 * line, lines_of(page, line, 8));
-      read_ns(0x9000);
-    }
-  }
-  void touch(Count times) {
-    for (Count i = 0; i < times; ++i) {
-      read_ns(base);
-    }
-  }
-
-  Buffer page = random_bytes(page_size, 1);
-};
-
-TEST_CASE(
-    "AIORE turns a page hot at its 16th access, and re-encrypts lines as they leave the cache") {
-  AioreRig rig;
-  rig.run([&] {
-    rig.fill_under_xts();
-    CHECK(rig.read_ns(rig.base) == about(100 + 14));
-    rig.touch(14);
-    CHECK(rig.count("pages_to_ctr") == 0);
-    rig.touch(1);
-    CHECK(rig.count("pages_to_ctr") == 1);
-    CHECK(rig.holds_under_xts(rig.base, rig.page));
-
-    rig.write(rig.base, lines_of(rig.page, 0));
-    rig.evict(rig.base + 64, lines_of(rig.page, 1));
-    rig.evict(rig.base + 64, lines_of(rig.page, 1)); // it is done, so this writes nothing
-    CHECK(rig.holds_under(rig.first_counter, rig.base, lines_of(rig.page, 0, 2)));
-    CHECK(rig.holds_under_xts(rig.base + 128, lines_of(rig.page, 2, 62)));
-    CHECK(rig.read_ns(rig.base + 64) == about(100.25));
-    CHECK(rig.read_ns(rig.base + 128) == about(114));
-    CHECK(same(rig.read(rig.base, page_size), rig.page));
-    CHECK(rig.count("lines_by_eviction") == 1);
-    CHECK(rig.count("lines_by_host") + rig.count("lines_by_module") == 0);
-  });
-}
-
-TEST_CASE("AIORE's module finishes a page that leaves the IREBC, without crossing the link") {
-  AioreRig rig{{{"irebc_entries", "1"}}};
-  rig.run([&] {
-    rig.fill_under_xts();
-    rig.touch(16);
-    rig.evict(rig.base + 64, lines_of(rig.page, 1));
-    rig.dram.visits.clear();
-    rig.write(0x9000, Buffer(64));
-    CHECK(rig.holds_under(rig.first_counter, rig.base, rig.page));
-    CHECK(rig.count("lines_by_module") == 63);
-    for (const FakeMemory::Visit& visit : rig.dram.visits) {
-      CHECK(visit.attributes.in_module == (visit.address / 4096 == 1));
-    }
-    // The module starts after the IREBC, the request and the IREBB, and only then blocks the page.
-    CHECK(rig.port.read_ns(rig.base, 64_B, rig.clock, rig.keyed) == about(100.25));
-    CHECK(rig.port.read_ns(rig.base, 64_B, rig.clock + 115ns, rig.keyed) ==
-          about(63 * 228 + 100.25));
-  });
-}
-
-TEST_CASE("AIORE's full IREBB holds up the host") {
-  AioreRig rig{{{"irebb_entries", "1"}, {"incremental", "false"}}};
-  rig.run([&] {
-    for (const std::uint64_t page : {0x2000U, 0x3000U}) {
-      rig.port.read_ns(page, page_size, {}, rig.keyed);
-    }
-    // The first page's counters, its request, the IREBB and the module's work.
-    CHECK(rig.port.read_ns(0x9000, 64_B, {}, rig.keyed) == about(100 + 100 + 7.5 + 64 * 228 + 114));
-  });
-}
-
-TEST_CASE("AIORE turns a page cold when it leaves the tracker with fewer than 8 accesses") {
-  AioreRig rig{{{"incremental", "false"}, {"offloaded", "false"}}};
-  rig.run([&] {
-    rig.write(rig.base, rig.page);
-    for (const Count accesses : {0U, 8U}) {
-      rig.touch(accesses);
-      rig.read_ns(0x9000);
-      CHECK(rig.holds_under(rig.first_counter, rig.base, rig.page));
-    }
-    rig.touch(7);
-    rig.read_ns(0x9000);
-    CHECK(rig.holds_under_xts(rig.base, rig.page));
-    CHECK(rig.count("lines_by_host") == 64);
-
-    rig.touch(16);
-    CHECK(rig.holds_under(2 * rig.first_counter, rig.base, rig.page));
-  });
-}
-
-TEST_CASE("AIORE finishes a re-encryption before the next overflow") {
-  AioreRig rig;
-  rig.run([&] {
-    rig.write(rig.base, rig.page);
-    for (int writes = 0; writes < 15; ++writes) {
-      rig.write(rig.base, lines_of(rig.page, 0));
-    }
-    CHECK(rig.holds_under(2 * 8 + 7, rig.base, lines_of(rig.page, 0)));
-    CHECK(rig.holds_under(1 * 8, rig.base + 64, lines_of(rig.page, 1, 63)));
-    rig.write(rig.base, lines_of(rig.page, 0));
-    CHECK(rig.holds_under(3 * 8, rig.base, lines_of(rig.page, 0)));
-    CHECK(rig.holds_under(2 * 8, rig.base + 64, lines_of(rig.page, 1, 63)));
-    CHECK(rig.count("overflows") == 2);
-  });
-}
-
-TEST_CASE("AIORE leaves alone a frame that has become shared in the middle of a re-encryption") {
-  AioreRig rig{{{"irebc_entries", "1"}}};
-  rig.run([&] {
-    rig.touch(16);
-    rig.port.write(rig.base, rig.page, rig.later());
-    rig.write(0x9000, Buffer(64));
-    CHECK(same(rig.dram.bytes(rig.base, page_size), rig.page));
-  });
-}
-
-TEST_CASE("AIORE's hot threshold falls while counters hit and rises while they miss") {
-  AioreRig rig{{{"tracker.period", "100"},
-                {"tracker.cold", "0"},
-                {"counter_cache.size", "64B"},
-                {"counter_cache.ways", "1"}}};
-  rig.run([&] {
-    const auto threshold = [&] {
-      rig.context.stats.end_region();
-      return rig.context.stats.in_region().at("cpu.memory_encryption.hot_threshold");
-    };
-    rig.context.stats.start_region();
-    rig.write(rig.base, rig.page);
-    rig.write(0x4000, rig.page);
-    rig.touch(200);
-    const Count settled = threshold();
-    rig.touch(500);
-    CHECK(threshold() == settled - 5);
-    const auto thrash = [&](int pairs) {
-      for (int i = 0; i < pairs; ++i) {
-        rig.read_ns(0x4000);
-        rig.touch(1);
-      }
-      return threshold();
-    };
-    const Count lowest = thrash(50);
-    CHECK(thrash(400) == lowest + 8);
-    rig.touch(5000);
-    CHECK(threshold() == 2);
   });
 }
 

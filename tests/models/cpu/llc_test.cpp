@@ -41,8 +41,9 @@ struct CacheRig : Bench {
 TEST_CASE("The LLC hits in 30 cycles and ousts the line of a set that was used least recently") {
   CacheRig rig;
   rig.run([&] {
+    Time at{};
     const auto read = [&](std::uint64_t address) {
-      return rig.port.read_ns(address, 8_B, {}, by_core);
+      return rig.port.read_ns(address, 8_B, at += 1us, by_core);
     };
     CHECK(read(0x000) == about(hit_ns + 100));
     CHECK(read(0x100) == about(hit_ns + 100));
@@ -53,6 +54,18 @@ TEST_CASE("The LLC hits in 30 cycles and ousts the line of a set that was used l
     CHECK(read(0x100) == about(hit_ns + 100));
     CHECK(rig.counter("cpu.cache.hits") == 2);
     CHECK(rig.counter("cpu.cache.misses") == 5);
+  });
+}
+
+TEST_CASE("A hit in the LLC waits for a fill that is under way") {
+  CacheRig rig;
+  rig.run([&] {
+    rig.port.read_ns(0, 8_B, 1000ns, by_core);
+    CHECK(rig.port.read_ns(8, 8_B, 1040ns, by_core) == about(hit_ns + 60));
+    CHECK(rig.port.write_ns(8, 8_B, 1070ns, by_core) == about(hit_ns + 30));
+    CHECK(rig.port.read_ns(8, 8_B, 1100ns, by_core) == about(hit_ns));
+    CHECK(rig.port.read_ns(8, 8_B, 0ns, by_core) == about(hit_ns + 100)); // from a thread that lags
+    CHECK(rig.dram.visits.size() == 1);
   });
 }
 
