@@ -74,8 +74,9 @@ private:
   void approach(HostAddr page, Time at) override {
     irebb_.work_until(at);
     if (const std::optional<Time> done = irebb_.finish_if_begun(page, at)) {
-      frame_at(page).blocked_from = at;
-      frame_at(page).blocked_until = *done;
+      Frame& frame = frame_at(page);
+      frame.blocked_from = at;
+      frame.blocked_until = std::max(frame.blocked_until, *done); // the host may be at work too
     }
   }
 

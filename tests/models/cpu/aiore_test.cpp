@@ -144,6 +144,21 @@ TEST_CASE("AIORE's module does not take on an overflow that nobody has offloaded
   });
 }
 
+TEST_CASE("AIORE's host takes an overflow that the full IREBB cannot, and the page waits for it") {
+  AioreRig rig{{{"irebb_entries", "1"}, {"incremental", "false"}}};
+  rig.run([&] {
+    rig.port.read_ns(rig.base, page_size, {}, rig.keyed);
+    for (int writes = 0; writes < 8; ++writes) {
+      rig.port.write(rig.base, lines_of(rig.page, 0), 300ns, rig.keyed);
+    }
+    CHECK(rig.count("offloads_refused") == 1);
+    CHECK(rig.count("lines_by_host") == 63);
+    // The module's first line and the rest, and then the host's.
+    CHECK(rig.port.read_ns(rig.base, 64_B, 300ns, rig.keyed) ==
+          about(207.5 + 3 * 228 - 300 + 100.25));
+  });
+}
+
 TEST_CASE("AIORE's module stops work on a frame that becomes shared") {
   OffloadRig rig;
   rig.run([&] {
