@@ -1,113 +1,14 @@
-#include "models/base/errors.h"
-#include "scenarios/traces/csv_table.h"
-#include "scenarios/traces/step_file.h"
-#include "tests/platform/runs.h"
+#include "tests/scenarios/access_traces.h"
 
 #include <fmt/core.h>
 
 #include <iostream>
 #include <set>
 
-namespace laegis::test {
+namespace laegis::test::access_traces {
 namespace {
 
 const std::string samples = LAEGIS_SOURCE "/../shared/data/accelsim/";
-const std::string shipped_page_trace = LAEGIS_SOURCE "/scenarios/samples/page-trace.csv";
-
-/// Without a prefetcher, exactly the pages that are touched move.
-Json replay(const std::string& model, const std::string& path, const Sets& more = {}) {
-  const Json result = run(Sets{"workload.model=" + model, "workload.trace=" + path, "data=timing",
-                               "scheme=baseline", "driver.prefetcher.model=none"} +
-                          more);
-  REQUIRE(result["status"] == "ok");
-  return result;
-}
-
-Count figure(const Json& result, const std::string& name) { return result.at("figures").at(name); }
-
-/// The program must exit with 2, write nothing, and say `expected`.
-void check_refusal(const std::string& model, const std::string& text, const std::string& expected) {
-  const Folder folder;
-  folder.write("t", text);
-  const Folder::Exit exit =
-      folder.laegis("run --json out.json --set workload.trace=t --set workload.model=" + model);
-  CAPTURE(expected, exit.err);
-  CHECK(exit.status == 2);
-  CHECK(contains(exit.err, expected));
-  CHECK(folder.files().size() == 1);
-}
-
-std::string replaced(std::string text, const std::string& from, const std::string& to) {
-  return text.replace(text.find(from), from.size(), to);
-}
-
-// Tables
-
-/// Each row as "line:name=start;".
-std::string rows_of(const std::string& text) {
-  const Folder folder;
-  CsvTable table{folder.write("t.csv", text), {"Start", "Thread Name"}};
-  std::string rows;
-  while (table.next()) {
-    rows += fmt::format("{}:{}={};", table.line(), table.text(table.column("thread name")),
-                        table.number(table.column("start")));
-  }
-  return rows;
-}
-
-TEST_CASE("a table reads the same however it was saved") {
-  CHECK(rows_of("Start (ns),Thread Name\n1.5,a\n") == "2:a=1.5;");
-  CHECK(rows_of("\xEF\xBB\xBFSTART,threadname\r\n1.5,a\r\n") == "2:a=1.5;");
-  CHECK(rows_of("Thread Name;Start [us];\na;1,5;\n;;\n") == "2:a=1.5;");
-  CHECK(rows_of("x\tStart\t Thread Name\n\t1.5 \ta") == "2:a=1.5;");
-  CHECK(rows_of("a \"title\n\nStart,Thread Name\n\n# note\n2,\"f(\"\"a\"\",\nb)\"\n3,c\n") ==
-        "6:f(\"a\",\nb)=2;8:c=3;");
-}
-
-TEST_CASE("a bad table is refused with its line and the cause") {
-  const std::string header = "Start (ns),Thread Name\n";
-  const std::vector<std::pair<std::string, std::string>> cases{
-      {"", "t.csv: the file is empty"},
-      {"\xFF\xFES", "t.csv:1: the file is in UTF-16"},
-      {"Start,Thread Name\r1,a\r", "t.csv:1: the lines end in CR alone"},
-      {"title\nStart,Name\n", "t.csv:2: the header has no column named Thread Name"},
-      {std::string(1001, '\n') + header, "t.csv:1: there is no header"},
-      {"Start,Thread Name,start\n1,a,2\n", "column 'start': the header has this column twice"},
-      {header + "1,a\n2", "t.csv:3: column 'Thread Name': the row is cut short"},
-      {header + "1,\"a\n", "t.csv:2: the row is cut short: the file ends inside quotes"},
-      {header + "1,a\"b\n", "t.csv:2: cell 2 has a stray or unclosed quote"},
-      {header + "1,5,a\n", "t.csv:2: the row has 3 cells, but the header has 2"},
-      {header + "nan,a\n", "t.csv:2: column 'Start (ns)': 'nan' is not a number"},
-      {header + std::string(2 << 20, 'a'), "t.csv:2: the line is longer than the limit of 1MiB"}};
-  for (const auto& each : cases) {
-    const std::string message = message_of<InputError>([&] { rows_of(each.first); });
-    CAPTURE(message);
-    CHECK(contains(message, each.second));
-  }
-}
-
-TEST_CASE("a step file gives back what was written long ago") {
-  using traces::Step;
-  traces::StepFile file;
-  for (Count i = 0; i < 200'000; ++i) {
-    file.append({Step::Kind::read, 0, i});
-  }
-  file.replace(0, {Step::Kind::block, 0, 150'000});
-  file.replace(199'999, {Step::Kind::read, 0, 7});
-  auto rest = file.read_all();
-  auto block = rest.take(rest.next()->value);
-  const auto sum = [](traces::StepFile::Cursor& cursor) {
-    Count total = 0;
-    while (const auto step = cursor.next()) {
-      total += step->value;
-    }
-    return total;
-  };
-  CHECK(sum(rest) == Count{150'001 + 199'998} * 49'998 / 2 + 7);
-  CHECK(sum(block) == Count{150'000} * 150'001 / 2);
-}
-
-// Accel-Sim
 
 struct Format {
   int version = 3;
@@ -303,105 +204,16 @@ TEST_CASE("the real Accel-Sim samples replay as far as they go") {
         648); // the file's lines with LDG or STG
 }
 
-// Page traces
-
-Json replay_rows(const std::string& text, const Sets& more = {}) {
-  const Folder folder;
-  return replay("page-trace", folder.write("t.csv", text), more);
-}
-
-TEST_CASE("two columns are a page trace") {
-  const Json result = replay_rows("address,op,note\n0x1234,R,\n8192.0,read,\n0x1fff,r,\n"
-                                  "0xffff000000000000,W,\n");
-  CHECK(counter(result, "driver.pages_h2d") == 2);
-  CHECK(counter(result, "gpu.sm.bytes") == 4 * 4096);
-  CHECK(counter(result, "gpu.sm.blocks") == 4);
-  CHECK(counter(result, "runtime.launches") == 1);
-  CHECK(figure(result, "footprint_bytes") == 4 << 20);
-  CHECK(result["figures"]["ignored_columns"] == "note");
-}
-
-TEST_CASE("a block's rows follow one another and other rows run side by side") {
-  const std::string rows = "op,address,size (KiB),block\nread,0x0,0.5,7\nread,0x1000,4,7\n"
-                           "read,0x1ff000,128,7\n";
-  const Json serial = replay_rows(rows);
-  CHECK(counter(serial, "driver.batches") == 4);
-  CHECK(counter(serial, "driver.pages_h2d") == 34);
-  CHECK(figure(serial, "allocations") == 1);
-  const Json parallel = replay_rows(replaced(rows, "block", "unused"));
-  CHECK(counter(parallel, "gpu.sm.blocks") == 4);
-  CHECK(counter(parallel, "driver.batches") == 1);
-  CHECK(counter(parallel, "gpu.sm.bytes") == 512 + 4096 + 131072);
-}
-
-TEST_CASE("a page trace's compute times add up on the CPU and overlap on the GPU") {
-  const auto time_with = [](const std::string& gpu, const std::string& cpu) {
-    return replay_rows(fmt::format("processor,op,address,compute (ms)\ngpu,compute,,{0}\n"
-                                   "gpu,compute,,{0}\ncpu,compute,,{1}\ngpu,compute,,0\n"
-                                   "cpu,compute,,7\n",
-                                   gpu, cpu));
-  };
-  const Json longer = time_with("3", "1500us");
-  CHECK(longer["time_ns"].get<double>() - time_with("1", "1")["time_ns"].get<double>() ==
-        Approx(2'500'000).margin(2));
-  CHECK(figure(longer, "cpu_after_last_kernel_ns") == 7'000'000);
-}
-
-TEST_CASE("the shipped page trace moves the pages that it names") {
-  const Json result = replay("page-trace", shipped_page_trace);
-  CHECK(counter(result, "runtime.launches") == 3);
-  CHECK(counter(result, "driver.pages_h2d") == 512 + 512 + 1 + 16);
-  CHECK(counter(result, "driver.pages_d2h") == 1 + 16);
-  CHECK(counter(result, "gpu.sm.bytes") == (12 << 20) + 16);
-  CHECK(result["inputs"][0]["path"] == shipped_page_trace);
-}
-
-TEST_CASE("a bad page trace is refused with its line and the cause") {
-  const std::vector<std::pair<std::string, std::string>> cases{
-      {"op,address\nload,0\n", "t:2: column 'op': 'load' is not read, write, atomic or compute"},
-      {"op,address\nr,7f00\n", "t:2: column 'address': '7f00' is not a whole number"},
-      {"op,address\nr,1.4E+14\n", "t:2: column 'address': '1.4E+14' is not a whole number"},
-      {"op,address (pages)\nr,1\n", "t:1: column 'address (pages)': addresses count bytes"},
-      {"op,address,size_bytes\nr,0,8\n", "t:1: the column 'size_bytes' is unknown; did you mean"},
-      {"op,address,size\nr,0,0\n", "t:2: column 'size': '0' is not from 1B to 128GiB"},
-      {"op,address,size\nr,0,4us\n", "t:2: column 'size': '4us' has the wrong unit"},
-      {"op,address,size\nr,0xffffffffffffffff,2\n", "t:2: the access runs past the end"},
-      {"op,address,size,processor\nw,0,128GiB,cpu\nr,0xf000000000,1,\n", "t:3: the 2 MiB blocks"},
-      {"op,address,compute\nr,0,11s\n", "t:2: column 'compute': '11s' is past the limit of 10s"},
-      {"op,address\ncompute,\n", "t:2: column 'op': a compute row needs a time"},
-      {"op,address,processor\nr,0,npu\n", "t:2: column 'processor': 'npu' is neither"},
-      {"op,address,processor\nr,0,cpu\n", "t:2: the trace ends without a row for the GPU"},
-      {"op,address,block\nr,0,0\nr,0,1\nr,0,0\n", "t:4: block 0 is out of order"},
-      {"op,address,threads\nr,0,2048\n", "t:2: column 'threads': a block has 1 to 1024"},
-      {"op,address,threads\nr,0,32\nr,0,64\n", "t:3: the kernel began with blocks of 32"}};
-  for (const auto& [text, expected] : cases) {
-    check_refusal("page-trace", text, expected);
-  }
-}
-
-TEST_CASE("traces run under every scheme in half the memory and time the same without data") {
+TEST_CASE("an Accel-Sim trace runs under every scheme in half the memory, with data or without") {
   const Folder folder;
   std::vector<Warp> blocks;
   for (Count address = 0; address < (8 << 20); address += 1 << 20) {
     blocks.push_back({fmt::format("ffffffff 1 R4 LDG.E 1 R2 4 1 {:#x} 4096", address),
                       fmt::format("ffffffff 1 R5 ATOMG.E.ADD 1 R4 4 1 {:#x} 2048", address)});
   }
-  for (const Sets& trace :
-       {Sets{"workload.model=accelsim", "workload.trace=" + folder.write("k", kernel_text(blocks))},
-        Sets{"workload.model=page-trace", "workload.trace=" + shipped_page_trace}}) {
-    for (const std::string& scheme : shipped_names(Shelf::schemes)) {
-      CAPTURE(trace[0], scheme);
-      const Sets sets = trace + Sets{"scheme=" + scheme, "driver.memory_limit=50%"};
-      const Json real = run(sets + Sets{"data=real"});
-      const Json timing = run(sets + Sets{"data=timing"});
-      CHECK(real["status"] == "ok");
-      CHECK(real["verified"].is_null());
-      CHECK(counter(real, "driver.evictions") > 0);
-      CHECK(timing["time_ns"] == real["time_ns"]);
-      CHECK(timing["counters"] == real["counters"]);
-    }
-  }
+  check_under_every_scheme(
+      {"workload.model=accelsim", "workload.trace=" + folder.write("k", kernel_text(blocks))});
 }
 
 } // namespace
-} // namespace laegis::test
+} // namespace laegis::test::access_traces
