@@ -43,7 +43,7 @@ Count messages_in(const CopyJob& job) {
   return messages;
 }
 
-/// PipeLLM, as docs/pipellm.md sets it out. The plan and the pool are shared with the helpers, so
+/// PipeLLM, as docs/designs/pipellm.md sets it out. The plan and the pool are shared with the helpers, so
 /// the application's thread synchronises before it touches them.
 class SpeculativeCopier : public BounceCopier {
 public:

@@ -16,7 +16,7 @@ const Param<bool> shared_decryption{
     iv_bank, "driver.transfer.shared_decryption", false,
     "Whether helpers decipher the pages that come back. An eviction then does not wait for them."};
 
-/// The driver's side of the IV Bank protocol, which docs/protocol.md sets out: under one key, a
+/// The driver's side of the IV Bank protocol, which docs/designs/security.md sets out: under one key, a
 /// nonce protects at most one message that leaves trusted memory.
 class IvBankTransfer : public Transfer, private Stager {
 public:

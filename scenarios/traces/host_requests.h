@@ -24,7 +24,7 @@ struct TraceClock {
   bool may_run_backwards = false;
 };
 
-/// Reads a CPU's memory trace in one of the formats that docs/traces.md describes.
+/// Reads a CPU's memory trace in one of the formats that docs/guide/traces.md describes.
 class HostRequests {
 public:
   static constexpr Bytes line_size = 64_B;

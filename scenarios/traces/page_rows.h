@@ -19,7 +19,7 @@ struct PageRow {
   std::optional<Count> threads;
 };
 
-/// Reads the rows of a page trace, which docs/traces.md describes.
+/// Reads the rows of a page trace, which docs/guide/traces.md describes.
 class PageRows {
 public:
   explicit PageRows(const std::filesystem::path& path);

@@ -82,7 +82,7 @@ std::string register_reference() {
 }
 
 bool is_current(const std::string& name, const std::string& generated, bool write) {
-  const std::string path = LAEGIS_SOURCE "/docs/" + name;
+  const std::string path = LAEGIS_SOURCE "/docs/reference/" + name;
   if (write) {
     std::ofstream{path} << generated;
   }

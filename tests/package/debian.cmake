@@ -22,7 +22,7 @@ run(${folder} dpkg-deb --contents ${package})
 foreach(path bin/laegis "liblaegis\\.so\\.[0-9]+" cmake/laegis/laegis-config.cmake
              include/laegis/firmware/runtime/workload.h scenarios/presets/isca26.toml
              scenarios/schemes/baseline.toml scenarios/studies/isca26.toml
-             examples/workload/histogram.cpp docs/extending.md LICENSE NOTICE)
+             examples/workload/histogram.cpp docs/guide/extending.md LICENSE NOTICE)
   expect_match("${output}" " root/root [^\n]* \\./usr/([^ \n]*/)?${path}\n")
 endforeach()
 expect_no_match("${output}" "/(build|tests|local)/|calibrate|models/gpu/gsp\\.h")

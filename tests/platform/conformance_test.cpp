@@ -204,7 +204,7 @@ TEST_CASE("laegis conform exits with 0 for sound models and with 2 for bad input
 
 TEST_CASE("The manual's table has the kit's rules") {
   Names listed;
-  std::ifstream page{LAEGIS_SOURCE "/docs/conformance.md"};
+  std::ifstream page{LAEGIS_SOURCE "/docs/guide/conformance.md"};
   for (std::string line; std::getline(page, line);) {
     if (line.starts_with("| `")) {
       listed.push_back(line.substr(0, line.rfind(" | ")));
