@@ -36,8 +36,8 @@ add_custom_target(laegis_generate BYPRODUCTS ${generated}
   COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${generated}
           -DRELEASE=${PROJECT_VERSION} -P ${PROJECT_SOURCE_DIR}/platform/cmake/Generate.cmake)
 
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS models/base/registry.h)
-file(STRINGS models/base/registry.h interface_mark REGEX "^#define LAEGIS_INTERFACE_SECTION")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS models/base/config/registry.h)
+file(STRINGS models/base/config/registry.h interface_mark REGEX "^#define LAEGIS_INTERFACE_SECTION")
 string(REGEX MATCH "[0-9]+" interface_version "${interface_mark}")
 
 # One shared library holds every layer, and so the one registry. What is PUBLIC here reaches
@@ -60,7 +60,7 @@ add_executable(laegis::program ALIAS laegis)
 target_link_libraries(laegis PRIVATE laegis_options laegis::laegis)
 
 if(PROJECT_IS_TOP_LEVEL)
-  add_executable(calibrate platform/calibration/main.cpp)
+  add_executable(calibrate platform/tools/calibrate.cpp)
   target_link_libraries(calibrate
     PRIVATE laegis_options laegis::laegis fmt::fmt nlohmann_json::nlohmann_json)
 

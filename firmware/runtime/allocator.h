@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/base/seam.h"
+#include "models/base/config/seam.h"
 
 namespace laegis {
 

@@ -2,7 +2,7 @@
 
 #include "firmware/runtime/machine.h"
 #include "firmware/runtime/streams.h"
-#include "models/base/seam.h"
+#include "models/base/config/seam.h"
 
 namespace laegis {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/abi/context.h"
+#include "models/sim/context.h"
 #include "models/abi/hal.h"
 
 namespace laegis {

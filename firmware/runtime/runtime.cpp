@@ -1,6 +1,6 @@
 #include "firmware/runtime/runtime.h"
 
-#include "models/base/errors.h"
+#include "models/base/util/errors.h"
 
 namespace laegis {
 namespace {

@@ -1,7 +1,7 @@
 #include "firmware/runtime/driver.h"
-#include "firmware/streams/stream_driver.h"
-#include "firmware/uvm/fault_service.h"
-#include "models/base/errors.h"
+#include "firmware/uvm/copy/stream_driver.h"
+#include "firmware/uvm/service/fault_service.h"
+#include "models/base/util/errors.h"
 
 namespace laegis::uvm {
 namespace {

@@ -1,6 +1,6 @@
 #include "models/abi/commands.h"
 
-#include "models/base/errors.h"
+#include "models/base/util/errors.h"
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include "models/abi/iv_entry.h"
 #include "models/abi/keys.h"
 #include "models/abi/registers.h"
-#include "models/base/page_mask.h"
+#include "models/base/util/page_mask.h"
 
 #include <functional>
 #include <optional>

@@ -1,6 +1,6 @@
 #include "models/abi/iv_entry.h"
 
-#include "models/base/hash.h"
+#include "models/base/crypto/hash.h"
 
 #include <boost/endian/conversion.hpp>
 

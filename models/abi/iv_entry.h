@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/base/gcm.h"
+#include "models/base/crypto/gcm.h"
 
 namespace laegis {
 

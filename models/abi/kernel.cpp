@@ -1,7 +1,7 @@
 #include "models/abi/kernel.h"
 
-#include "models/base/errors.h"
-#include "models/base/flat_map.h"
+#include "models/base/util/errors.h"
+#include "models/base/util/flat_map.h"
 
 namespace laegis {
 

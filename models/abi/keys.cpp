@@ -1,6 +1,6 @@
 #include "models/abi/keys.h"
 
-#include "models/base/hash.h"
+#include "models/base/crypto/hash.h"
 
 #include <fmt/core.h>
 

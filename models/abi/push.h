@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/base/gcm.h"
+#include "models/base/crypto/gcm.h"
 
 /// A channel's ring in shared memory. Push n lies in slot n mod their number: the GPU's semaphore,
 /// the driver's header, and then the commands. Both are sealed under the nonce of count n.

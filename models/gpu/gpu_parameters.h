@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/base/parameter.h"
+#include "models/base/config/parameter.h"
 
 namespace laegis {
 

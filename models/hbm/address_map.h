@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/base/bytes.h"
+#include "models/base/util/bytes.h"
 
 namespace laegis {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/base/seam.h"
+#include "models/base/config/seam.h"
 #include "models/tlm/component.h"
 #include "models/tlm/occupancy.h"
 #include "models/tlm/sockets.h"

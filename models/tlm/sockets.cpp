@@ -1,7 +1,7 @@
 #include "models/tlm/sockets.h"
 
-#include "models/base/errors.h"
-#include "models/base/octets.h"
+#include "models/base/util/errors.h"
+#include "models/base/crypto/octets.h"
 
 #include <utility>
 

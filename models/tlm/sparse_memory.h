@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/abi/content.h"
-#include "models/base/bytes.h"
+#include "models/base/util/bytes.h"
 
 namespace laegis {
 

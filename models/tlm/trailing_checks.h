@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/base/errors.h"
+#include "models/base/util/errors.h"
 
 namespace laegis {
 

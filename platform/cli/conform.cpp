@@ -1,4 +1,4 @@
-#include "models/base/errors.h"
+#include "models/base/util/errors.h"
 #include "platform/cli/commands.h"
 #include "platform/cli/table.h"
 #include "platform/conformance/conformance.h"

@@ -1,7 +1,7 @@
-#include "models/base/errors.h"
-#include "models/base/text.h"
+#include "models/base/util/errors.h"
+#include "models/base/util/text.h"
 #include "platform/cli/commands.h"
-#include "platform/result.h"
+#include "platform/system/result.h"
 #include "platform/scenario/plugins.h"
 
 #include <boost/program_options.hpp>

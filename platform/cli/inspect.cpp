@@ -1,9 +1,9 @@
-#include "models/base/text.h"
+#include "models/base/util/text.h"
 #include "platform/cli/commands.h"
 #include "platform/cli/table.h"
 #include "platform/scenario/scenario.h"
 #include "platform/study/definition.h"
-#include "platform/system.h"
+#include "platform/system/system.h"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include "platform/cli/outputs.h"
 
-#include "models/base/errors.h"
+#include "models/base/util/errors.h"
 
 #include <fmt/core.h>
 

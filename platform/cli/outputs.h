@@ -1,7 +1,7 @@
 #pragma once
 
 #include "platform/cli/commands.h"
-#include "platform/output_file.h"
+#include "platform/io/output_file.h"
 
 namespace laegis::cli {
 

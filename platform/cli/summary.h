@@ -1,6 +1,6 @@
 #pragma once
 
-#include "platform/result.h"
+#include "platform/system/result.h"
 
 /// Results, for people.
 namespace laegis::cli {

@@ -1,5 +1,5 @@
 #include "platform/study/sweep.h"
-#include "models/base/errors.h"
+#include "models/base/util/errors.h"
 #include "platform/cli/outputs.h"
 #include "platform/cli/table.h"
 #include "platform/report/groups.h"

@@ -1,38 +1,38 @@
 # The headers that are installed. Each is a promise: a change that breaks a plug-in built with
-# them raises the interface version in models/base/registry.h.
+# them raises the interface version in models/base/config/registry.h.
 set(public_headers
   # Declaring models and parameters; units, counters and ciphers
-  models/base/breakdown.h
-  models/base/bytes.h
-  models/base/config.h
-  models/base/errors.h
-  models/base/flat_map.h
-  models/base/gcm.h
-  models/base/hash.h
-  models/base/measured_region.h
-  models/base/page_mask.h
-  models/base/parameter.h
-  models/base/random.h
-  models/base/range_allocator.h
-  models/base/registry.h
-  models/base/seam.h
-  models/base/stats.h
-  models/base/units.h
-  models/base/value.h
+  models/base/stats/breakdown.h
+  models/base/util/bytes.h
+  models/base/config/config.h
+  models/base/util/errors.h
+  models/base/util/flat_map.h
+  models/base/crypto/gcm.h
+  models/base/crypto/hash.h
+  models/base/stats/measured_region.h
+  models/base/util/page_mask.h
+  models/base/config/parameter.h
+  models/base/util/random.h
+  models/base/util/range_allocator.h
+  models/base/config/registry.h
+  models/base/config/seam.h
+  models/base/stats/stats.h
+  models/base/util/units.h
+  models/base/config/value.h
 
   # The HAL, the ABI and the kernel API
-  models/abi/aes_unit.h
+  models/sim/aes_unit.h
   models/abi/array.h
   models/abi/commands.h
   models/abi/content.h
-  models/abi/context.h
+  models/sim/context.h
   models/abi/fault_entry.h
   models/abi/hal.h
   models/abi/iv_entry.h
   models/abi/kernel.h
   models/abi/keys.h
   models/abi/page_table.h
-  models/abi/probes.h
+  models/sim/probes.h
   models/abi/push.h
   models/abi/registers.h
 
@@ -46,17 +46,17 @@ set(public_headers
   firmware/runtime/workload.h
 
   # The seams inside the driver, and what their calls pass
-  firmware/streams/copier.h
-  firmware/transfer/backlog.h
-  firmware/transfer/preencrypt.h
-  firmware/transfer/transfer.h
-  firmware/uvm/channels.h
-  firmware/uvm/control_cipher.h
-  firmware/uvm/eviction.h
-  firmware/uvm/prefetcher.h
-  firmware/uvm/uvm.h
-  firmware/uvm/va_block.h
-  firmware/uvm/va_space.h
+  firmware/uvm/core/copier.h
+  firmware/uvm/core/backlog.h
+  firmware/uvm/core/preencrypt.h
+  firmware/uvm/core/transfer.h
+  firmware/uvm/core/channels.h
+  firmware/uvm/core/control_cipher.h
+  firmware/uvm/core/eviction.h
+  firmware/uvm/core/prefetcher.h
+  firmware/uvm/core/uvm.h
+  firmware/uvm/core/va_block.h
+  firmware/uvm/core/va_space.h
 
   # What a hardware model is made of
   models/tlm/clock.h
@@ -71,25 +71,25 @@ set(public_headers
   models/tlm/sparse_memory.h
 
   # The hardware seams, and what the parts of one device share
-  models/cpu/cache.h
-  models/cpu/cipher.h
+  models/cpu/memory/cache.h
+  models/cpu/cipher/cipher.h
   models/cpu/cpu_parameters.h
-  models/cpu/dma_policy.h
-  models/cpu/host_memory.h
-  models/cpu/memory_encryption.h
-  models/gpu/copy_engine.h
-  models/gpu/fault_buffer.h
-  models/gpu/gmmu.h
+  models/cpu/memory/dma_policy.h
+  models/tlm/host_memory.h
+  models/cpu/encryption/memory_encryption.h
+  models/gpu/copy/copy_engine.h
+  models/gpu/mmu/fault_buffer.h
+  models/gpu/mmu/gmmu.h
   models/gpu/gpu_parameters.h
-  models/gpu/hbm_encryption.h
+  models/gpu/encryption/hbm_encryption.h
   models/gpu/interrupt.h
-  models/gpu/iv_store.h
+  models/gpu/copy/iv_store.h
   models/gpu/key_port.h
-  models/gpu/l2.h
+  models/gpu/memory/l2.h
   models/gpu/messages.h
-  models/gpu/sm_array.h
+  models/gpu/sm/sm_array.h
   models/hbm/hbm.h
   models/pcie/link.h
 
   # The builder, for an sc_main of one's own
-  platform/platform.h)
+  platform/system/platform.h)

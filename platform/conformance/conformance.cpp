@@ -1,6 +1,6 @@
 #include "platform/conformance/conformance.h"
 
-#include "models/base/errors.h"
+#include "models/base/util/errors.h"
 #include "platform/conformance/memory_probe.h"
 #include "platform/conformance/trial.h"
 #include "platform/conformance/variation.h"

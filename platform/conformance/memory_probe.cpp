@@ -1,7 +1,7 @@
 #include "platform/conformance/memory_probe.h"
 
-#include "models/base/octets.h"
-#include "models/cpu/host_memory.h"
+#include "models/base/crypto/octets.h"
+#include "models/tlm/host_memory.h"
 #include "models/hbm/hbm.h"
 #include "models/tlm/run_kernel.h"
 #include "platform/conformance/rules.h"

@@ -1,6 +1,6 @@
 #include "platform/conformance/trial.h"
 
-#include "platform/child_process.h"
+#include "platform/io/child_process.h"
 #include "platform/conformance/protocol_checker.h"
 
 #include <unistd.h>

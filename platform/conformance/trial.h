@@ -1,7 +1,7 @@
 #pragma once
 
 #include "platform/conformance/rules.h"
-#include "platform/result.h"
+#include "platform/system/result.h"
 
 #include <nlohmann/json.hpp>
 

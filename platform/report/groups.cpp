@@ -1,6 +1,6 @@
 #include "platform/report/groups.h"
 
-#include "models/base/text.h"
+#include "models/base/util/text.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,8 +1,8 @@
 #include "platform/report/report.h"
 
-#include "models/base/text.h"
+#include "models/base/util/text.h"
 #include "platform/report/sections.h"
-#include "platform/study/findings.h"
+#include "platform/report/findings.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "platform/report/samples.h"
 
-#include "platform/study/findings.h"
+#include "platform/report/findings.h"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "platform/report/scale.h"
+#include "platform/report/html/scale.h"
 
 #include <map>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "platform/report/groups.h"
-#include "platform/report/page.h"
+#include "platform/report/html/page.h"
 
 namespace laegis::report {
 

@@ -1,4 +1,4 @@
-#include "platform/report/charts.h"
+#include "platform/report/charts/charts.h"
 #include "platform/report/sections.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
-#include "platform/report/charts.h"
+#include "platform/report/charts/charts.h"
 #include "platform/report/sections.h"
-#include "platform/study/findings.h"
+#include "platform/report/findings.h"
 
 #include <algorithm>
 #include <span>

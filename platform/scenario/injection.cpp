@@ -1,7 +1,7 @@
 #include "platform/scenario/injection.h"
 
-#include "models/base/errors.h"
-#include "models/base/text.h"
+#include "models/base/util/errors.h"
+#include "models/base/util/text.h"
 
 #include <fmt/core.h>
 

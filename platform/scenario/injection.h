@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/base/config.h"
+#include "models/base/config/config.h"
 
 namespace laegis {
 

@@ -1,7 +1,7 @@
 #include "platform/scenario/scenario.h"
 
-#include "models/base/errors.h"
-#include "models/base/text.h"
+#include "models/base/util/errors.h"
+#include "models/base/util/text.h"
 #include "platform/scenario/input_file.h"
 #include "platform/scenario/plugins.h"
 #include "platform/scenario/stored_result.h"

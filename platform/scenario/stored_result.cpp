@@ -1,7 +1,7 @@
 #include "platform/scenario/stored_result.h"
 
-#include "models/base/errors.h"
-#include "platform/result.h"
+#include "models/base/util/errors.h"
+#include "platform/system/result.h"
 #include "platform/scenario/plugins.h"
 
 #include <fmt/core.h>

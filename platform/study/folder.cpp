@@ -1,7 +1,7 @@
 #include "platform/study/folder.h"
 
-#include "models/base/errors.h"
-#include "platform/output_file.h"
+#include "models/base/util/errors.h"
+#include "platform/io/output_file.h"
 #include "platform/report/report.h"
 #include "platform/scenario/input_file.h"
 #include "platform/study/identity.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "platform/child_process.h"
+#include "platform/io/child_process.h"
 #include "platform/study/plan.h"
 
 #include <cstdio>

@@ -1,6 +1,6 @@
 #include "platform/study/identity.h"
 
-#include "models/base/hash.h"
+#include "models/base/crypto/hash.h"
 #include "platform/scenario/input_file.h"
 
 #include <dlfcn.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "platform/result.h"
+#include "platform/system/result.h"
 
 /// What makes two runs the same run.
 namespace laegis {

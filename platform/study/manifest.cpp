@@ -1,6 +1,6 @@
 #include "platform/study/manifest.h"
 
-#include "models/base/errors.h"
+#include "models/base/util/errors.h"
 #include "platform/study/identity.h"
 
 #include <fmt/core.h>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "platform/child_process.h"
-#include "platform/result.h"
+#include "platform/io/child_process.h"
+#include "platform/system/result.h"
 
 namespace laegis {
 

@@ -1,6 +1,6 @@
 #include "platform/study/plan.h"
 
-#include "models/base/text.h"
+#include "models/base/util/text.h"
 
 #include <boost/math/distributions/students_t.hpp>
 #include <fmt/core.h>

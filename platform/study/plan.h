@@ -1,6 +1,6 @@
 #pragma once
 
-#include "platform/study/findings.h"
+#include "platform/report/findings.h"
 
 namespace laegis {
 

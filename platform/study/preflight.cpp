@@ -2,7 +2,7 @@
 
 #include "firmware/runtime/workload.h"
 #include "models/tlm/run_kernel.h"
-#include "platform/system.h"
+#include "platform/system/system.h"
 
 namespace laegis {
 

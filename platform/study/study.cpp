@@ -1,7 +1,7 @@
 #include "platform/study/study.h"
 
-#include "models/base/errors.h"
-#include "models/base/text.h"
+#include "models/base/util/errors.h"
+#include "models/base/util/text.h"
 #include "platform/scenario/plugins.h"
 #include "platform/study/identity.h"
 

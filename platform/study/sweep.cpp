@@ -1,6 +1,6 @@
 #include "platform/study/sweep.h"
 
-#include "models/base/errors.h"
+#include "models/base/util/errors.h"
 #include "platform/study/folder.h"
 #include "platform/study/preflight.h"
 #include "platform/study/slurm.h"

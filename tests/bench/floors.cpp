@@ -1,11 +1,11 @@
 #include "tests/bench/floors.h"
 
-#include "models/abi/context.h"
-#include "models/base/hash.h"
-#include "models/base/octets.h"
-#include "models/base/xts.h"
+#include "models/sim/context.h"
+#include "models/base/crypto/hash.h"
+#include "models/base/crypto/octets.h"
+#include "models/base/crypto/xts.h"
 #include "models/tlm/sparse_memory.h"
-#include "scenarios/workloads/bfs_graph.h"
+#include "scenarios/workloads/kernels/graph/bfs_graph.h"
 
 #include <cryptopp/aes.h>
 #include <cryptopp/xts.h>

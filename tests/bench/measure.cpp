@@ -1,6 +1,6 @@
 #include "tests/bench/measure.h"
 
-#include "models/base/text.h"
+#include "models/base/util/text.h"
 
 #include <nlohmann/json.hpp>
 #include <sys/resource.h>

@@ -3,8 +3,8 @@
 
 #include "models/abi/commands.h"
 #include "models/abi/registers.h"
-#include "models/base/registry.h"
-#include "models/base/text.h"
+#include "models/base/config/registry.h"
+#include "models/base/util/text.h"
 
 #include <fmt/core.h>
 

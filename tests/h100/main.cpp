@@ -1,7 +1,7 @@
 // Sets the h100 preset beside the measurements of Yang, Sonji and Jog (ISPASS 2025), and exits with
 // 1 if it misses a target. docs/validation/h100.md says what the tables are.
 
-#include "models/base/text.h"
+#include "models/base/util/text.h"
 #include "platform/study/parallel.h"
 #include "platform/study/study.h"
 #include "tests/h100/errors.h"

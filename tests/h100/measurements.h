@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scenarios/traces/csv_table.h"
+#include "scenarios/replay/common/csv_table.h"
 
 #include <algorithm>
 #include <map>

@@ -4,7 +4,7 @@
 #include "models/tlm/component.h"
 #include "models/tlm/run_kernel.h"
 #include "models/tlm/sockets.h"
-#include "tests/models/helpers.h"
+#include "tests/support/helpers.h"
 
 namespace laegis::test {
 

@@ -12,6 +12,6 @@ string(SHA256 fingerprint "${code}")
 if(NOT fingerprint STREQUAL considered)
   message(FATAL_ERROR
     "The installed headers have changed. If a plug-in that was built with the last release's could "
-    "now break, in source or in layout, raise the version in models/base/registry.h. Then put "
+    "now break, in source or in layout, raise the version in models/base/config/registry.h. Then put "
     "${fingerprint} in tests/package/interface.cmake.")
 endif()

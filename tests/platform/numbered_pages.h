@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/base/bytes.h"
+#include "models/base/util/bytes.h"
 
 /// The workload "test-numbered-pages". Each round allocates 64 pages, fills them, has a kernel read
 /// them all, reads them back and frees them. Nothing changes a page, so its bytes are always known.

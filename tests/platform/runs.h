@@ -1,6 +1,6 @@
 #pragma once
 
-#include "platform/result.h"
+#include "platform/system/result.h"
 #include "tests/support/catch.h"
 
 #include <nlohmann/json.hpp>

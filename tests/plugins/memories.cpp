@@ -1,6 +1,6 @@
 // Memories that are plain TLM-2.0 targets. Two do what TLM allows and ours never do: wait, and
 // take DMI back. The third makes a mistake of the user's choice.
-#include "models/cpu/host_memory.h"
+#include "models/tlm/host_memory.h"
 #include "models/hbm/hbm.h"
 #include "models/tlm/memory_adapter.h"
 

@@ -1,7 +1,7 @@
 // A second implementation of the seams that stand in front of a memory, from their headers.
-#include "models/cpu/cache.h"
-#include "models/gpu/hbm_encryption.h"
-#include "models/gpu/l2.h"
+#include "models/cpu/memory/cache.h"
+#include "models/gpu/encryption/hbm_encryption.h"
+#include "models/gpu/memory/l2.h"
 
 namespace laegis {
 namespace {

@@ -1,5 +1,5 @@
 // A plug-in to load beside sample.cpp. The environment's MISTAKE says what it declares wrongly.
-#include "firmware/uvm/prefetcher.h"
+#include "firmware/uvm/core/prefetcher.h"
 
 #include <cstdlib>
 

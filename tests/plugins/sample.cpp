@@ -1,5 +1,5 @@
 // A small, sound plug-in.
-#include "firmware/uvm/prefetcher.h"
+#include "firmware/uvm/core/prefetcher.h"
 
 namespace {
 

@@ -2,8 +2,8 @@
 
 #include "channel.h"
 #include "models/abi/page_table.h"
-#include "models/base/errors.h"
-#include "models/base/range_allocator.h"
+#include "models/base/util/errors.h"
+#include "models/base/util/range_allocator.h"
 
 namespace minimal {
 

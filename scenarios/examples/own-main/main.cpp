@@ -1,7 +1,7 @@
 // own-main [KEY=VALUE]...  runs the demo beside a neighbour that takes some of HBM's bandwidth.
 
 #include "neighbour.h"
-#include "platform/platform.h"
+#include "platform/system/platform.h"
 
 #include <iostream>
 

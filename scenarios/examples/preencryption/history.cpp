@@ -1,4 +1,4 @@
-#include "firmware/transfer/preencrypt.h"
+#include "firmware/uvm/core/preencrypt.h"
 
 namespace laegis::uvm {
 namespace {

@@ -1,4 +1,4 @@
-#include "models/abi/aes_unit.h"
+#include "models/sim/aes_unit.h"
 #include "models/pcie/link.h"
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-#include "models/cpu/dma_policy.h"
+#include "models/cpu/memory/dma_policy.h"
 
 namespace {
 

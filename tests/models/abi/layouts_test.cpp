@@ -1,7 +1,7 @@
 #include "models/abi/commands.h"
 #include "models/abi/fault_entry.h"
 #include "models/abi/page_table.h"
-#include "tests/models/helpers.h"
+#include "tests/support/helpers.h"
 
 namespace laegis::test {
 namespace {

@@ -1,6 +1,6 @@
-#include "models/abi/aes_unit.h"
-#include "models/abi/context.h"
-#include "tests/models/oracle.h"
+#include "models/sim/aes_unit.h"
+#include "models/sim/context.h"
+#include "tests/support/oracle.h"
 
 #include <set>
 

@@ -1,7 +1,7 @@
-#include "models/base/flat_map.h"
-#include "models/base/measured_region.h"
-#include "models/base/page_mask.h"
-#include "models/base/range_allocator.h"
+#include "models/base/util/flat_map.h"
+#include "models/base/stats/measured_region.h"
+#include "models/base/util/page_mask.h"
+#include "models/base/util/range_allocator.h"
 #include "tests/support/catch.h"
 
 #include <bitset>

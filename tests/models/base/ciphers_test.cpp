@@ -1,6 +1,6 @@
-#include "models/base/hash.h"
-#include "models/base/xts.h"
-#include "tests/models/oracle.h"
+#include "models/base/crypto/hash.h"
+#include "models/base/crypto/xts.h"
+#include "tests/support/oracle.h"
 
 #include <filesystem>
 #include <fstream>

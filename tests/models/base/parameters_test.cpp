@@ -1,5 +1,5 @@
-#include "models/base/seam.h"
-#include "tests/models/helpers.h"
+#include "models/base/config/seam.h"
+#include "tests/support/helpers.h"
 
 namespace laegis::test {
 namespace {

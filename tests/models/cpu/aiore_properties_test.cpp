@@ -1,5 +1,5 @@
 #include "tests/models/cpu/counters_rig.h"
-#include "tests/platform/dice.h"
+#include "tests/support/dice.h"
 
 #include <bitset>
 #include <cstring>

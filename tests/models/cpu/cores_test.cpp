@@ -1,6 +1,6 @@
-#include "models/cpu/cores.h"
+#include "models/cpu/core/cores.h"
 #include "tests/models/bench.h"
-#include "tests/models/oracle.h"
+#include "tests/support/oracle.h"
 
 namespace laegis::test {
 namespace {

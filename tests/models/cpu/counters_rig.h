@@ -1,8 +1,8 @@
 #pragma once
 
-#include "models/cpu/memory_encryption.h"
+#include "models/cpu/encryption/memory_encryption.h"
 #include "tests/models/bench.h"
-#include "tests/models/oracle.h"
+#include "tests/support/oracle.h"
 
 namespace laegis::test {
 

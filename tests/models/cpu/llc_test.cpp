@@ -1,6 +1,6 @@
-#include "models/cpu/cache.h"
+#include "models/cpu/memory/cache.h"
 #include "tests/models/bench.h"
-#include "tests/platform/dice.h"
+#include "tests/support/dice.h"
 
 namespace laegis::test {
 namespace {

@@ -1,8 +1,8 @@
-#include "models/cpu/host_memory.h"
-#include "models/cpu/memory_controller.h"
-#include "models/cpu/memory_encryption.h"
+#include "models/tlm/host_memory.h"
+#include "models/cpu/memory/memory_controller.h"
+#include "models/cpu/encryption/memory_encryption.h"
 #include "tests/models/bench.h"
-#include "tests/models/oracle.h"
+#include "tests/support/oracle.h"
 
 namespace laegis::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "models/gpu/copy_engine.h"
+#include "models/gpu/copy/copy_engine.h"
 #include "tests/models/gpu/fakes.h"
 
 namespace laegis::test {

@@ -2,7 +2,7 @@
 
 #include "models/gpu/messages.h"
 #include "tests/models/bench.h"
-#include "tests/models/oracle.h"
+#include "tests/support/oracle.h"
 
 namespace laegis::test {
 

@@ -1,4 +1,4 @@
-#include "models/gpu/fault_buffer.h"
+#include "models/gpu/mmu/fault_buffer.h"
 #include "tests/models/gpu/fakes.h"
 
 namespace laegis::test {

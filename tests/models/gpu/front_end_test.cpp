@@ -1,5 +1,5 @@
 #include "models/abi/push.h"
-#include "models/gpu/front_end.h"
+#include "models/gpu/command/front_end.h"
 #include "tests/models/gpu/fakes.h"
 
 namespace laegis::test {

@@ -1,4 +1,4 @@
-#include "models/gpu/gmmu.h"
+#include "models/gpu/mmu/gmmu.h"
 #include "tests/models/gpu/fakes.h"
 
 namespace laegis::test {

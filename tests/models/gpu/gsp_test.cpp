@@ -1,4 +1,4 @@
-#include "models/gpu/gsp.h"
+#include "models/gpu/gsp/gsp.h"
 #include "models/gpu/key_port.h"
 #include "tests/models/gpu/fakes.h"
 

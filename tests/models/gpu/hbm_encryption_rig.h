@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/gpu/hbm_encryption.h"
+#include "models/gpu/encryption/hbm_encryption.h"
 #include "tests/models/gpu/fakes.h"
 
 namespace laegis::test {

@@ -1,4 +1,4 @@
-#include "models/gpu/iv_store.h"
+#include "models/gpu/copy/iv_store.h"
 #include "models/hbm/address_map.h"
 #include "tests/models/gpu/fakes.h"
 

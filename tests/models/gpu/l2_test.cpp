@@ -1,4 +1,4 @@
-#include "models/gpu/l2.h"
+#include "models/gpu/memory/l2.h"
 #include "models/hbm/hbm.h"
 #include "models/tlm/direct_port.h"
 #include "tests/models/bench.h"

@@ -1,4 +1,4 @@
-#include "models/gpu/sm_array.h"
+#include "models/gpu/sm/sm_array.h"
 #include "models/tlm/direct_port.h"
 #include "tests/models/gpu/fakes.h"
 

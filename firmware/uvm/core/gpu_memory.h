@@ -1,0 +1,35 @@
+#pragma once
+
+#include "firmware/uvm/core/uvm.h"
+
+namespace laegis::uvm {
+
+/// Divides HBM: the IV Bank, page directories, each chunk's leaf tables, and then 2 MiB chunks.
+class GpuMemory {
+public:
+  explicit GpuMemory(Machine machine);
+
+  /// Zeroed, and never given back.
+  GpuAddr take_directory();
+  GpuAddr small_table_of(GpuAddr chunk) const;
+  GpuAddr big_table_of(GpuAddr chunk) const;
+
+  /// Nothing if HBM is full, or as full as `driver.memory_limit` allows for this footprint.
+  /// Device memory is outside that limit.
+  std::optional<GpuAddr> take_chunk(Bytes footprint, Count device_blocks);
+  /// The chunks that device memory may take and still leave room for paging.
+  Count room_for_device_memory() const;
+  void give_back(GpuAddr chunk) { returned_.push_back(chunk); }
+
+private:
+  SizeOrShare limit_;
+  GpuAddr next_directory_;
+  GpuAddr small_tables_;
+  GpuAddr big_tables_;
+  GpuAddr chunks_;
+  Count capacity_ = 0;
+  Count ever_taken_ = 0;
+  std::vector<GpuAddr> returned_;
+};
+
+} // namespace laegis::uvm

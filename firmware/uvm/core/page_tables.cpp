@@ -1,0 +1,89 @@
+#include "firmware/uvm/core/page_tables.h"
+
+#include "models/abi/page_table.h"
+
+namespace laegis::uvm {
+namespace {
+
+PageMask whole_big_pages(const PageMask& pages) {
+  PageMask whole;
+  for (const PageRun run : pages.runs()) {
+    const Count first = divide_up(run.first, pages_per_big_page) * pages_per_big_page;
+    const Count end = run.end() / pages_per_big_page * pages_per_big_page;
+    if (first < end) {
+      whole |= PageMask{{first, end - first}};
+    }
+  }
+  return whole;
+}
+
+} // namespace
+
+PageTables::PageTables(Hal& hal, GpuMemory& memory)
+    : memory_(memory), root_(memory.take_directory()) {
+  hal.write(reg::page_directory, root_.value);
+}
+
+void PageTables::add(const VaBlock& block, Push& push) {
+  GpuAddr parent = root_;
+  for (const BitField level : mmu::upper_levels) {
+    const auto [child, is_new] =
+        directories_.try_emplace({block.base.value >> level.low, level.low});
+    if (is_new) {
+      child->second = memory_.take_directory();
+      push.add(cmd::WriteEntries{parent + mmu::entry_size * level.get(block.base.value), 1,
+                                 mmu::pde(child->second), 0});
+    }
+    parent = child->second;
+  }
+  write_pde0(block, 0, 0, push);
+}
+
+void PageTables::map(const VaBlock& block, Push& push) const {
+  const Leaves all{block.on_gpu - block.on_cpu, block.on_gpu & block.on_cpu};
+  if (block.on_gpu.none()) {
+    write_pde0(block, 0, 0, push);
+  } else if (all.writable.count() == pages_per_block || all.read_only.count() == pages_per_block) {
+    write_pde0(block, mmu::pte(*block.chunk, all.writable.any()), 0, push);
+  } else {
+    const GpuAddr chunk = *block.chunk;
+    const Leaves big{whole_big_pages(all.writable), whole_big_pages(all.read_only)};
+    const Leaves small{all.writable - big.writable, all.read_only - big.read_only};
+    const bool needs_small = small.writable.any() || small.read_only.any();
+    write_table(memory_.big_table_of(chunk), pages_per_big_page, chunk, big, push);
+    if (needs_small) {
+      write_table(memory_.small_table_of(chunk), 1, chunk, small, push);
+    }
+    write_pde0(block, mmu::pde(memory_.big_table_of(chunk)),
+               needs_small ? mmu::pde(memory_.small_table_of(chunk)) : 0, push);
+  }
+  push.add(cmd::InvalidateTlb{block.base, block_size});
+}
+
+// Any write of a PDE0 would erase the ID, so each one carries it.
+void PageTables::write_pde0(const VaBlock& block, std::uint64_t low, std::uint64_t high,
+                            Push& push) const {
+  const unsigned shift = mmu::upper_levels.back().low;
+  const GpuAddr table = directories_.at({block.base.value >> shift, shift});
+  push.add(cmd::WriteEntries{table + mmu::pde0_size * mmu::pde0_index.get(block.base.value), 2, low,
+                             (high | mmu::Pde0::encode_id(block.id)) - low});
+}
+
+void PageTables::write_table(GpuAddr table, Count pages_per_entry, GpuAddr chunk,
+                             const Leaves& leaves, Push& push) {
+  const auto write = [&](PageRun run, std::uint64_t first, Bytes step) {
+    push.add(cmd::WriteEntries{table + mmu::entry_size * (run.first / pages_per_entry),
+                               run.count / pages_per_entry, first, step.value});
+  };
+  for (const bool writable : {true, false}) {
+    for (const PageRun run : (writable ? leaves.writable : leaves.read_only).runs()) {
+      write(run, mmu::pte(chunk.page(run.first), writable), page_size * pages_per_entry);
+    }
+  }
+  for (const PageRun run :
+       (PageMask{{0, pages_per_block}} - leaves.writable - leaves.read_only).runs()) {
+    write(run, 0, 0_B);
+  }
+}
+
+} // namespace laegis::uvm

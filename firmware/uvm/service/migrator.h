@@ -1,0 +1,53 @@
+#pragma once
+
+#include "firmware/uvm/core/transfer.h"
+#include "firmware/uvm/core/eviction.h"
+#include "firmware/uvm/core/page_tables.h"
+
+namespace laegis::uvm {
+
+inline const Param<Time> page_preparation{driver_model,
+                                          "driver.page_preparation",
+                                          "650ns",
+                                          {"0ns", "1ms"},
+                                          "Bookkeeping for each page that a batch or a prefetch "
+                                          "makes resident. In a batch it is false idle."};
+
+/// Moves pages between the processors and keeps both their mappings true. Callers hold the lock.
+class Migrator {
+public:
+  Migrator(Machine machine, VaSpace& space, Channels& channels, Transfer& transfer);
+
+  void add(const std::vector<VaBlock*>& blocks);
+  /// In place of `add`, for device memory: each block gets a chunk of zeros, and is never evicted.
+  void fix_on_gpu(const std::vector<VaBlock*>& blocks);
+  void remove(const std::vector<VaBlock*>& blocks);
+
+  /// Gives the block a chunk of HBM, evicting another if it must.
+  void make_room(VaBlock& block);
+
+  /// Makes `pages` resident; of those, `exclusive` become writable and leave the other side.
+  /// `to_gpu` returns once its push is submitted, and `to_cpu` once the pages are there.
+  void to_gpu(VaBlock& block, const PageMask& pages, const PageMask& exclusive);
+  void to_cpu(VaBlock& block, const PageMask& pages, const PageMask& exclusive,
+              Transfer::Cause cause = Transfer::Cause::demand);
+
+private:
+  void log(const VaBlock& block, std::string_view destination, const PageMask& copied,
+           const PageMask& zeroed) const;
+  void release_chunk(VaBlock& block);
+
+  Machine machine_;
+  VaSpace& space_;
+  Channels& channels_;
+  Transfer& transfer_;
+  GpuMemory memory_;
+  PageTables tables_;
+  std::unique_ptr<Eviction> eviction_;
+  Count& pages_h2d_;
+  Count& pages_d2h_;
+  Count& pages_zeroed_;
+  Count& evictions_;
+};
+
+} // namespace laegis::uvm

@@ -1,0 +1,111 @@
+#include "firmware/uvm/transfer/bounce_path.h"
+
+namespace laegis::uvm {
+namespace {
+
+const Param<bool> bulk_demand{
+    driver_model, "driver.bulk_demand_cipher", false,
+    "Whether demand paging makes one cipher call for a run of pages. NVIDIA's driver makes one "
+    "for each page."};
+
+const Param<Count> first_buffers{
+    driver_model,
+    "driver.bounce_buffers",
+    "0",
+    {"0", "1024"},
+    "Bounce buffers of 2 MiB that the driver makes as it starts. It adds more as it needs them."};
+
+std::vector<PageMessage> messages_of(const VaBlock& block, PageRun run, const SealedArea& buffer,
+                                     const Protection& protection) {
+  std::vector<PageMessage> messages;
+  messages.reserve(run.count);
+  for (Count page = run.first; page < run.end(); ++page) {
+    messages.push_back({block.frames->page(page), buffer.page(page), block.base.page(page),
+                        protection.nonce(page)});
+  }
+  return messages;
+}
+
+cmd::SealedCopy operands_of(const VaBlock& block, PageRun run, const SealedArea& buffer,
+                            const Protection& protection) {
+  return {page_copy(block, run, buffer.page(run.first)), buffer.trailer(run.first),
+          protection.iv_operand()};
+}
+
+} // namespace
+
+BouncePath::BouncePath(const Transfer::Parts& parts)
+    : machine_(parts.machine), channels_(parts.channels),
+      billing_(machine_.context.config[bulk_demand] ? Billing::per_run : Billing::per_message) {
+  for (Count i = 0; i < machine_.context.config[first_buffers]; ++i) {
+    free_buffers_.emplace_back(machine_.hal, pages_per_block);
+  }
+}
+
+void BouncePath::to_gpu(const VaBlock& block, const PageMask& pages, const Protection& protection,
+                        Push& push) {
+  if (pages.none()) {
+    return;
+  }
+  const SealedArea buffer = take_buffer();
+  for (const PageRun run : pages.runs()) {
+    std::vector<PageMessage> messages = messages_of(block, run, buffer, protection);
+    {
+      const Doing doing{machine_, Activity::cpu_crypto};
+      machine_.hal.seal({protection.key, push.channel(), protection.bank_id,
+                         billing_for(block, billing_), messages});
+    }
+    buffer.write_trailers(machine_.hal, run.first, messages);
+    push.add(cmd::Decrypt{operands_of(block, run, buffer, protection)});
+  }
+  push.when_done([this, buffer] { free_buffers_.push_back(buffer); });
+}
+
+void BouncePath::to_cpu(VaBlock& block, const PageMask& pages, const Protection& protection,
+                        Push& push, Backlog* backlog) {
+  if (pages.none()) {
+    return;
+  }
+  const SealedArea buffer = take_buffer();
+  const auto unopened = std::make_shared<Count>(pages.count());
+  const Count most = backlog != nullptr ? pages_per_big_page : pages_per_block;
+  for (PageRun run = pages.first_run(); run.count > 0; run = pages.first_run(run.end())) {
+    run.count = std::min(run.count, most);
+    push.add(cmd::Encrypt{operands_of(block, run, buffer, protection)});
+    // Key and nonces are recorded now: an advance or a rotation may follow in this very push.
+    const std::function<void()> open =
+        [this, buffer, run, unopened, key = protection.key, id = protection.bank_id,
+         channel = push.channel(), billing = billing_for(block, billing_),
+         messages = messages_of(block, run, buffer, protection)]() mutable {
+          buffer.read_trailers(machine_.hal, run.first, messages);
+          machine_.hal.open({key, channel, id, billing, messages});
+          machine_.hal.synchronize();
+          if ((*unopened -= run.count) == 0) {
+            free_buffers_.push_back(buffer);
+          }
+        };
+    push.when_done([this, &block, run, open, backlog] {
+      if (backlog != nullptr) {
+        backlog->add(block, run, open);
+      } else {
+        const Doing doing{machine_, Activity::cpu_crypto};
+        open();
+      }
+    });
+  }
+}
+
+// The pool grows as needed; the channels' rings bound how many buffers are ever in flight.
+SealedArea BouncePath::take_buffer() {
+  if (free_buffers_.empty()) {
+    channels_.poll_copies();
+  }
+  if (free_buffers_.empty()) {
+    return {machine_.hal, pages_per_block};
+  }
+  const SealedArea buffer = free_buffers_.back();
+  free_buffers_.pop_back();
+  return buffer;
+}
+
+} // namespace laegis::uvm

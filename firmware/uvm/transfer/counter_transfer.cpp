@@ -1,0 +1,41 @@
+#include "firmware/uvm/transfer/counter_transfer.h"
+
+namespace laegis::uvm {
+namespace {
+
+const Model counter_iv = transfer_seam.model("counter-iv");
+const Param<Count> rotate_after{
+    counter_iv,
+    "driver.transfer.pages_per_key",
+    "2147483648",
+    {"512", "4294967295"},
+    "A channel's keys rotate before either of its counters would pass this."};
+
+class ChargedCounterTransfer : public CounterTransfer {
+public:
+  explicit ChargedCounterTransfer(const Parts& parts)
+      : CounterTransfer(parts, parts.machine.context.config[rotate_after]) {}
+};
+
+const Registered registered = transfer_seam.add<ChargedCounterTransfer>(
+    counter_iv, "AES-GCM with a counter for each channel as the IV, as NVIDIA's driver does it.");
+
+} // namespace
+
+CounterTransfer::CounterTransfer(const Parts& parts, Count pages_per_key) : path_(parts) {
+  for (unsigned channel = 0; channel < parts.channels.copy_channels(); ++channel) {
+    counters_.emplace_back(parts.machine, channel, pages_per_key);
+  }
+}
+
+void CounterTransfer::to_gpu(VaBlock& block, const PageMask& pages, Push& push) {
+  path_.to_gpu(block, pages,
+               counters_.at(push.channel()).protect(Direction::h2d, pages.count(), push), push);
+}
+
+void CounterTransfer::to_cpu(VaBlock& block, const PageMask& pages, Cause /*cause*/, Push& push) {
+  path_.to_cpu(block, pages,
+               counters_.at(push.channel()).protect(Direction::d2h, pages.count(), push), push);
+}
+
+} // namespace laegis::uvm

@@ -1,0 +1,208 @@
+#include "firmware/uvm/transfer/staging_pool.h"
+
+#include <set>
+
+namespace laegis::uvm {
+namespace {
+
+const Model iv_bank = transfer_seam.model("iv-bank");
+const Param<Bytes> pool_size{iv_bank,
+                             "driver.transfer.staging_pool",
+                             "64MiB",
+                             {"4KiB", "64GiB"},
+                             "Shared memory for pages that are sealed ahead of need."};
+
+const Param<bool> shared_decryption{
+    iv_bank, "driver.transfer.shared_decryption", false,
+    "Whether helpers decipher the pages that come back. An eviction then does not wait for them."};
+
+/// The driver's side of the IV Bank protocol, which docs/designs/security.md sets out: under one key, a
+/// nonce protects at most one message that leaves trusted memory.
+class IvBankTransfer : public Transfer, private Stager {
+public:
+  explicit IvBankTransfer(const Parts& parts)
+      : machine_(parts.machine), hal_(parts.machine.hal), space_(parts.space),
+        channels_(parts.channels), path_(parts),
+        pool_(parts.machine, parts.machine.context.config[pool_size] / page_size),
+        backlog_(parts.machine),
+        shares_decryption_(parts.machine.context.config[shared_decryption]),
+        headroom_(hal_.read(reg::iv_headroom)), seed_(bank_seed()),
+        advances_(parts.machine.context.stats.counter("driver.iv_advances")),
+        rotations_(parts.machine.context.stats.counter("driver.key_rotations")) {}
+
+  void to_gpu(VaBlock& block, const PageMask& pages, Push& push) override {
+    advance_if_sealed(block, Direction::h2d, pages - StagingPool::pages_of(block), push);
+    const PageMask staged = pages & StagingPool::pages_of(block);
+    path_.to_gpu(block, pages - staged, protect(block, Direction::h2d, pages - staged), push);
+    pool_.send(block, staged, push);
+
+    IvEntry& entry = line_of(block).entry;
+    entry.count_pages(pages.count());
+    if (entry.counter == block.pages % pages_per_block && entry.can_advance()) {
+      advance(block, push);
+    }
+  }
+
+  void to_cpu(VaBlock& block, const PageMask& pages, Cause cause, Push& push) override {
+    advance_if_sealed(block, Direction::d2h, pages, push);
+    path_.to_cpu(block, pages, protect(block, Direction::d2h, pages), push,
+                 shares_decryption_ ? &backlog_ : nullptr);
+    if (cause == Cause::demand) {
+      push.when_done([this, &block] { settle(block); });
+    }
+    if (cause == Cause::eviction && line_of(block).entry.can_advance()) {
+      advance(block, push);
+    }
+  }
+
+  void host_copy_changed(VaBlock& block, const PageMask& pages) override {
+    pool_.discard(block, pages);
+    promising_.insert(block.base);
+  }
+
+  void settle(const VaBlock& block) override { backlog_.finish(block); }
+
+  Stager* stager() override { return this; }
+
+private:
+  /// An ID's state. It outlives the block, so that a reused ID never restarts its RV.
+  struct Line {
+    IvEntry entry;
+    std::array<PageMask, 2> sealed{}; // under the current RV, by direction
+
+    PageMask& sealed_for(Direction direction) {
+      return sealed.at(static_cast<std::size_t>(direction));
+    }
+  };
+
+  Line& line_of(const VaBlock& block) {
+    auto found = lines_.find(block.id);
+    if (found == lines_.end()) {
+      found = lines_.emplace(block.id, Line{IvEntry::first(seed_, block.id, headroom_)}).first;
+    }
+    return found->second;
+  }
+
+  /// Spends the pages' nonces.
+  Protection protect(const VaBlock& block, Direction direction, const PageMask& pages) {
+    Line& line = line_of(block);
+    line.sealed_for(direction) |= pages;
+    return {{Purpose::bank_page, direction, 0, generation_},
+            block.id,
+            [entry = line.entry](Count page) { return entry.nonce(page); }};
+  }
+
+  void advance_if_sealed(VaBlock& block, Direction direction, const PageMask& pages, Push& push) {
+    Line& line = line_of(block);
+    if ((line.sealed_for(direction) & pages).none()) {
+      return;
+    }
+    if (line.entry.can_advance()) {
+      advance(block, push);
+    } else {
+      rotate_keys(block.id);
+    }
+  }
+
+  void advance(VaBlock& block, Push& push) {
+    pool_.discard(block, block.all());
+    Line& line = line_of(block);
+    line.entry.advance();
+    line.sealed = {};
+    push.add(cmd::AdvanceIv{index_of(block.id)});
+    promising_.insert(block.base);
+    ++advances_;
+    machine_.log("driver.iv", LogLevel::debug,
+                 [&] { return "advance id=" + std::to_string(index_of(block.id)); });
+  }
+
+  // The driver's side changes at once, so a helper never sees half of it. What helpers then seal
+  // under the new keys cannot be sent before this returns.
+  void rotate_keys(BlockId overflowing) {
+    hal_.synchronize();
+    pool_.discard_all();
+    lines_.clear();
+    ++generation_;
+    seed_ = bank_seed();
+    machine_.log("driver.iv", LogLevel::info, [&] {
+      return "rotate keys=bank generation=" + std::to_string(generation_) +
+             " overflowing_id=" + std::to_string(index_of(overflowing));
+    });
+    for (const auto& [base, block] : space_.blocks()) {
+      promising_.insert(base);
+    }
+
+    Push push{channels_.channel_of(overflowing)};
+    push.add(cmd::AdvanceIv{index_of(overflowing)}); // sets O and R
+    channels_.follow_copies(push);
+    push.add(cmd::RotateBankKeys{});
+    channels_.wait(channels_.submit(std::move(push)));
+    ++rotations_;
+  }
+
+  Key bank_seed() const {
+    return derive_key(hal_.session_secret(), {Purpose::bank_seed, Direction::h2d, 0, generation_})
+        .key;
+  }
+
+  /// A helper never advances, so it passes over pages whose nonce is spent.
+  PageMask unsealed(const VaBlock& block) const {
+    const auto line = lines_.find(block.id);
+    const PageMask only_on_cpu = block.on_cpu - block.on_gpu;
+    return line == lines_.end() ? only_on_cpu : only_on_cpu - line->second.sealed.front();
+  }
+
+  PageMask candidates(VirtAddr base) const override {
+    const VaBlock* block = space_.find(base);
+    return block == nullptr || block->held ? PageMask{} : unsealed(*block) - block->in_transit;
+  }
+
+  std::optional<VirtAddr> next_block(VirtAddr from) override {
+    for (auto base = promising_.lower_bound(from); base != promising_.end();) {
+      const VaBlock* block = space_.find(*base);
+      if (block == nullptr || (!block->held && unsealed(*block).none())) {
+        base = promising_.erase(base);
+      } else if (candidates(*base).any()) {
+        return *base;
+      } else {
+        ++base;
+      }
+    }
+    return std::nullopt;
+  }
+
+  Count room() const override { return pool_.room(); }
+
+  void stage(VirtAddr base, PageRun run) override {
+    VaBlock& block = *space_.find(base);
+    pool_.stage(block, run, protect(block, Direction::h2d, PageMask{run}),
+                channels_.channel_of(block.id));
+  }
+
+  Tally tally() const override { return pool_.tally(); }
+
+  Backlog& backlog() override { return backlog_; }
+
+  Machine machine_;
+  Hal& hal_;
+  VaSpace& space_;
+  Channels& channels_;
+  BouncePath path_;
+  StagingPool pool_;
+  Backlog backlog_;
+  bool shares_decryption_;
+  Count headroom_;
+  Count generation_ = 0;
+  Key seed_;
+  std::map<BlockId, Line> lines_;
+  std::set<VirtAddr> promising_; // includes every block that has candidates
+  Count& advances_;
+  Count& rotations_;
+};
+
+const Registered registered = transfer_seam.add<IvBankTransfer>(
+    iv_bank,
+    "AES-GCM with an explicit IV for each block, so that pages can be sealed in any order.");
+
+} // namespace
+} // namespace laegis::uvm

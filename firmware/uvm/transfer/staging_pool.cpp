@@ -1,0 +1,148 @@
+#include "firmware/uvm/transfer/staging_pool.h"
+
+namespace laegis::uvm {
+namespace {
+
+/// Calls `visit` with each longest part of `run` whose pages lie in consecutive slots.
+template <class SlotOf, class Visit>
+void for_each_contiguous(PageRun run, SlotOf slot_of, Visit visit) {
+  for (Count first = run.first, end = first; first < run.end(); first = end) {
+    while (end < run.end() && slot_of(end) == slot_of(first) + (end - first)) {
+      ++end;
+    }
+    visit(PageRun{first, end - first});
+  }
+}
+
+} // namespace
+
+StagingPool::StagingPool(Machine machine, Count slots)
+    : machine_(machine), area_(machine.hal, slots), free_(slots) {}
+
+Stager::Tally StagingPool::tally() const {
+  Count waiting = 0;
+  for (const auto& [base, staged] : staged_) {
+    waiting += pages_of(*staged.block).count();
+  }
+  return {begun_, used_, discarded_ + waiting};
+}
+
+void StagingPool::stage(VaBlock& block, PageRun run, const Protection& protection,
+                        unsigned channel) {
+  Hal& hal = machine_.hal;
+  std::vector<Slot> slots;
+  std::vector<PageMessage> messages;
+  slots.reserve(run.count);
+  messages.reserve(run.count);
+  for (Count page = run.first; page < run.end(); ++page) {
+    messages.push_back({block.frames->page(page), area_.page(slots.emplace_back(free_.take())),
+                        block.base.page(page), protection.nonce(page)});
+  }
+  const auto seal = seals_.insert(seals_.end(), {block.base, PageMask{run}});
+  staged_[block.base].block = &block;
+  block.write_protected |= seal->wanted;
+  map_for_cpu(hal, block);
+  begun_ += run.count;
+  report_depth();
+
+  hal.seal({protection.key, channel, protection.bank_id, billing_for(block, Billing::per_run),
+            messages});
+  for_each_contiguous(
+      {0, run.count}, [&](Count i) { return slots[i]; },
+      [&](PageRun part) {
+        area_.write_trailers(hal, slots[part.first],
+                             std::span{messages}.subspan(part.first, part.count));
+      });
+
+  hal.synchronize(); // the pages are usable only from the time that their seal ends
+  for (Count page = run.first; page < run.end(); ++page) {
+    const Slot slot = slots[page - run.first];
+    if (seal->wanted.test(page)) {
+      Staged& staged = staged_.at(seal->base);
+      staged.ready.set(page);
+      staged.slots[page] = slot;
+    } else {
+      free_.insert(slot);
+    }
+  }
+  seals_.erase(seal);
+  hal.wake(seal_ended_);
+}
+
+void StagingPool::send(VaBlock& block, const PageMask& pages, Push& push) {
+  if (pages.none()) {
+    return;
+  }
+  {
+    const Doing doing{machine_, Activity::cpu_crypto};
+    machine_.hal.wait_until(seal_ended_, Waiting::spin, "a helper to finish sealing its pages",
+                            [&] { return !being_sealed(block, pages); });
+  }
+  const Staged& staged = staged_.at(block.base);
+  for (const PageRun run : pages.runs()) {
+    for_each_contiguous(
+        run, [&](Count page) { return staged.slots[page]; },
+        [&](PageRun part) {
+          const Slot first = staged.slots[part.first];
+          push.add(cmd::Decrypt{{page_copy(block, part, area_.page(first)), area_.trailer(first),
+                                 index_of(block.id)}});
+          push.when_done([this, first, count = part.count] {
+            for (Slot slot = first; slot < first + count; ++slot) {
+              free_.insert(slot);
+            }
+          });
+        });
+  }
+  used_ += pages.count();
+  forget(block, pages);
+}
+
+void StagingPool::discard(VaBlock& block, const PageMask& pages) {
+  const PageMask stale = pages & pages_of(block);
+  if (stale.none()) {
+    return;
+  }
+  const Staged& staged = staged_.at(block.base);
+  (stale & staged.ready).for_each([&](Count page) { free_.insert(staged.slots[page]); });
+  for (Seal& seal : seals_) {
+    if (seal.base == block.base) {
+      seal.wanted -= stale;
+    }
+  }
+  discarded_ += stale.count();
+  forget(block, stale);
+}
+
+void StagingPool::discard_all() {
+  while (!staged_.empty()) {
+    VaBlock& block = *staged_.begin()->second.block;
+    discard(block, block.all());
+  }
+}
+
+bool StagingPool::being_sealed(const VaBlock& block, const PageMask& pages) const {
+  return std::ranges::any_of(seals_, [&](const Seal& seal) {
+    return seal.base == block.base && (seal.wanted & pages).any();
+  });
+}
+
+void StagingPool::forget(VaBlock& block, const PageMask& pages) {
+  staged_.at(block.base).ready -= pages;
+  block.write_protected -= pages;
+  report_depth();
+  if (block.write_protected.none()) {
+    staged_.erase(block.base);
+  }
+  // A migration maps the block itself, once its pages have really arrived.
+  if (!block.held) {
+    map_for_cpu(machine_.hal, block);
+  }
+}
+
+void StagingPool::report_depth() const {
+  if (const auto& depth = machine_.context.probes.depth; depth.heard()) {
+    depth({machine_.hal.now(), "driver.staged_pages", begun_ - used_ - discarded_});
+  }
+}
+
+} // namespace laegis::uvm

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "models/base/config/parameter.h"
+
+#include <map>
+#include <optional>
+
+namespace laegis {
+
+/// Later layers win.
+enum class Layer : std::uint8_t { fallback, preset, scheme, file, command_line };
+
+/// One `key = value` as the user gave it.
+struct Setting {
+  std::string key;
+  std::string text;
+  std::string place{}; // "file:line" or "--set"
+  Layer layer = Layer::command_line;
+  bool quoted = false; // a TOML string
+  std::string basis{}; // "published: ...", "fitted: ..." or "assumed: ..."
+};
+
+/// The value of every parameter of the chosen models.
+class Config {
+public:
+  struct Entry {
+    const Declaration* declaration;
+    Value value;
+    Setting source;
+  };
+  using Entries = std::map<std::string, Entry, std::less<>>;
+
+  /// Applies `settings` in order over the defaults. Throws an InputError for any that is wrong.
+  explicit Config(const std::vector<Setting>& settings = {});
+
+  template <class Parameter>
+  auto operator[](const Parameter& parameter) const {
+    return Parameter::convert(entry(parameter.key()).value);
+  }
+
+  const Entry& entry(std::string_view key) const;
+  const Entries& entries() const { return entries_; }
+
+  /// What the user should know: settings that a change of model dropped.
+  const std::vector<std::string>& notes() const { return notes_; }
+
+  /// Refuses a value that is in range but impossible beside the others, naming where it was set.
+  [[noreturn]] void refuse(std::string_view key, std::string_view cause) const;
+
+private:
+  bool chosen(Model model) const;
+  void resolve(const Declaration& declaration, const std::vector<Setting>& settings);
+  void reject_or_drop(const Setting& setting);
+  const Entry& choice_that_excludes(Model owner) const;
+
+  Entries entries_;
+  std::vector<std::string> notes_;
+};
+
+} // namespace laegis

@@ -1,0 +1,41 @@
+#include "models/base/stats/stats.h"
+
+namespace laegis {
+namespace {
+
+template <class T>
+T value_or_zero(const std::map<std::string, T>& values, const std::string& name) {
+  const auto found = values.find(name);
+  return found == values.end() ? T{} : found->second;
+}
+
+} // namespace
+
+Count Stats::so_far(const std::string& name) const {
+  const auto gauge = gauges_.find(name);
+  return gauge != gauges_.end() ? gauge->second() : value_or_zero(counters_, name);
+}
+
+Stats::Snapshot Stats::snapshot() const {
+  Snapshot now{counters_, timers_, {}};
+  for (const auto& [name, read] : running_timers_) {
+    now.times[name] = read();
+  }
+  for (const auto& [name, read] : gauges_) {
+    now.gauges[name] = read();
+  }
+  return now;
+}
+
+Stats::Values Stats::in_region() const {
+  Values values = end_.gauges;
+  for (const auto& [name, count] : end_.counts) {
+    values[name] = count - value_or_zero(start_.counts, name);
+  }
+  for (const auto& [name, time] : end_.times) {
+    values[name] = whole_ns(time - value_or_zero(start_.times, name));
+  }
+  return values;
+}
+
+} // namespace laegis

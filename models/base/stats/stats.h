@@ -1,0 +1,56 @@
+#pragma once
+
+#include "models/base/util/units.h"
+
+#include <functional>
+#include <map>
+#include <string>
+
+namespace laegis {
+
+/// The run's counters. Asking twice for a name gives the same counter, so like units add up.
+class Stats {
+public:
+  using Values = std::map<std::string, Count>;
+
+  Count& counter(const std::string& name) { return counters_[name]; }
+
+  /// Reported in nanoseconds; by convention the name ends in `_ns`.
+  Time& timer(const std::string& name) { return timers_[name]; }
+
+  /// A duration that is still growing when it is read.
+  void timer(const std::string& name, std::function<Time()> read) {
+    running_timers_[name] = std::move(read);
+  }
+
+  /// A count that is reported as it stands at the end of the region, whatever it was at the start.
+  void gauge(const std::string& name, std::function<Count()> read) {
+    gauges_[name] = std::move(read);
+  }
+
+  /// A counter's value over the whole run; 0 if no model has it.
+  Count so_far(const std::string& name) const;
+
+  void start_region() { start_ = snapshot(); }
+  /// May be called again; the last call ends the region.
+  void end_region() { end_ = snapshot(); }
+  Values in_region() const;
+
+private:
+  struct Snapshot {
+    Values counts;
+    std::map<std::string, Time> times;
+    Values gauges;
+  };
+
+  Snapshot snapshot() const;
+
+  Values counters_;
+  std::map<std::string, Time> timers_;
+  std::map<std::string, std::function<Time()>> running_timers_;
+  std::map<std::string, std::function<Count()>> gauges_;
+  Snapshot start_;
+  Snapshot end_;
+};
+
+} // namespace laegis

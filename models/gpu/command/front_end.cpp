@@ -1,0 +1,235 @@
+#include "models/gpu/command/front_end.h"
+
+#include "models/gpu/gpu_parameters.h"
+#include "models/gpu/interrupt.h"
+
+#include <fmt/core.h>
+
+namespace laegis {
+namespace {
+
+const Param<Cycles> command_time{every_model,
+                                 "gpu.command_time",
+                                 "16cycles",
+                                 {"0cycles", "1000000cycles"},
+                                 "What the front end takes to open and decode one command."};
+
+const Param<Time> secure_doorbell{every_model,
+                                  "gpu.secure_doorbell",
+                                  "0ns",
+                                  {"0ns", "10ms"},
+                                  "What CC mode adds before an idle channel fetches a push."};
+
+template <class... Kinds>
+bool is_one_of(const cmd::Command& command) {
+  return (std::holds_alternative<Kinds>(command) || ...);
+}
+
+/// These overlap one another. Any other command waits for all before it.
+bool is_pipelined(const cmd::Command& command) {
+  return is_one_of<cmd::CopyToGpu, cmd::CopyToHost, cmd::Decrypt, cmd::Encrypt, cmd::Zero>(command);
+}
+
+} // namespace
+
+FrontEnd::FrontEnd(const sc_core::sc_module_name& name, Context& context)
+    : Component(name, context), aes_(this->name(), context),
+      sealed_(context.config[gpu_confidential]),
+      command_time_(context.config[command_time] / context.config[gpu_clock]),
+      doorbell_time_(sealed_ ? context.config[secure_doorbell] : Time{}),
+      pushes_(context.stats.counter("gpu.pushes")) {
+  for (Count engine = 0; engine < context.config[copy_engine_count]; ++engine) {
+    add_channel(fmt::format("copy_engine{}", engine));
+  }
+  add_channel();
+  add_channel("copy_engine_h2d").serves_copies = true;
+  add_channel("copy_engine_d2h").serves_copies = true;
+  for (Count stream = 0; stream < context.config[stream_channel_count]; ++stream) {
+    add_channel();
+  }
+  context.wait_reporters.emplace_back([this](std::vector<std::string>& waits) {
+    for (const Channel& channel : channels_) {
+      if (const std::optional<cmd::Acquire>& wanted = channel.acquiring) {
+        waits.push_back(fmt::format("channel {} waits for push {} of channel {}", channel.index,
+                                    wanted->push, wanted->channel));
+      }
+    }
+  });
+}
+
+FrontEnd::Channel& FrontEnd::add_channel(const std::string& engine) {
+  Channel& channel = channels_.emplace_back();
+  channel.index = static_cast<unsigned>(channels_.size() - 1);
+  channel.engine = engine.empty() ? nullptr : &copy_engines.emplace_back(engine.c_str());
+  registers.add(
+      reg::of_channel(reg::channel_ring, channel.index), [&channel] { return channel.ring.value; },
+      [&channel](std::uint64_t value) { channel.ring = HostAddr{value}; });
+  registers.add(
+      reg::of_channel(reg::channel_put, channel.index), [&channel] { return channel.put; },
+      [this, &channel](std::uint64_t value) { ring_doorbell(channel, value); });
+  registers.add(reg::of_channel(reg::channel_get, channel.index),
+                [&channel] { return channel.get; });
+  registers.add(
+      reg::of_channel(reg::channel_slots, channel.index), [&channel] { return channel.slots; },
+      [this, &channel](std::uint64_t value) { divide_ring(channel, value); });
+  start_thread(fmt::format("channel{}", channel.index), [this, &channel] { run(channel); });
+  return channel;
+}
+
+void FrontEnd::divide_ring(Channel& channel, Count slots) {
+  if (channel.put != 0 || !std::has_single_bit(slots) || slots < push::ring_slots ||
+      slots > push::most_slots) {
+    device_error(name(),
+                 "CHANNEL_SLOTS takes a power of two from 32 to 1024, before the first push");
+  }
+  channel.slots = slots;
+}
+
+void FrontEnd::ring_doorbell(Channel& channel, Count put) {
+  if (put < channel.put || put - channel.get > channel.slots) {
+    device_error(name(), fmt::format("CHANNEL_PUT of channel {} goes from {} to {}, with GET at {}",
+                                     channel.index, channel.put, put, channel.get));
+  }
+  channel.put = put;
+  report_depth(channel);
+  channel.doorbell.notify();
+}
+
+void FrontEnd::run(Channel& channel) {
+  for (;;) {
+    while (channel.get == channel.put) {
+      wait(channel.doorbell);
+      catch_up_to(global_time() + doorbell_time_);
+    }
+    const Count number = channel.get + 1;
+    execute(channel, fetch(channel, number));
+    release(channel, number);
+  }
+}
+
+std::vector<cmd::Command> FrontEnd::fetch(Channel& channel, Count number) {
+  const HostAddr slot = push::slot_of(channel.ring, number, channel.slots);
+  const auto read = [&](Bytes offset, ByteSpan into, Cargo cargo) {
+    channel.clock.advance_to(
+        host.read((slot + offset).value, into, channel.clock.time(), {.cargo = cargo}).done);
+  };
+  push::Header header;
+  read(push::header_offset, writable_bytes_of(header), Cargo::push_header);
+  // The size is not trusted until the tag verifies, and an impossible one fails that check.
+  std::vector<std::byte> bytes(
+      std::min(header.size, push::size_of_slot(channel.slots) - push::commands_offset).value);
+  if (!bytes.empty()) {
+    read(push::commands_offset, bytes, Cargo::push);
+  }
+  if (sealed_) {
+    SessionKey& key = keys.current(Purpose::command, Direction::h2d, channel.index);
+    const std::vector ciphertext = bytes;
+    aes_.open(key, {key.nonce(number), bytes_of(header.size), channel.index}, ciphertext,
+              header.tag, bytes, channel.clock.time());
+  }
+  return cmd::decode(bytes);
+}
+
+void FrontEnd::execute(Channel& channel, const std::vector<cmd::Command>& commands) {
+  LocalClock& clock = channel.clock;
+  Time drained{};
+  for (const cmd::Command& command : commands) {
+    clock.advance_to(clock.time() + command_time_);
+    if (!is_pipelined(command)) {
+      clock.advance_to(drained);
+      clock.synchronize();
+    }
+    context().probes.command({clock.time(), channel.index, command});
+    Order order{command, channel.index};
+    clock.advance_to(dispatch(channel, order, clock.time()));
+    drained = std::max(drained, order.finished);
+  }
+  clock.advance_to(drained);
+  clock.synchronize();
+}
+
+Time FrontEnd::dispatch(Channel& channel, Order& order, Time at) {
+  const cmd::Command& command = order.command;
+  if (const auto* wanted = std::get_if<cmd::Acquire>(&command)) {
+    acquire(channel, *wanted);
+    return global_time();
+  }
+  const Probe<StageEdge>& stage = context().probes.stage;
+  if (is_one_of<cmd::Launch>(command)) {
+    stage({at, Stage::kernel_running, true});
+    const Time ended = sms.call(order, at);
+    stage({ended, Stage::kernel_running, false});
+    stage({ended, Stage::kernel_in_flight, false});
+    return ended;
+  }
+  if (is_one_of<cmd::Cancel>(command)) {
+    return sms.call(order, at);
+  }
+  if (is_one_of<cmd::Replay>(command)) {
+    return sms.call(order, gmmu.call(order, at));
+  }
+  if (is_one_of<cmd::InvalidateTlb>(command)) {
+    return gmmu.call(order, sms.call(order, at));
+  }
+  if (is_one_of<cmd::AdvanceIv>(command)) {
+    return iv_store.call(order, at);
+  }
+  if (is_one_of<cmd::RotateChannelKeys>(command)) {
+    return gsp.call(order, at);
+  }
+  if (is_one_of<cmd::RotateBankKeys>(command)) {
+    return iv_store.call(order, gsp.call(order, at));
+  }
+  if (is_one_of<cmd::SetTweak>(command)) {
+    return memory_encryption.call(order, at);
+  }
+  if (channel.engine == nullptr) {
+    device_error(name(), fmt::format("{} needs a copy engine, and channel {} has none",
+                                     cmd::info_of(command).name, channel.index));
+  }
+  const Time issued = channel.engine->call(order, at);
+  if (channel.serves_copies) {
+    stage({at, Stage::copy, true});
+    stage({std::max(issued, order.finished), Stage::copy, false});
+  }
+  return issued;
+}
+
+void FrontEnd::acquire(Channel& channel, const cmd::Acquire& command) {
+  if (command.channel >= channels_.size()) {
+    device_error(name(), fmt::format("ACQUIRE names channel {}", command.channel));
+  }
+  const Channel& other = channels_[command.channel];
+  channel.acquiring = command;
+  while (other.get < command.push) {
+    wait(other.completed);
+  }
+  channel.acquiring.reset();
+}
+
+void FrontEnd::release(Channel& channel, Count number) {
+  const Time at = channel.clock.time();
+  push::Semaphore semaphore{number, number};
+  if (sealed_) {
+    SessionKey& key = keys.current(Purpose::semaphore, Direction::d2h, channel.index);
+    const ByteSpan payload = writable_bytes_of(semaphore.payload);
+    semaphore.tag = aes_.seal(key, {key.nonce(number), bytes_of(semaphore.push), channel.index},
+                              payload, payload, at);
+  }
+  host.write(push::slot_of(channel.ring, number, channel.slots).value, bytes_of(semaphore), at,
+             {.cargo = Cargo::semaphore});
+  send_interrupt(host, channel_vector(channel.index), at);
+  channel.get = number;
+  report_depth(channel);
+  channel.completed.notify();
+  ++pushes_;
+}
+
+void FrontEnd::report_depth(const Channel& channel) const {
+  if (const auto& depth = context().probes.depth; depth.heard()) {
+    depth({global_time(), fmt::format("gpu.channel{}.pushes", channel.index),
+           channel.put - channel.get});
+  }
+}
+
+} // namespace laegis

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "models/sim/aes_unit.h"
+#include "models/abi/push.h"
+#include "models/gpu/key_port.h"
+#include "models/tlm/component.h"
+#include "models/tlm/register_file.h"
+
+#include <deque>
+
+namespace laegis {
+
+/// Fetches each channel's pushes, opens them, and hands their commands to the other units.
+class FrontEnd : public Component {
+public:
+  FrontEnd(const sc_core::sc_module_name& name, Context& context);
+
+  RegisterFile registers{"registers"};
+  KeyPort keys;
+  Initiator host{"host"};
+  std::deque<Caller<Order>> copy_engines;
+  Caller<Order> gmmu{"gmmu"};
+  Caller<Order> sms{"sms"};
+  Caller<Order> iv_store{"iv_store"};
+  Caller<Order> gsp{"gsp"};
+  Caller<Order> memory_encryption{"memory_encryption"};
+
+private:
+  struct Channel {
+    unsigned index = 0;
+    Caller<Order>* engine = nullptr;
+    bool serves_copies = false; // the application's own
+    HostAddr ring;
+    Count slots = push::ring_slots;
+    Count put = 0;
+    Count get = 0;
+    LocalClock clock;
+    sc_core::sc_event doorbell;
+    sc_core::sc_event completed;
+    std::optional<cmd::Acquire> acquiring;
+  };
+
+  Channel& add_channel(const std::string& engine = "");
+  void divide_ring(Channel& channel, Count slots);
+  void ring_doorbell(Channel& channel, Count put);
+  [[noreturn]] void run(Channel& channel);
+  std::vector<cmd::Command> fetch(Channel& channel, Count number);
+  void execute(Channel& channel, const std::vector<cmd::Command>& commands);
+  Time dispatch(Channel& channel, Order& order, Time at);
+  void acquire(Channel& channel, const cmd::Acquire& command);
+  void release(Channel& channel, Count number);
+  void report_depth(const Channel& channel) const;
+
+  AesUnit aes_;
+  bool sealed_;
+  Time command_time_;
+  Time doorbell_time_;
+  Count& pushes_;
+  std::deque<Channel> channels_;
+};
+
+} // namespace laegis

@@ -1,0 +1,190 @@
+#include "models/abi/page_table.h"
+#include "models/base/util/flat_map.h"
+#include "models/gpu/mmu/gmmu.h"
+#include "models/gpu/gpu_parameters.h"
+#include "models/gpu/mmu/tlb.h"
+#include "models/tlm/occupancy.h"
+
+namespace laegis {
+namespace {
+
+const Model hopper = gmmu_seam.model("hopper");
+const Param<Count> tlb_entries{
+    hopper, "gpu.gmmu.tlb_entries", "32", {"1", "4096"}, "Entries of each SM's TLB."};
+const Param<Count> faults_per_tlb{hopper,
+                                  "gpu.gmmu.faults_per_tlb",
+                                  "32",
+                                  {"1", "65536"},
+                                  "Faults that one TLB may raise between replays."};
+const Param<bool> coalesce{hopper, "gpu.gmmu.coalesce_faults", true,
+                           "Whether SMs that miss the same page share one fault."};
+const Param<Cycles> walk_latency{hopper,
+                                 "gpu.gmmu.walk_latency",
+                                 "100cycles",
+                                 {"0cycles", "1000000cycles"},
+                                 "What a walk takes besides its reads of HBM."};
+const Param<Cycles> walk_interval{hopper,
+                                  "gpu.gmmu.walk_interval",
+                                  "2cycles",
+                                  {"1cycles", "1000000cycles"},
+                                  "The shared, pipelined walker starts a walk this often."};
+const Param<Cycles> invalidate_latency{hopper,
+                                       "gpu.gmmu.invalidate_latency",
+                                       "200cycles",
+                                       {"0cycles", "1000000cycles"},
+                                       "Time to invalidate a range in all TLBs."};
+
+class HopperGmmu : public Gmmu {
+public:
+  HopperGmmu(const sc_core::sc_module_name& name, Context& context)
+      : Gmmu(name, context), fault_limit_(context.config[faults_per_tlb]),
+        coalesce_(context.config[coalesce]),
+        walk_latency_(context.config[walk_latency] / context.config[gpu_clock]),
+        walk_interval_(context.config[walk_interval] / context.config[gpu_clock]),
+        invalidate_latency_(context.config[invalidate_latency] / context.config[gpu_clock]),
+        hits_(context.stats.counter("gpu.gmmu.tlb_hits")),
+        walks_(context.stats.counter("gpu.gmmu.walks")),
+        walker_(context.stats.timer("gpu.gmmu.busy_ns")),
+        tlbs_(context.config[sm_count], Tlb{context.config[tlb_entries]}), raised_(tlbs_.size()) {
+    registers.add(
+        reg::page_directory, [this] { return root_.value_or(GpuAddr{}).value; },
+        [this](std::uint64_t value) {
+          root_ = GpuAddr{value};
+          invalidate({VirtAddr{}, Bytes{~std::uint64_t{0}}});
+        });
+  }
+
+private:
+  struct Walk {
+    Time done;
+    std::optional<Tlb::Entry> entry{};
+    FaultType missing = FaultType::pde;
+  };
+  struct Miss {
+    FaultType type = FaultType::pde;
+    bool raised = false;
+  };
+
+  Time translate(Translation& request, Time at) override {
+    const bool write = request.access != AccessType::read;
+    Tlb& tlb = tlbs_.at(request.sm);
+    const Tlb::Entry* cached = tlb.find(request.address);
+    if (cached != nullptr && (cached->writable || !write)) {
+      ++hits_;
+      request.mapping = cached->mapping;
+      return at;
+    }
+
+    // Until the next replay, a page that has missed misses again without a walk.
+    const std::uint64_t key = request.address.align_down(page_size).value |
+                              (coalesce_ ? 0 : request.sm) << 1 | (write ? 1 : 0);
+    Miss* miss = misses_.find(key);
+    if (miss == nullptr) {
+      const Walk found = walk(request.address, at);
+      at = found.done;
+      if (found.entry && (found.entry->writable || !write)) {
+        tlb.insert(*found.entry);
+        request.mapping = found.entry->mapping;
+        return at;
+      }
+      miss = &misses_[key];
+      miss->type = found.entry ? FaultType::read_only : found.missing;
+    }
+    if (!miss->raised && raised_[request.sm] < fault_limit_) {
+      miss->raised = true;
+      ++raised_[request.sm];
+      FaultEntry fault{request.address.align_down(page_size), request.access, miss->type,
+                       request.sm, at};
+      faults.call(fault, at);
+    }
+    return at;
+  }
+
+  Time obey(const Order& order, Time at) override {
+    if (const auto* range = std::get_if<cmd::InvalidateTlb>(&order.command)) {
+      invalidate(*range);
+      return at + invalidate_latency_;
+    }
+    misses_.clear();
+    std::ranges::fill(raised_, 0);
+    return at;
+  }
+
+  void invalidate(const cmd::InvalidateTlb& range) {
+    for (Tlb& tlb : tlbs_) {
+      tlb.invalidate(range.address, range.size);
+    }
+    pde0_tables_.clear();
+  }
+
+  Walk walk(VirtAddr address, Time at) {
+    ++walks_;
+    Walk walk{walker_.book(at, walk_interval_) + walk_latency_};
+    const GpuAddr* directory = find_pde0_table(address, walk);
+    if (directory == nullptr) {
+      return walk;
+    }
+    const auto pde0 =
+        read<mmu::Pde0>(*directory + mmu::pde0_size * mmu::pde0_index.get(address.value), walk);
+    const auto accept = [&](std::uint64_t pte, Bytes size) {
+      if (mmu::valid.get(pte) != 0) {
+        walk.entry = {{address.align_down(size), size, GpuAddr{pte & mmu::frame.mask()}},
+                      mmu::read_only.get(pte) == 0};
+      }
+    };
+    const auto try_table = [&](std::optional<GpuAddr> table, BitField index, Bytes size) {
+      if (table && !walk.entry) {
+        walk.missing = FaultType::pte;
+        accept(read<std::uint64_t>(*table + mmu::entry_size * index.get(address.value), walk),
+               size);
+      }
+    };
+    accept(pde0.low, block_size);
+    try_table(mmu::table_of(pde0.low, mmu::big_table_address), mmu::big_index, big_page_size);
+    try_table(mmu::table_of(pde0.high), mmu::small_index, page_size);
+    return walk;
+  }
+
+  /// The upper levels are cached until the next invalidation. Null if one of them is missing.
+  const GpuAddr* find_pde0_table(VirtAddr address, Walk& walk) {
+    const std::uint64_t prefix = address.value >> mmu::upper_levels.back().low;
+    if (const GpuAddr* cached = pde0_tables_.find(prefix)) {
+      return cached;
+    }
+    std::optional<GpuAddr> table = root_;
+    for (const BitField level : mmu::upper_levels) {
+      if (table) {
+        table = mmu::table_of(
+            read<std::uint64_t>(*table + mmu::entry_size * level.get(address.value), walk));
+      }
+    }
+    return table ? &(pde0_tables_[prefix] = *table) : nullptr;
+  }
+
+  template <class Entry>
+  Entry read(GpuAddr address, Walk& walk) {
+    Entry entry{};
+    walk.done = memory.read(address.value, writable_bytes_of(entry), walk.done).done;
+    return entry;
+  }
+
+  Count fault_limit_;
+  bool coalesce_;
+  Time walk_latency_;
+  Time walk_interval_;
+  Time invalidate_latency_;
+  Count& hits_;
+  Count& walks_;
+  Occupancy walker_;
+  std::optional<GpuAddr> root_;
+  std::vector<Tlb> tlbs_;
+  std::vector<Count> raised_;
+  FlatMap<Miss> misses_;
+  FlatMap<GpuAddr> pde0_tables_;
+};
+
+const Registered registered = gmmu_seam.add<HopperGmmu>(
+    hopper, "A TLB for each SM, and a shared walker of Hopper's page tables in HBM.");
+
+} // namespace
+} // namespace laegis

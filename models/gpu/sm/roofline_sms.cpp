@@ -1,0 +1,330 @@
+#include "models/gpu/sm/agenda.h"
+#include "models/gpu/gpu_parameters.h"
+#include "models/gpu/sm/load_store_unit.h"
+#include "models/gpu/sm/sm_array.h"
+
+#include <fmt/core.h>
+
+#include <deque>
+
+namespace laegis {
+namespace {
+
+const Model roofline = sm_seam.model("roofline");
+const Param<Count> warps{
+    roofline, "gpu.sm.warps", "64", {"32", "1024"}, "Resident warps of an SM."};
+const Param<Count> blocks{
+    roofline, "gpu.sm.blocks", "32", {"1", "1024"}, "Resident thread blocks of an SM."};
+const Param<Count> operations{roofline,
+                              "gpu.sm.operations_per_cycle",
+                              "128",
+                              {"1", "65536"},
+                              "Peak rate of an SM. One thread does at most two a cycle."};
+const Param<Cycles> memory_latency{roofline,
+                                   "gpu.sm.memory_latency",
+                                   "120cycles",
+                                   {"0cycles", "100000cycles"},
+                                   "What the crossbar and L2 add to each access."};
+const Param<Cycles> launch_latency{roofline,
+                                   "gpu.sm.launch_latency",
+                                   "5000cycles",
+                                   {"0cycles", "100000000cycles"},
+                                   "From a LAUNCH command to the kernel's first block."};
+
+constexpr Count warp_size = 32;
+constexpr Count max_threads = 1024;
+
+/// One thread runs every block of every SM, in the order of their own clocks.
+class RooflineSms : public SmArray {
+public:
+  RooflineSms(const sc_core::sc_module_name& name, Context& context)
+      : SmArray(name, context), clock_(context.config[gpu_clock]),
+        peak_(context.config[operations]), launch_latency_(context.config[launch_latency] / clock_),
+        sms_(context.config[sm_count], Sm{context.config[warps], context.config[blocks]}),
+        unit_(mmu, memory, context.config[memory_latency] / clock_,
+              context.stats.counter("gpu.sm.bytes")),
+        retired_(context.stats.counter("gpu.sm.blocks")),
+        busy_(context.stats.timer("gpu.sm.busy_ns")) {
+    start_thread("run", [this] { run(); });
+    context.wait_reporters.emplace_back([this](std::vector<std::string>& waits) {
+      if (!stalled_.empty()) {
+        waits.push_back(fmt::format("{} thread blocks wait for a replay, the first for {:#x}",
+                                    stalled_.size(), stalled_[0]->missed[0].address.value));
+      }
+    });
+  }
+
+private:
+  struct Sm {
+    Count free_warps;
+    Count free_blocks;
+    Time computing_until{}; // only this thread books it, and in order
+  };
+  struct Grid {
+    Kernel kernel;
+    Count dispatched = 0;
+    Count finished = 0;
+    Time started{}; // when its first block found room
+    sc_core::sc_event ended{};
+
+    Count warps_per_block() const { return divide_up(kernel.threads_per_block, warp_size); }
+  };
+  struct Resident {
+    Grid* grid = nullptr;
+    unsigned sm = 0;
+    Count age = 0;
+    Block block;
+    BlockTask task;
+    LoadStoreUnit::Remainders missed;
+    Time hits_done{};
+  };
+  struct Event {
+    Time at;
+    Count age;
+    Resident* resident;
+    /// One wide comparison has no branch to mispredict.
+    Word128 rank() const { return Word128{static_cast<Count>(at.count())} << 64 | age; }
+    bool operator>(const Event& other) const { return rank() > other.rank(); }
+  };
+
+  Time obey(const Order& order, Time at) override {
+    if (const auto* launch = std::get_if<cmd::Launch>(&order.command)) {
+      return run_to_end(context().kernels.take(launch->kernel), at);
+    }
+    at = std::max(at, between_steps());
+    if (const auto* cancelled = std::get_if<cmd::Cancel>(&order.command)) {
+      cancel(cancelled->address);
+    } else if (std::holds_alternative<cmd::Replay>(order.command)) {
+      replay(at);
+    }
+    return at;
+  }
+
+  /// A memory that waits lets an order in while a block holds translations, or is about to stall.
+  Time between_steps() {
+    if (stepping_) {
+      order_waits_ = true;
+      wait(stepped_);
+    }
+    return global_time();
+  }
+
+  Time run_to_end(Kernel kernel, Time at) {
+    if (kernel.blocks == 0 || kernel.threads_per_block == 0 ||
+        kernel.threads_per_block > max_threads) {
+      device_error(name(), "kernel '" + kernel.name + "' needs blocks of 1 to 1024 threads");
+    }
+    catch_up_to(at + launch_latency_);
+    const Time start = global_time();
+    const auto grid = std::make_unique<Grid>(std::move(kernel));
+    waiting_.push_back(grid.get());
+    fill_all_sms(start);
+    work_arrived_.notify();
+    wait(grid->ended);
+    context().probes.span({"gpu.kernels", grid->kernel.name, grid->started, global_time()});
+    return global_time();
+  }
+
+  void replay(Time at) {
+    if (stalled_.empty()) {
+      return;
+    }
+    context().breakdown.end(Activity::fault_pending, at);
+    std::ranges::sort(stalled_, {}, &Resident::age); // the order in which they will run
+    for (Resident* resident : stalled_) {
+      start_running(at);
+      schedule(*resident, at);
+    }
+    stalled_.clear();
+    context().probes.depth({at, "gpu.sm.stalled_blocks", 0});
+    work_arrived_.notify();
+  }
+
+  void cancel(VirtAddr page) const {
+    for (const Resident* resident : stalled_) {
+      for (const LoadStoreUnit::Remainder& part : resident->missed) {
+        if (part.address.align_down(page_size) == page) {
+          device_error(name(),
+                       fmt::format("block {} of kernel '{}' was cancelled: it {} memory that is "
+                                   "not allocated, or is pinned or pageable",
+                                   resident->block.index(), resident->grid->kernel.name,
+                                   part.access->type == AccessType::read ? "reads" : "writes"),
+                       part.address.value);
+        }
+      }
+    }
+  }
+
+  /// Runs ahead by up to a quantum, but never past another process, which might change a mapping.
+  [[noreturn]] void run() {
+    const Time quantum = global_quantum();
+    for (;;) {
+      if (events_.empty()) {
+        wait(work_arrived_);
+        continue;
+      }
+      const Event next = events_.next();
+      const Time lead = next.at - global_time();
+      if (lead > Time{} &&
+          (lead > quantum || to_sc(lead) >= sc_core::sc_time_to_pending_activity())) {
+        wait(to_sc(lead), work_arrived_);
+      } else {
+        events_.pop();
+        stepping_ = true;
+        step(*next.resident, std::max(next.at, global_time()));
+        stepping_ = false;
+        if (std::exchange(order_waits_, false)) {
+          stepped_.notify();
+          wait(sc_core::SC_ZERO_TIME);
+        }
+      }
+    }
+  }
+
+  void step(Resident& resident, Time at) {
+    std::vector<Access>& accesses = resident.block.accesses();
+    if (accesses.empty()) {
+      if (resident.task.done()) {
+        retire(resident, at);
+        return;
+      }
+      resident.task.resume();
+      if (resident.task.done() && !accesses.empty()) {
+        device_error(name(), "kernel '" + resident.grid->kernel.name +
+                                 "' ends without awaiting its last accesses");
+      }
+      const Count count = resident.block.take_operations();
+      const Time pause = resident.block.take_pause();
+      if (count > 0 || pause > Time{}) {
+        schedule(resident, (count > 0 ? compute(resident, count, at) : at) + pause);
+        return;
+      }
+    }
+    const Time done = resident.missed.empty()
+                          ? unit_.issue(resident.sm, accesses, resident.missed, at)
+                          : unit_.retry(resident.sm, resident.missed, at);
+    resident.block.compute(unit_.operations());
+    context().progress += done > at ? 1 : 0;
+    resident.hits_done = std::max(resident.hits_done, done);
+    if (resident.missed.empty()) {
+      accesses.clear();
+      schedule(resident, resident.hits_done);
+    } else {
+      stall(resident, at);
+    }
+  }
+
+  Time compute(const Resident& resident, Count count, Time at) {
+    Time& until = sms_[resident.sm].computing_until;
+    const Time share = time_for(count, peak_ * clock_.hertz);
+    busy_ += share;
+    until = std::max(until, at) + share;
+    const Count threads = resident.grid->kernel.threads_per_block;
+    return std::max(until, at + time_for(count, 2 * threads * clock_.hertz));
+  }
+
+  void stall(Resident& resident, Time at) {
+    if (stalled_.empty()) {
+      context().breakdown.begin(Activity::fault_pending, at);
+    }
+    stalled_.push_back(&resident);
+    context().probes.depth({at, "gpu.sm.stalled_blocks", stalled_.size()});
+    stop_running(at);
+  }
+
+  void retire(Resident& resident, Time at) {
+    Grid& grid = *resident.grid;
+    const unsigned sm = resident.sm;
+    sms_[sm].free_warps += grid.warps_per_block();
+    ++sms_[sm].free_blocks;
+    resident.task = {};
+    spare_.push_back(&resident);
+    ++retired_;
+    ++context().progress;
+    while (dispatch_to(sm, at)) {}
+    stop_running(at);
+    if (++grid.finished == grid.kernel.blocks) {
+      grid.ended.notify(to_sc(at - global_time()));
+    }
+  }
+
+  void fill_all_sms(Time at) {
+    for (bool placed = true; placed;) {
+      placed = false;
+      for (unsigned sm = 0; sm < sms_.size(); ++sm) {
+        placed = dispatch_to(sm, at) || placed;
+      }
+    }
+  }
+
+  bool dispatch_to(unsigned index, Time at) {
+    Sm& sm = sms_[index];
+    if (waiting_.empty() || sm.free_blocks == 0 ||
+        sm.free_warps < waiting_.front()->warps_per_block()) {
+      return false;
+    }
+    Grid& grid = *waiting_.front();
+    sm.free_warps -= grid.warps_per_block();
+    --sm.free_blocks;
+    if (spare_.empty()) {
+      spare_.push_back(&residents_.emplace_back());
+    }
+    Resident& resident = *spare_.back();
+    spare_.pop_back();
+    resident.grid = &grid;
+    resident.sm = index;
+    resident.age = ++dispatched_;
+    resident.block.start(grid.dispatched);
+    grid.started = grid.dispatched == 0 ? at : grid.started;
+    resident.task = grid.kernel.body(resident.block);
+    if (++grid.dispatched == grid.kernel.blocks) {
+      waiting_.pop_front();
+    }
+    start_running(at);
+    schedule(resident, at);
+    return true;
+  }
+
+  void schedule(Resident& resident, Time at) { events_.push({at, resident.age, &resident}); }
+
+  void start_running(Time at) {
+    if (running_++ == 0) {
+      running_since_ = at;
+      context().breakdown.begin(Activity::kernel, at);
+    }
+  }
+
+  void stop_running(Time at) {
+    if (--running_ == 0) {
+      context().breakdown.end(Activity::kernel, at);
+      context().probes.span({name(), "running", running_since_, at});
+    }
+  }
+
+  Frequency clock_;
+  Count peak_;
+  Time launch_latency_;
+  std::vector<Sm> sms_;
+  LoadStoreUnit unit_;
+  Count& retired_;
+  Time& busy_;
+
+  std::deque<Grid*> waiting_;
+  std::deque<Resident> residents_;
+  std::vector<Resident*> spare_;
+  std::vector<Resident*> stalled_;
+  Agenda<Event> events_;
+  sc_core::sc_event work_arrived_;
+  sc_core::sc_event stepped_;
+  bool stepping_ = false;
+  bool order_waits_ = false;
+  Count dispatched_ = 0;
+  Count running_ = 0;
+  Time running_since_{};
+};
+
+const Registered registered = sm_seam.add<RooflineSms>(
+    roofline, "Thread blocks run natively; time comes from their operations, bytes and stalls.");
+
+} // namespace
+} // namespace laegis

@@ -1,0 +1,136 @@
+#include "platform/audit/auditor.h"
+
+#include "platform/audit/promises.h"
+
+#include <fmt/core.h>
+
+namespace laegis {
+
+Auditor::Auditor(Context& context) : unique_nonces_(context.config[promises::unique_nonces]) {
+  Probes& probes = context.probes;
+  probes.sealed.listen([this](const CipherEvent& message) { sealed(message); });
+  probes.release.listen([this](const Release& release) { released(release); });
+  probes.opened.listen([this](const CipherEvent& message) { opened(message); });
+  probes.command.listen([this](const CommandEvent& event) { history_.commanded(event); });
+  if (context.config[promises::sealed_commands]) {
+    probes.command.listen([this](const CommandEvent& event) { check_sealed(event); });
+  }
+  if (context.config[promises::confidentiality]) {
+    probes.exposure.listen([this](const Exposure& exposure) { exposed(exposure); });
+  }
+  if (context.config[promises::link_integrity]) {
+    probes.unauthenticated.listen([this](const Exposure& exposure) { unauthenticated(exposure); });
+  }
+  if (context.config[promises::hbm_confidentiality]) {
+    probes.clear_in_hbm.listen([this](const ClearInHbm& access) { clear_in_hbm(access); });
+  }
+  if (unique_nonces_) {
+    probes.pad.listen([this](const PadUse& use) { padded(use); });
+  }
+}
+
+void Auditor::sealed(const CipherEvent& message) {
+  ++tally_.messages;
+  history_.sealed(message);
+  const Envelope& envelope = message.envelope;
+  if (!unique_nonces_ || envelope.withheld) {
+    return;
+  }
+  const NonceLedger::Verdict verdict = ledger_.spend(message.key, envelope.nonce);
+  if (verdict != NonceLedger::Verdict::fresh) {
+    misused(verdict, message.key.id, envelope.nonce, message.time,
+            {Status::audit_failure, std::string{message.engine}, "",
+             envelope.address ? std::optional{envelope.address->value} : std::nullopt,
+             envelope.channel});
+  }
+}
+
+void Auditor::released(const Release& release) {
+  const WithheldSeal& seal = release.seal;
+  history_.released(seal);
+  if (!unique_nonces_) {
+    return;
+  }
+  const NonceLedger::Verdict verdict = ledger_.spend(seal.key, seal.mask, seal.nonce);
+  if (verdict != NonceLedger::Verdict::fresh) {
+    misused(verdict, seal.key, seal.nonce, release.time,
+            {Status::audit_failure, "cpu.memory", "a withheld message left private memory, and ",
+             seal.address.value, seal.channel});
+  }
+}
+
+void Auditor::misused(NonceLedger::Verdict verdict, const KeyId& key, const Nonce& nonce, Time time,
+                      Failure failure) {
+  ++tally_.nonce_reuses;
+  evidence_ = {time, {{nonce, key.generation}}, std::nullopt};
+  failure.cause += fmt::format(
+      "nonce {} of the {} {} key {}", to_hex(nonce), name_of(key.direction), name_of(key.purpose),
+      verdict == NonceLedger::Verdict::reused ? "is used twice"
+                                              : "is older than those in use, and may be spent");
+  throw RunError(std::move(failure));
+}
+
+void Auditor::opened(const CipherEvent& message) {
+  if (!message.accepted) {
+    ++tally_.rejected;
+    evidence_ = {message.time,
+                 history_.sender_of(message),
+                 {{message.envelope.nonce, message.key.id.generation}}};
+  }
+  if (message.key.id.purpose == Purpose::command) {
+    sealed_channels_.insert(message.envelope.channel);
+  }
+  history_.opened(message);
+}
+
+void Auditor::check_sealed(const CommandEvent& event) {
+  if (!sealed_channels_.contains(event.channel)) {
+    ++tally_.plaintext_leaks;
+    evidence_.time = event.time;
+    throw RunError({Status::audit_failure, "gpu.front_end",
+                    "a command crossed the link in clear, and nothing authenticates it",
+                    std::nullopt, event.channel});
+  }
+}
+
+void Auditor::padded(const PadUse& use) {
+  if (const std::optional<PadLedger::Reuse> reuse = pads_.spend(use)) {
+    ++tally_.nonce_reuses;
+    evidence_.time = use.time;
+    throw RunError({Status::audit_failure, std::string{use.engine},
+                    fmt::format("a pad may be used twice: this address is enciphered under counter "
+                                "{}, and was under {} before",
+                                reuse->counter, reuse->highest),
+                    reuse->address});
+  }
+}
+
+void Auditor::unauthenticated(const Exposure& exposure) {
+  evidence_.time = exposure.time;
+  throw RunError(
+      {Status::audit_failure, "pcie",
+       fmt::format("{} of the application's data crossed the link without a tag, against "
+                   "promises.link_integrity",
+                   to_text(exposure.size)),
+       exposure.address.value});
+}
+
+void Auditor::clear_in_hbm(const ClearInHbm& access) {
+  ++tally_.plaintext_leaks;
+  evidence_.time = access.time;
+  throw RunError({Status::audit_failure, "gpu.memory_encryption",
+                  "a kernel uses HBM that is not enciphered, against promises.hbm_confidentiality",
+                  access.address.value});
+}
+
+void Auditor::exposed(const Exposure& exposure) {
+  ++tally_.plaintext_leaks;
+  evidence_.time = exposure.time;
+  throw RunError({Status::audit_failure, exposure.on_link ? "pcie" : "cpu.memory",
+                  fmt::format("{} of the application's plaintext {}", to_text(exposure.size),
+                              exposure.on_link ? "crossed the link"
+                                               : "were written to memory that is not private"),
+                  exposure.address.value});
+}
+
+} // namespace laegis

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "models/sim/context.h"
+#include "models/base/util/errors.h"
+#include "platform/audit/message_history.h"
+#include "platform/audit/nonce_ledger.h"
+#include "platform/audit/pad_ledger.h"
+
+#include <set>
+
+namespace laegis {
+
+/// Holds a run to what its scheme promises. It listens to the cipher engines and the memory
+/// controller, never to the driver, and its first finding ends the run.
+class Auditor {
+public:
+  struct Tally {
+    Count messages = 0;
+    Count nonce_reuses = 0;
+    Count plaintext_leaks = 0;
+    Count rejected = 0;
+  };
+  /// What is known of a finding or of a rejected message.
+  struct Evidence {
+    std::optional<Time> time;
+    std::optional<MessageHistory::End> sender;
+    std::optional<MessageHistory::End> receiver;
+  };
+
+  explicit Auditor(Context& context);
+  Auditor(const Auditor&) = delete;
+  Auditor& operator=(const Auditor&) = delete;
+
+  const Tally& tally() const { return tally_; }
+  const Evidence& evidence() const { return evidence_; }
+  MessageHistory::Timeline events_near(std::optional<std::uint64_t> address) const {
+    return address ? history_.events_near(VirtAddr{*address}) : MessageHistory::Timeline{};
+  }
+
+private:
+  void sealed(const CipherEvent& message);
+  void released(const Release& release);
+  /// Completes `failure`'s cause, and throws it.
+  [[noreturn]] void misused(NonceLedger::Verdict verdict, const KeyId& key, const Nonce& nonce,
+                            Time time, Failure failure);
+  void opened(const CipherEvent& message);
+  void check_sealed(const CommandEvent& event);
+  void padded(const PadUse& use);
+  [[noreturn]] void clear_in_hbm(const ClearInHbm& access);
+  [[noreturn]] void exposed(const Exposure& exposure);
+  [[noreturn]] void unauthenticated(const Exposure& exposure);
+
+  bool unique_nonces_;
+  std::set<unsigned> sealed_channels_;
+  Tally tally_;
+  Evidence evidence_;
+  NonceLedger ledger_;
+  PadLedger pads_;
+  MessageHistory history_;
+};
+
+} // namespace laegis

@@ -1,0 +1,83 @@
+#include "platform/audit/nonce_ledger.h"
+
+#include <boost/endian/conversion.hpp>
+
+#include <algorithm>
+
+namespace laegis {
+namespace {
+
+/// Enough for any pattern of pages under one RV.
+constexpr std::size_t interval_limit = pages_per_block / 2 + 1;
+
+struct Position {
+  std::uint32_t stream;
+  Word128 number;
+};
+
+/// One to one, and chosen so that a well-behaved sender's nonces are consecutive numbers.
+Position position_of(const KeyId& key, const Nonce& key_mask, const Nonce& nonce) {
+  auto words = std::bit_cast<std::array<std::uint32_t, 3>>(nonce);
+  if (key.purpose == Purpose::bank_page) {
+    Word128 bits = 0;
+    for (const std::uint32_t word : words) {
+      bits = bits << 32 | boost::endian::big_to_native(word);
+    }
+    return {static_cast<std::uint32_t>(bits % iv_bank_entries), bits >> id_bits};
+  }
+  const auto mask = std::bit_cast<std::array<std::uint32_t, 3>>(key_mask);
+  return {words[1] ^ mask[1], Word128{words[2] ^ mask[2]} << 32 | (words[0] ^ mask[0])};
+}
+
+} // namespace
+
+NonceLedger::Verdict NonceLedger::spend(const KeyId& key, const Nonce& key_mask,
+                                        const Nonce& nonce) {
+  Generation& current = keys_[key.lineage()];
+  if (key.generation < current.number) {
+    return Verdict::too_old;
+  }
+  if (key.generation > current.number) {
+    current = {key.generation, {}};
+  }
+  const Position position = position_of(key, key_mask, nonce);
+  return current.streams[position.stream].spend(position.number);
+}
+
+NonceLedger::Verdict NonceLedger::Stream::spend(Word128 number) {
+  if (!spent.empty() && spent.back().end == number) {
+    ++spent.back().end;
+    return Verdict::fresh;
+  }
+  if (number < floor) {
+    return Verdict::too_old;
+  }
+  auto next = std::ranges::upper_bound(spent, number, {}, &Interval::end);
+  if (next != spent.end() && next->first <= number) {
+    return Verdict::reused;
+  }
+  next = spent.insert(next, {number, number + 1});
+  if (next + 1 != spent.end() && next[1].first == next->end) {
+    next->end = next[1].end;
+    spent.erase(next + 1);
+  }
+  if (next != spent.begin() && next[-1].end == next->first) {
+    next[-1].end = next->end;
+    spent.erase(next);
+  }
+  if (spent.size() > interval_limit) {
+    floor = spent.front().end;
+    spent.erase(spent.begin());
+  }
+  return Verdict::fresh;
+}
+
+Count NonceLedger::intervals() const {
+  Count total = 0;
+  keys_.for_each([&](const Generation& generation) {
+    generation.streams.for_each([&](const Stream& stream) { total += stream.spent.size(); });
+  });
+  return total;
+}
+
+} // namespace laegis

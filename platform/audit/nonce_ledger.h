@@ -1,0 +1,44 @@
+#pragma once
+
+#include "models/sim/probes.h"
+
+namespace laegis {
+
+/// The nonces that each key has protected a message with. They are kept as intervals, a bounded
+/// number for each counter and each ID, so memory follows the footprint and not the run's length.
+class NonceLedger {
+public:
+  enum class Verdict : std::uint8_t {
+    fresh,
+    reused,
+    too_old // it lies among nonces, or under a key, that the sender had left behind
+  };
+
+  Verdict spend(const KeyId& key, const Nonce& key_mask, const Nonce& nonce);
+  Verdict spend(const SessionKey& key, const Nonce& nonce) {
+    return spend(key.id, key.material.mask, nonce);
+  }
+
+  Count intervals() const;
+
+private:
+  struct Interval {
+    Word128 first;
+    Word128 end;
+  };
+  /// The nonces that differ only in their count, or only in their RV.
+  struct Stream {
+    Word128 floor = 0; // gaps below it have been forgotten
+    std::vector<Interval> spent;
+
+    Verdict spend(Word128 number);
+  };
+  struct Generation {
+    Count number = 0;
+    FlatMap<Stream> streams;
+  };
+
+  FlatMap<Generation> keys_; // by lineage
+};
+
+} // namespace laegis

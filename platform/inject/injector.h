@@ -1,0 +1,78 @@
+#pragma once
+
+#include "models/cxl/message.h"
+#include "platform/scenario/injection.h"
+#include "platform/system/system.h"
+
+#include <set>
+
+namespace laegis {
+
+/// A hostile hypervisor. It watches host memory's traffic and edits the messages that lie in
+/// shared memory: a page for the CPU just after it lands, any other just before it is read.
+class Injector : public Component {
+public:
+  struct Report {
+    bool fired;
+    bool blocked; // the message lay in private memory, so it could not be altered
+    std::string outcome;
+  };
+
+  Injector(const sc_core::sc_module_name& name, Context& context,
+           const std::vector<Injection>& injections);
+
+  Interposer interposer() { return {in_, memory_}; }
+  /// Gets onto the link of a CXL memory, if an injection aims there.
+  void tap(Memory& memory);
+  Report report(std::size_t injection) const;
+
+private:
+  using Kind = Injection::Kind;
+  using Stream = Injection::Target;
+
+  /// A message, or the trailer that follows a page.
+  struct Piece {
+    Stream stream;
+    bool is_trailer;
+    HostAddr address;
+    Bytes size;
+    Bytes stride; // to its neighbour in memory
+  };
+  struct Attack {
+    Injection injection;
+    std::optional<Count> victim{}; // the message's number
+    std::array<HostAddr, 2> held{};
+    std::string outcome{};
+    bool blocked = false;
+  };
+  struct Traffic {
+    Count messages = 0;
+    std::array<std::vector<std::byte>, 2> previous; // the message and its trailer
+  };
+
+  Time transport(const Transaction& transaction, Time at);
+  void before_read(const Transaction& transaction);
+  void after_write(const Transaction& transaction);
+  void see(const Piece& piece);
+  void see_flits(cxl::Message& message);
+  void alter(Attack& attack, const Piece& piece, const Traffic& traffic);
+  void swap_with_next(Attack& attack, const Piece& piece, Count number);
+  bool neighbour_is_pending(const Piece& piece);
+  void attack_private(Attack& attack, const Piece& piece);
+
+  std::vector<std::byte> peek(HostAddr address, Bytes size);
+  /// Both return false if the memory controller refused.
+  bool poke(HostAddr address, ByteView bytes);
+  bool debug_access(tlm::tlm_command command, HostAddr address, ByteSpan bytes);
+
+  Target in_;
+  Initiator memory_{"memory"};
+  std::vector<Attack> attacks_;
+  std::map<Stream, Traffic> traffic_;
+  std::set<HostAddr> pending_; // where a message has been written and not yet read
+  std::set<HostAddr> fault_slots_;
+  sc_core::sc_event written_;
+  bool withholding_ = false;
+};
+
+} // namespace laegis

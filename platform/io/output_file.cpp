@@ -1,0 +1,114 @@
+#include "platform/io/output_file.h"
+
+#include "models/base/util/errors.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <cstring>
+#include <iostream>
+#include <random>
+
+namespace laegis {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A signal handler can use nothing richer than this.
+std::array<std::atomic<const char*>, 16> unfinished;
+std::atomic<pid_t> owner;
+
+void remove_unfinished_and_die(int signal) {
+  for (const std::atomic<const char*>& slot : unfinished) {
+    if (const char* path = slot.load(); path != nullptr && getpid() == owner) {
+      unlink(path);
+    }
+  }
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void replace_slot(const char* old_path, const char* new_path) {
+  owner = getpid();
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+    if (std::signal(signal, remove_unfinished_and_die) == SIG_IGN) {
+      std::signal(signal, SIG_IGN); // as under nohup
+    }
+  }
+  const auto slot = std::ranges::find_if(unfinished, [&](auto& each) { return each == old_path; });
+  if (slot != unfinished.end()) {
+    *slot = new_path;
+  }
+}
+
+} // namespace
+
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+  if (path_ == "-") {
+    return;
+  }
+  std::error_code error;
+  const fs::file_status status = fs::status(path_, error);
+  if (fs::is_directory(status) || !path_.has_filename()) {
+    fail(path_.empty() ? "the name is empty" : "it is a folder");
+  }
+  if (fs::exists(status) && !fs::is_regular_file(status)) {
+    file_.open(path_, std::ios::binary);
+  } else {
+    if (fs::exists(status) && access(path_.c_str(), W_OK) != 0) {
+      fail(std::strerror(errno));
+    }
+    target_ = fs::weakly_canonical(path_, error);
+    if (error) {
+      fail(error.message());
+    }
+    // The nodes of a cluster share folders, and their process ids can be equal.
+    temporary_ = target_.parent_path() / (".laegis-" + std::to_string(getpid()) + "-" +
+                                          std::to_string(std::random_device{}()) + ".tmp");
+    replace_slot(nullptr, temporary_.c_str());
+    file_.open(temporary_, std::ios::binary);
+  }
+  if (!file_) {
+    const std::string cause = std::strerror(errno);
+    replace_slot(temporary_.c_str(), nullptr);
+    fail(cause);
+  }
+}
+
+OutputFile::~OutputFile() {
+  if (!temporary_.empty()) {
+    std::error_code ignored;
+    fs::remove(temporary_, ignored);
+    replace_slot(temporary_.c_str(), nullptr);
+  }
+}
+
+std::ostream& OutputFile::stream() { return path_ == "-" ? std::cout : file_; }
+
+void OutputFile::commit() {
+  if (!stream().flush()) {
+    fail(std::strerror(errno));
+  }
+  std::error_code error;
+  if (!temporary_.empty()) {
+    file_.close();
+    fs::rename(temporary_, target_, error);
+  }
+  if (error) {
+    fail(error.message());
+  }
+}
+
+void OutputFile::fail(const std::string& cause) const {
+  throw InputError(path_.string() + ": cannot write: " + cause);
+}
+
+void write_file(const fs::path& path, std::string_view text) {
+  OutputFile file{path};
+  file.stream() << text;
+  file.commit();
+}
+
+} // namespace laegis

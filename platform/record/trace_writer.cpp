@@ -1,0 +1,63 @@
+#include "platform/record/trace_writer.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <ostream>
+
+namespace laegis {
+namespace {
+
+std::string microseconds(Count ns) { return fmt::format("{}.{:03}", ns / 1000, ns % 1000); }
+
+} // namespace
+
+TraceWriter::TraceWriter(Probes& probes, std::ostream* out) : out_(out) {
+  if (out_ != nullptr) {
+    *out_ << R"({"displayTimeUnit":"ns","traceEvents":[)" << '\n'
+          << R"({"ph":"M","pid":1,"name":"process_name","args":{"name":"laegis"}})";
+    probes.span.listen([this](const Span& span) { write(span); });
+  }
+}
+
+TraceWriter::~TraceWriter() {
+  if (out_ != nullptr) {
+    *out_ << "\n]}\n";
+  }
+}
+
+void TraceWriter::write(const Span& span) {
+  // Viewers drop spans that overlap on a track, so a pipelined one starts where the last ended.
+  Track& row = track(span.track);
+  const Count start = whole_ns(std::max(span.start, row.busy_until));
+  const Count end = whole_ns(span.end);
+  if (end > start) {
+    row.busy_until = span.end;
+    *out_ << fmt::format(
+        ",\n{{\"ph\":\"X\",\"pid\":1,\"tid\":{},\"name\":{},\"ts\":{},\"dur\":{}}}", row.id,
+        quoted(span.name), microseconds(start), microseconds(end - start));
+  }
+}
+
+TraceWriter::Track& TraceWriter::track(std::string_view name) {
+  auto found = tracks_.find(name);
+  if (found == tracks_.end()) {
+    found = tracks_.emplace(name, Track{tracks_.size() + 1}).first;
+    *out_ << fmt::format(",\n{{\"ph\":\"M\",\"pid\":1,\"tid\":{},\"name\":\"thread_name\",\"args\":"
+                         "{{\"name\":{}}}}}",
+                         found->second.id, quoted(name));
+  }
+  return found->second;
+}
+
+const std::string& TraceWriter::quoted(std::string_view name) {
+  using nlohmann::json;
+  auto found = quoted_.find(name);
+  if (found == quoted_.end()) {
+    found = quoted_.emplace(name, json(name).dump(-1, ' ', false, json::error_handler_t::replace))
+                .first;
+  }
+  return found->second;
+}
+
+} // namespace laegis

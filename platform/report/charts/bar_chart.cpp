@@ -1,0 +1,110 @@
+#include "platform/report/charts/charts.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace laegis::report {
+namespace {
+
+constexpr double row_height = 24;
+constexpr double half_bar = 8;
+
+void draw_reference(Canvas& canvas, Point at, const Markup& tip = {}) {
+  canvas.add(tag("path",
+                 {{"d", fmt::format("M{:.1f} {:.1f}l6 6l-6 6l-6 -6z", at.x, at.y - 6)},
+                  {"fill", colour::orange},
+                  {"stroke", colour::ink}},
+                 tip));
+}
+
+void draw_interval(Canvas& canvas, double from, double to, double y) {
+  canvas.line({from, y}, {to, y}, colour::ink);
+  for (const double x : {from, to}) {
+    canvas.line({x, y - 4}, {x, y + 4}, colour::ink);
+  }
+}
+
+bool any_has(const std::vector<BarMarks>& marks, Amount BarMarks::* mark) {
+  return std::ranges::any_of(marks, [&](const BarMarks& each) { return (each.*mark).has_value(); });
+}
+
+void draw_legend(Canvas& canvas, const Chart& chart, const std::vector<BarMarks>& marks) {
+  if (chart.series.size() > 1 || chart.series.front().name != chart.value_label) {
+    for (const Series& series : chart.series) {
+      canvas.key(series.name, series.colour);
+    }
+  }
+  if (any_has(marks, &BarMarks::reference)) {
+    draw_reference(canvas, canvas.key("reference"));
+  }
+  if (any_has(marks, &BarMarks::interval)) {
+    const auto [x, y] = canvas.key("95% interval");
+    draw_interval(canvas, x - 6, x + 6, y);
+  }
+}
+
+void draw_bar(Canvas& canvas, const Chart& chart, std::size_t row, const BarMarks& marks,
+              const Scale& x, double y) {
+  double end = 0;
+  for (const Series& series : chart.series) {
+    if (const double value = series.values[row].value_or(0); value > 0) {
+      canvas.rect({x(end), y - half_bar, x(end + value), y + half_bar}, series.colour,
+                  tip_for(chart, series, row));
+      if (chart.unit == Unit::percent && x(value) - x(0) > 44) {
+        canvas.text({x(end + value / 2), y}, text_of(value, chart.unit),
+                    {.anchor = "middle",
+                     .colour = series.colour == colour::blue ? colour::paper : colour::ink});
+      }
+      end += value;
+    }
+  }
+  if (marks.interval) {
+    draw_interval(canvas, x(std::max(end - *marks.interval, 0.0)), x(end + *marks.interval), y);
+  }
+  if (marks.reference) {
+    draw_reference(canvas, {x(*marks.reference), y},
+                   tag("title", fmt::format("{}, reference: {}", chart.categories[row],
+                                            text_of(marks.reference, chart.unit))));
+  }
+}
+
+} // namespace
+
+Markup bar_chart(const Chart& chart, std::vector<BarMarks> marks) {
+  const std::size_t rows = chart.categories.size();
+  marks.resize(rows);
+  std::vector<double> reaches;
+  std::vector<std::string> captions;
+  for (std::size_t row = 0; row < rows; ++row) {
+    const Amount total = total_at(chart.series, row);
+    reaches.push_back(std::max(total.value_or(0) + marks[row].interval.value_or(0),
+                               marks[row].reference.value_or(0)));
+    const bool evident = chart.unit == Unit::percent && total;
+    captions.push_back(evident ? "" : text_of(total, chart.unit) + marks[row].note);
+  }
+
+  Canvas canvas{chart.title};
+  draw_legend(canvas, chart, marks);
+  const Box plot{Canvas::margin + Canvas::widest(chart.categories) + 16, canvas.top(),
+                 Canvas::width - Canvas::margin - Canvas::widest(captions) - 16,
+                 canvas.top() + row_height * static_cast<double>(rows)};
+  const Scale x{std::ranges::max(reaches), plot.left, plot.right, 10};
+  canvas.x_axis(x, plot, chart.value_label);
+  // Beside a reference's mark, a caption would read as the reference's value.
+  const bool captions_apart = any_has(marks, &BarMarks::reference);
+  for (std::size_t row = 0; row < rows; ++row) {
+    const double y = plot.top + row_height * (static_cast<double>(row) + 0.5);
+    canvas.name({plot.left - 8, y}, chart.categories[row], {"end"});
+    draw_bar(canvas, chart, row, marks[row], x, y);
+    if (!captions[row].empty()) {
+      canvas.text({(captions_apart ? plot.right : x(reaches[row])) + 10, y}, captions[row]);
+    }
+  }
+  if (chart.unit == Unit::ratio && x.limit() >= 1) {
+    canvas.line({x(1), plot.top}, {x(1), plot.bottom}, colour::ink, true);
+  }
+  return canvas.finish(plot.bottom + 38);
+}
+
+} // namespace laegis::report

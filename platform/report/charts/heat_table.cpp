@@ -1,0 +1,113 @@
+#include "platform/report/charts/charts.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace laegis::report {
+namespace {
+
+constexpr double row_height = 24;
+constexpr double gap_before_mean = 8;
+
+/// Colour deepens with the logarithm: blue above `neutral`, and orange below it.
+class Shading {
+public:
+  explicit Shading(const Chart& chart) {
+    std::vector<double> values;
+    for (const Series& series : chart.series) {
+      for (const Amount value : series.values) {
+        if (value > 0) {
+          values.push_back(*value);
+        }
+      }
+    }
+    if (!values.empty()) {
+      least = std::ranges::min(values);
+      most = std::ranges::max(values);
+    }
+    neutral_ = chart.unit == Unit::ratio ? 1 : least;
+    reach_ = std::max({std::log(most / neutral_), std::log(neutral_ / least), std::log(1.5)});
+  }
+
+  std::string fill(double value) const {
+    using Rgb = std::array<double, 3>;
+    constexpr Rgb pale{245, 247, 249};
+    const Rgb deep = value < neutral_ ? Rgb{235, 140, 30} : Rgb{66, 158, 220};
+    std::string text = "#";
+    for (std::size_t i = 0; i < pale.size(); ++i) {
+      text += fmt::format("{:02x}", std::lround(std::lerp(pale[i], deep[i], depth(value))));
+    }
+    return text;
+  }
+
+  double least = 1;
+  double most = 1;
+
+private:
+  double depth(double value) const {
+    return value > 0 ? std::abs(std::log(value / neutral_)) / reach_ : 0;
+  }
+
+  double neutral_;
+  double reach_;
+};
+
+void draw_legend(Canvas& canvas, const Shading& shading, Unit unit) {
+  const int steps = shading.most > shading.least ? 4 : 0;
+  double value = shading.least;
+  for (int step = 0; step <= steps; ++step) {
+    canvas.key(text_of(value, unit), shading.fill(value));
+    value *= std::pow(shading.most / shading.least, 0.25);
+  }
+}
+
+} // namespace
+
+Markup heat_table(const Chart& chart) {
+  const Shading shading{chart};
+  Canvas canvas{chart.title};
+  draw_legend(canvas, shading, chart.unit);
+
+  double left = 0;
+  for (const Series& series : chart.series) {
+    left = std::max(left, Canvas::margin + Canvas::width_of(series.name) + 16);
+  }
+  const std::size_t columns = chart.categories.size();
+  const double room = Canvas::width - 3 * Canvas::margin - left;
+  const double width = std::min(room / static_cast<double>(columns), 190.0);
+  const double widest = Canvas::widest(chart.categories);
+  const bool slanted = widest > width;
+  const double top = canvas.top() + (slanted ? 24 + 0.7 * widest : 36);
+  canvas.name({left + width * static_cast<double>(columns) / 2, canvas.top()}, chart.category_label,
+              {"middle"});
+
+  double y = top;
+  for (const Series& series : chart.series) {
+    canvas.name({left - 8, y + row_height / 2}, series.name, {"end"});
+    y += row_height;
+  }
+  for (std::size_t column = 0; column < columns; ++column) {
+    const bool is_mean = chart.ends_in_mean && column + 1 == columns;
+    const double x = left + width * static_cast<double>(column) + (is_mean ? gap_before_mean : 0);
+    canvas.name(
+        {x + width / 2 - (slanted ? 6 : 0), top - 11}, chart.categories[column],
+        {.anchor = slanted ? "start" : "middle", .bold = is_mean, .angle = slanted ? -45.0 : 0.0});
+    y = top;
+    for (const Series& series : chart.series) {
+      const Amount value = series.values[column];
+      canvas.rect({x, y, x + width - 1, y + row_height - 1},
+                  value ? shading.fill(*value) : std::string{colour::paper},
+                  tip_for(chart, series, column));
+      if (width >= 30) {
+        canvas.text({x + width / 2, y + row_height / 2},
+                    value ? figure_of(*value, chart.unit) : "–", {"middle", is_mean});
+      }
+      y += row_height;
+    }
+  }
+  return canvas.finish(y);
+}
+
+} // namespace laegis::report

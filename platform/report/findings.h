@@ -1,0 +1,37 @@
+#pragma once
+
+#include "platform/system/result.h"
+
+#include <nlohmann/json.hpp>
+
+namespace laegis {
+
+/// What a study, a comparison or one run found: all that tables and reports are made from.
+struct Findings {
+  struct Run {
+    std::string case_name;                // empty if the study has no cases
+    std::vector<std::string> axis_values; // in the order of `axes`
+    Json result;                          // null if the run produced none
+    std::string error;                    // why not
+    std::optional<double> speedup;        // over its baseline run, if both ended ok
+  };
+
+  /// Speedups over all of a case's runs.
+  struct Case {
+    std::string name;
+    std::optional<double> geomean;  // with several seeds, the mean of each seed's
+    std::optional<double> interval; // half the width of that mean's 95% interval
+    std::optional<double> max;
+    std::optional<double> reference_geomean;
+    std::optional<double> reference_max;
+  };
+
+  std::string title;
+  std::string description;
+  std::string baseline; // in words, such as "Baseline"; empty if there is none
+  std::vector<std::string> axes;
+  std::vector<Run> runs;
+  std::vector<Case> cases;
+};
+
+} // namespace laegis

@@ -1,0 +1,97 @@
+#include "platform/system/run.h"
+
+#include "platform/io/child_process.h"
+#include "platform/record/batch_log.h"
+#include "platform/record/capture.h"
+#include "platform/record/log/debugger.h"
+#include "platform/record/log/event_log.h"
+#include "platform/record/progress.h"
+#include "platform/record/dump/state_dump.h"
+#include "platform/record/waveform/waveform.h"
+#include "platform/system/rehearsal.h"
+#include "platform/system/result_fields.h"
+
+#include <nlohmann/json.hpp>
+
+#include <iostream>
+
+namespace laegis {
+namespace {
+
+template <class View, class Wanted, class... Arguments>
+std::unique_ptr<View> make_if(Wanted* wanted, Arguments&... arguments) {
+  return wanted != nullptr ? std::make_unique<View>(*wanted, arguments...) : nullptr;
+}
+
+} // namespace
+
+Run::Run(Setup setup, const Recordings& recordings)
+    : setup_(std::move(setup)), recordings_(recordings), context_(setup_.config),
+      workload_(rehearsed_workload(setup_, context_.config)),
+      injector_(setup_.injections.empty()
+                    ? nullptr
+                    : std::make_unique<Injector>("attacker", context_, setup_.injections)),
+      system_(context_, injector_ ? std::optional{injector_->interposer()} : std::nullopt),
+      trace_(context_.probes, recordings.trace), timeline_(context_.probes, context_.region),
+      log_(make_if<EventLog>(recordings.log, context_.probes, std::cerr)),
+      waveform_(make_if<Waveform>(recordings.vcd, context_, system_.link_sending())),
+      dump_(make_if<StateDump>(recordings.dump, context_, system_, recordings.dump_at)),
+      auditor_(context_) {
+  if (recordings.capture != nullptr && !context_.real_data()) {
+    context_.config.refuse("data", "must be real for --capture");
+  }
+  if (injector_) {
+    injector_->tap(system_.host_memory());
+  }
+  record_batches(context_.probes, recordings.batches);
+  capture_messages(context_.probes, recordings.capture);
+}
+
+Run::~Run() = default;
+
+Outcome Run::simulate() {
+  const DebuggerAid aid{system_.hal()};
+  // A log shows progress itself, and would tangle with the line.
+  Progress progress{context_.stats, setup_.scheme.name, recordings_.progress && !log_};
+  const auto tick = [&](Time now) {
+    progress.update(now);
+    four_parts_.settle(now);
+    if (log_) {
+      log_->write_up_to(now);
+    }
+  };
+  Outcome outcome =
+      laegis::simulate(context_, system_, *workload_, tick, dump_ ? dump_->alarm() : std::nullopt);
+  if (log_) {
+    log_->finish(outcome);
+  }
+  if (waveform_) {
+    waveform_->finish(outcome.ended);
+  }
+  if (dump_) {
+    dump_->finish(outcome);
+  }
+  return outcome;
+}
+
+Json Run::result(const Outcome& outcome) {
+  Json result = result_json(setup_, context_, outcome, auditor_);
+  if (injector_) {
+    add_injections(result, setup_.injections, *injector_);
+  }
+  result["four_parts"] = four_parts_.to_json();
+  result["timeline"] = timeline_.to_json();
+  return result;
+}
+
+Json run_here(const Setup& setup, const Recordings& recordings) {
+  Run run{setup, recordings};
+  return run.result(run.simulate());
+}
+
+Json run_apart(const Setup& setup, bool progress) {
+  return Json::parse(
+      in_child_process([&] { return to_text(run_here(setup, {.progress = progress})); }));
+}
+
+} // namespace laegis

@@ -1,0 +1,133 @@
+#include "platform/system/simulation.h"
+
+#include "firmware/runtime/workload.h"
+#include "models/base/util/text.h"
+#include "models/tlm/run_kernel.h"
+#include "models/tlm/trailing_checks.h"
+#include "platform/system/watchdog.h"
+#include "platform/system/system.h"
+
+namespace laegis {
+namespace {
+
+/// The TD's first thread: it loads the driver and runs the workload.
+class Application {
+public:
+  Application(Context& context, Hal& hal, Workload& workload)
+      : machine_{hal, context}, workload_(workload) {
+    hal.spawn("application", [this] { run(); });
+  }
+
+  bool finished() const { return finished_; }
+
+  void report(Outcome& outcome) {
+    if (finished_ && verifier_->checked()) {
+      outcome.failure = verifier_->mismatch();
+      outcome.verified = !verifier_->mismatch();
+      outcome.output_sha256 = verifier_->sha256();
+    }
+  }
+
+private:
+  void run() {
+    driver_ = driver_seam.make(machine_.context.config, machine_);
+    runtime_.emplace(machine_, *driver_);
+    verifier_.emplace(*runtime_, machine_.context.real_data());
+    workload_.run(*runtime_, *verifier_);
+    runtime_->synchronize();
+    finished_ = true;
+    stop_simulation();
+  }
+
+  Machine machine_;
+  Workload& workload_;
+  std::unique_ptr<Driver> driver_;
+  std::optional<Runtime> runtime_;
+  std::optional<Verifier> verifier_;
+  bool finished_ = false;
+};
+
+Failure stall(const Context& context, const std::string& symptom) {
+  std::vector<std::string> waits;
+  for (const auto& report : context.wait_reporters) {
+    report(waits);
+  }
+  return {Status::stalled, "platform", symptom + ": " + join(waits, "; ")};
+}
+
+/// A slice ends where it would without the alarm, so the watchdog sees the same run.
+void run_slice(const Context& context, const Application& application, Time end,
+               std::optional<Alarm>& alarm) {
+  if (alarm && alarm->time < end) {
+    if (alarm->time > global_time()) {
+      run_kernel(to_sc(alarm->time - global_time()));
+      if (context.error || application.finished() || !sc_core::sc_pending_activity()) {
+        return;
+      }
+    }
+    std::exchange(alarm, std::nullopt)->ring();
+  }
+  run_kernel(to_sc(end - global_time()));
+}
+
+std::optional<Failure> run_slices(Context& context, const Application& application,
+                                  const std::function<void(Time)>& tick,
+                                  std::optional<Alarm> alarm) {
+  constexpr Time slice = 1ms;
+  Watchdog watchdog{context};
+  for (sc_core::sc_time lull;; lull = sc_core::sc_time_to_pending_activity()) {
+    // A slice that ended before the next event would not move the time.
+    run_slice(context, application, global_time() + from_sc(lull) + slice, alarm);
+    if (context.error) {
+      try {
+        std::rethrow_exception(context.error);
+      } catch (const RunError& error) {
+        return error.failure();
+      }
+    }
+    if (application.finished()) {
+      return std::nullopt;
+    }
+    if (sc_core::sc_get_status() == sc_core::SC_STOPPED) {
+      return stall(context, "a module called sc_stop before the workload ended");
+    }
+    if (!sc_core::sc_pending_activity()) {
+      return stall(context, "nothing is left to happen");
+    }
+    if (const std::optional<std::string> symptom = watchdog.check(global_time())) {
+      return stall(context, *symptom);
+    }
+    if (tick) {
+      tick(global_time());
+    }
+  }
+}
+
+/// Data that fails such a check is the cause of whatever else went wrong.
+void finish_checks(Memory& memory, std::optional<Failure>& failure) {
+  auto* checks = dynamic_cast<TrailingChecks*>(&memory);
+  if (std::optional<Failure> late = checks != nullptr ? checks->finish_checks() : std::nullopt) {
+    failure = std::move(late);
+  }
+}
+
+} // namespace
+
+Outcome simulate(Context& context, System& system, Workload& workload,
+                 const std::function<void(Time)>& tick, std::optional<Alarm> alarm) {
+  Application application{context, system.hal(), workload};
+  Outcome outcome;
+  outcome.failure = run_slices(context, application, tick, std::move(alarm));
+  outcome.ended = global_time();
+  if (!context.region.started()) {
+    context.region.start(outcome.ended);
+    context.region.extend_to(outcome.ended);
+  } else if (outcome.failure) {
+    context.region.extend_to(outcome.ended);
+  }
+  application.report(outcome);
+  finish_checks(system.host_memory(), outcome.failure);
+  return outcome;
+}
+
+} // namespace laegis

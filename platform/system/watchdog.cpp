@@ -1,0 +1,43 @@
+#include "platform/system/watchdog.h"
+
+namespace laegis {
+namespace {
+
+const Param<Time> timeout{
+    every_model,
+    "watchdog",
+    "10s",
+    {"1ms", "1000s"},
+    "Simulated time without progress or a push, after which a run has stalled."};
+
+} // namespace
+
+Watchdog::Watchdog(Context& context) : context_(context), timeout_(context.config[timeout]) {}
+
+std::optional<std::string> Watchdog::check(Time now) {
+  const Time kernel_time =
+      context_.breakdown.settle(now)[static_cast<std::size_t>(Activity::kernel)];
+  const Count pushes = context_.stats.so_far("gpu.pushes");
+  const bool computed = std::exchange(kernel_time_, kernel_time) != kernel_time;
+  const bool pushed = std::exchange(pushes_, pushes) != pushes;
+  const bool progressed = std::exchange(progress_, context_.progress) != context_.progress;
+  if (computed || progressed) {
+    pushes_at_progress_ = pushes;
+  }
+  if (computed || progressed || pushed) {
+    quiet_since_ = now;
+  }
+
+  // One prefetch, or one batch, may rightly evict and migrate every block.
+  const Count blocks = Bytes{context_.stats.so_far("runtime.allocated_bytes")} / block_size;
+  if (const Count idle_pushes = pushes - pushes_at_progress_; idle_pushes > 10'000 + 8 * blocks) {
+    return "the driver has sent " + std::to_string(idle_pushes) +
+           " pushes since an access last completed";
+  }
+  if (now - quiet_since_ > timeout_) {
+    return "nothing has completed for " + to_text(timeout_);
+  }
+  return std::nullopt;
+}
+
+} // namespace laegis

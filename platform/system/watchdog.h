@@ -1,0 +1,25 @@
+#pragma once
+
+#include "models/sim/context.h"
+
+namespace laegis {
+
+/// Notices a run in which things happen but the application gets no further.
+class Watchdog {
+public:
+  explicit Watchdog(Context& context);
+
+  /// The symptom, if the run has stalled.
+  std::optional<std::string> check(Time now);
+
+private:
+  Context& context_;
+  Time timeout_;
+  Count progress_ = 0;
+  Time kernel_time_{};
+  Count pushes_at_progress_ = 0;
+  Count pushes_ = 0;
+  Time quiet_since_{};
+};
+
+} // namespace laegis

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "firmware/runtime/runtime.h"
+#include "scenarios/replay/profile/nsys_rows.h"
+
+namespace laegis::nsys {
+
+/// Host times of the calls that a replay does not make, since the trace lacks their arguments.
+struct SetUpCosts {
+  /// It must be the first use of `runtime`.
+  static SetUpCosts measure(Runtime& runtime);
+
+  Time context;
+  Time allocation;
+  Time release;
+};
+
+/// The host time that each kind of call takes on an idle GPU, as a rehearsal measured it.
+class CallCosts {
+public:
+  static std::vector<Count> rehearse(Runtime& runtime);
+  explicit CallCosts(const std::vector<Count>& rehearsed);
+
+  /// Linear between the sizes that were measured, and beyond them.
+  Time of(const Copy& copy, bool blocking) const;
+
+  SetUpCosts set_up{};
+  Time launch{};
+  Time module_load{}; // what a kernel's first launch adds
+  Time marker{};      // recording an event, or following one
+
+private:
+  CallCosts() = default;
+  /// Every measurement, in the order in which they travel from the rehearsal.
+  std::vector<Time*> fields();
+
+  /// A time at each size, by direction, kind of memory and whether the call blocks.
+  std::array<std::vector<Time>, 8> copies_;
+};
+
+} // namespace laegis::nsys

@@ -1,0 +1,62 @@
+#include "scenarios/replay/profile/nsys_functions.h"
+
+#include <algorithm>
+#include <vector>
+
+namespace laegis::nsys {
+namespace {
+
+using enum Function::Kind;
+
+struct Family {
+  Function::Kind kind;
+  std::vector<std::string_view> beginnings; // of the name after "cuda" or "cu"
+};
+
+// The first match wins.
+const std::vector<Family> families{
+    {launch, {"LaunchKernel", "LaunchCooperativeKernel"}},
+    {transfer, {"Memcpy", "Memset"}},
+    {pinned_allocation,
+     {"MallocHost", "HostAlloc", "HostRegister", "MemAllocHost", "MemHostAlloc",
+      "MemHostRegister"}},
+    {managed_allocation, {"MallocManaged", "MemAllocManaged"}},
+    {device_allocation, {"Malloc", "MemAlloc", "MemCreate", "ArrayCreate", "Array3DCreate"}},
+    {release,
+     {"Free", "MemFree", "MemRelease", "ArrayDestroy", "HostUnregister", "MemHostUnregister"}},
+    {device_wait,
+     {"DeviceSynchronize", "ThreadSynchronize", "CtxSynchronize", "DeviceReset", "ThreadExit",
+      "CtxDestroy"}},
+    {stream_wait, {"StreamSynchronize", "StreamQuery"}},
+    {event_wait, {"EventSynchronize", "EventQuery"}},
+    {event_record, {"EventRecord"}},
+    {stream_follow, {"StreamWaitEvent"}},
+    {begin_capture, {"StreamBeginCapture"}},
+    {end_capture, {"StreamEndCapture"}},
+    {set_up,
+     {"SetDevice", "InitDevice", "CtxCreate", "DevicePrimaryCtxRetain", "StreamCreate",
+      "EventCreate", "MemGetInfo"}}};
+
+Function::Kind kind_of(std::string_view name) {
+  if (!name.starts_with("cu")) {
+    return other;
+  }
+  name.remove_prefix(name.starts_with("cuda") ? 4 : 2);
+  for (const Family& family : families) {
+    if (std::ranges::any_of(family.beginnings,
+                            [&](std::string_view each) { return name.starts_with(each); })) {
+      return family.kind;
+    }
+  }
+  return other;
+}
+
+} // namespace
+
+Function::Function(std::string_view traced)
+    : name(traced.starts_with("cu") ? traced.substr(0, traced.find('_')) : traced),
+      kind(kind_of(name)), asynchronous(name.ends_with("Async") || kind == other),
+      polls(name.ends_with("Query")),
+      per_thread_stream(traced.find("_pt") != std::string_view::npos) {}
+
+} // namespace laegis::nsys

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "scenarios/replay/profile/nsys_costs.h"
+#include "scenarios/replay/profile/nsys_streams.h"
+#include "scenarios/replay/profile/nsys_survey.h"
+
+namespace laegis::nsys {
+
+/// How long something took in the trace, and in its replay.
+struct Both {
+  Time traced{};
+  Time replayed{};
+};
+
+struct Totals {
+  Both measured;  // from the first launch or copy to the wait for the last
+  Both whole_run; // from the first call to the end of the last
+  Both context_creation;
+  Both copy_calls;
+  Both launch_calls;
+  Both allocation_calls;
+  Tally unmodelled;
+  Tally failed;
+};
+
+/// Makes a trace's calls again. A launch or a copy takes the model's time, and then what it took in
+/// the trace beyond `without_cc` and beyond waiting for earlier work.
+class Replay {
+public:
+  Replay(Runtime& runtime, const CallCosts& without_cc, const Survey& survey);
+
+  Totals run(Trace trace);
+
+private:
+  /// The part of a call, in the trace's time, that no call before it covers.
+  struct Stretch {
+    Time from;
+    Time until;
+
+    Time after(Time time) const { return until - std::clamp(time, from, until); }
+    Time length() const { return until - from; }
+  };
+
+  Stretch reach(const Call& call);
+  void play_calls_ended_by(Time time);
+  void play_host_call(const Call& call);
+  Time wait(const Call& call, Stretch stretch);
+  void allocate(Time traced, Time without_cc, Time here);
+  void issue(const Call& call);
+  void launch(const GpuWork& work, Stream stream);
+  void note_completion(Time traced);
+
+  Runtime& runtime_;
+  const CallCosts& without_cc_;
+  const Survey& survey_;
+  SetUpCosts set_up_;
+  Scratch scratch_;
+  StreamMap streams_;
+
+  Time reached_{};
+  /// Calls without GPU work are played when they end, so that one thread's wait holds up no other.
+  std::multimap<Time, Call> open_calls_;
+  std::set<Count> polling_threads_;
+  std::set<std::string_view> loaded_kernels_;
+  std::optional<Both> first_issue_;
+  Totals totals_;
+};
+
+} // namespace laegis::nsys

@@ -1,0 +1,43 @@
+#include "scenarios/replay/profile/nsys_scratch.h"
+
+namespace laegis::nsys {
+
+void Scratch::Sizes::cover(const Copy& copy) {
+  Bytes& host = copy.pinned ? pinned : pageable;
+  host = std::max(host, copy.size);
+  download = std::max(download, copy.upload ? 0_B : copy.size);
+}
+
+Scratch::Scratch(Runtime& runtime, Sizes largest)
+    : runtime_(runtime),
+      device_(allocate(Residence::device, std::max(largest.pinned, largest.pageable))),
+      pinned_(allocate(Residence::pinned, largest.pinned)),
+      pageable_(allocate(Residence::pageable, largest.pageable)) {
+  // New memory holds zeros, which would be enciphered and stored like any other data.
+  for (const Array<std::byte>& host : {pinned_, pageable_}) {
+    runtime.fill(host, [](Count) { return std::byte{}; });
+  }
+  if (largest.download > 0_B) {
+    copy({largest.download, true, largest.pinned >= largest.download}, true);
+  }
+}
+
+Array<std::byte> Scratch::allocate(Residence residence, Bytes size) {
+  Array<std::byte> array = runtime_.allocate<std::byte>(residence, round_up(size, page_size).value);
+  array.has_data = false;
+  return array;
+}
+
+void Scratch::copy(const Copy& copy, bool blocking, Stream stream) {
+  Array<std::byte> from = (copy.pinned ? pinned_ : pageable_).part(0, copy.size.value);
+  Array<std::byte> to = device_.part(0, copy.size.value);
+  if (copy.upload) {
+    // The trace does not say when the bytes were written, so none count as sealed ahead.
+    runtime_.assume_rewritten(from);
+  } else {
+    std::swap(from, to);
+  }
+  blocking ? runtime_.copy(to, from, stream) : runtime_.copy_async(to, from, stream);
+}
+
+} // namespace laegis::nsys

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "firmware/runtime/runtime.h"
+#include "scenarios/replay/profile/nsys_rows.h"
+
+#include <deque>
+#include <queue>
+
+namespace laegis::nsys {
+
+/// The trace's streams, on the runtime's. The API report has no arguments, so who waits for whom is
+/// inferred, by one rule: nothing waits for work that in the trace had not ended when it went on.
+/// Every time here is the trace's.
+class StreamMap {
+public:
+  struct Place {
+    Stream stream;
+    Time ready; // when the work before it had ended
+  };
+
+  explicit StreamMap(Runtime& runtime) : runtime_(runtime) {}
+
+  /// Makes the work's stream follow what it must. The caller then queues the work there.
+  Place place(const Call& call, const GpuWork& work);
+  /// The call has waited for the work that it queued.
+  void completed(const GpuWork& work, Time ready);
+  /// Until when the call waited for room in a full queue, or its start.
+  Time room_for(const Call& call);
+
+  void record(const Call& call);
+  /// The thread's next work follows an event.
+  void follow(const Call& call) { threads_[call.thread].follows = true; }
+
+  /// Each waits, and returns when the work that it waited for ended, if there was any.
+  std::optional<Time> wait(const Call& call);
+  std::optional<Time> wait_for_all() { return wait_for_streams_ended_by(Time::max()); }
+
+private:
+  struct Marker {
+    Event event;
+    Time ready;
+  };
+  /// A stream with work that the host has not waited for.
+  struct Lane {
+    Stream stream;
+    Time start{}; // these three are of its last work
+    Time end{};
+    bool is_kernel = false;
+    std::deque<Marker> markers{};
+
+    const Marker* last_marker_by(Time time) const;
+  };
+  struct Thread {
+    Count last_stream = 0;
+    bool follows = false;
+  };
+
+  Lane& lane_of(Count stream);
+  Time follow_event(const Lane& lane, const GpuWork& work);
+  Time follow_streams(const Lane& lane, const GpuWork& work, Time ready, Time issued);
+  std::optional<Time> wait_for_streams_ended_by(Time time);
+
+  Runtime& runtime_;
+  std::map<Count, Lane> lanes_;
+  std::vector<Stream> spare_{Stream{}};
+  std::map<Count, Thread> threads_;
+  Count legacy_stream_ = 7; // its number in a program's first context
+  std::priority_queue<Time, std::vector<Time>, std::greater<>> unfinished_; // their ends
+};
+
+} // namespace laegis::nsys

@@ -1,0 +1,48 @@
+#include "firmware/runtime/workload.h"
+#include "scenarios/workloads/copies/rate_figure.h"
+#include "scenarios/workloads/copies/round_trip.h"
+
+namespace laegis::workloads {
+namespace {
+
+const Model memcpy_model = workload_seam.model("memcpy");
+const Param<Bytes> size{memcpy_model, "workload.size", "16MiB", {"1B", "64GiB"}, "Bytes to copy."};
+const Choice direction{
+    memcpy_model, "workload.direction", {"h2d", "d2h"}, "To the GPU, or from it."};
+const Choice memory{
+    memcpy_model, "workload.memory", {"pinned", "pageable"}, "The kind of host memory."};
+
+class Memcpy : public Workload {
+public:
+  explicit Memcpy(const Config& config)
+      : size_(config[size]), upload_(config[direction] == "h2d"),
+        residence_(config[memory] == "pinned" ? Residence::pinned : Residence::pageable) {}
+
+  /// The bytes make a round trip, so that they can be checked, and one leg of it is measured.
+  void run(Runtime& runtime, Verifier& verifier) override {
+    const RoundTrip trip{runtime, "bytes", residence_, size_};
+    trip.write_source();
+
+    runtime.measure(upload_);
+    const Time start = runtime.now();
+    trip.upload();
+    runtime.measure(!upload_);
+    const Time turn = runtime.now();
+    trip.download();
+
+    runtime.report(rate_figure("gb", static_cast<double>(size_.value) / 1e9,
+                               upload_ ? turn - start : runtime.now() - turn));
+    trip.check_destination(verifier);
+  }
+
+private:
+  Bytes size_;
+  bool upload_;
+  Residence residence_;
+};
+
+const Registered registered =
+    workload_seam.add<Memcpy>(memcpy_model, "One blocking copy between host and device memory.");
+
+} // namespace
+} // namespace laegis::workloads

@@ -1,0 +1,97 @@
+#include "scenarios/workloads/kernels/stencil/halo.h"
+#include "scenarios/workloads/common/sizing.h"
+
+namespace laegis::workloads {
+namespace {
+
+const Model pathfinder = workload_seam.model("pathfinder");
+const Sizing sizing{pathfinder, "39258KiB", "534199912",
+                    "Columns of the wall, which has 200 rows; 0 follows the footprint."};
+
+using Cost = std::int32_t;
+
+constexpr Count threads = 256;
+constexpr Count height = 200;
+constexpr Count rows_per_launch = 10;
+constexpr Count columns_per_block = threads - 2 * rows_per_launch;
+
+Cost cost_of(RandomStream wall, Count cell) { return static_cast<Cost>(wall.below(10, cell)); }
+
+/// Each row uses up one column of the halo on either side.
+BlockTask descend(Block& block, Matrix<Cost> wall, Share rows, Array<Cost> from, Array<Cost> to) {
+  const Share own = share_of(block.index(), columns_per_block, wall.columns);
+  Share known = with_halo(own, rows.count, wall.columns);
+  std::array<Cost, threads> totals;
+  block.load(from.slice(known.first, known.count), totals);
+  co_await Block::wait();
+
+  std::array<Cost, threads> costs;
+  for (Count row = rows.first; row < rows.end(); ++row) {
+    const Share columns = with_halo(own, rows.end() - row - 1, wall.columns);
+    block.load(wall.tile({row, 1}, columns), costs);
+    co_await Block::wait();
+    if (to.has_data) {
+      for (Count i = 0; i < columns.count; ++i) {
+        const Share parents = with_halo({columns.first + i - known.first, 1}, 1, known.count);
+        costs[i] += std::ranges::min(std::span{totals}.subspan(parents.first, parents.count));
+      }
+      totals = costs;
+    }
+    known = columns;
+    block.compute(3 * columns.count);
+  }
+  block.store(to.slice(own.first, own.count), totals);
+  co_await Block::wait();
+}
+
+std::vector<Cost> reference(Count n, RandomStream wall) {
+  std::vector<Cost> above(n, 0);
+  std::vector<Cost> totals(n);
+  for (Count y = 0; y < height; ++y, above.swap(totals)) {
+    for (Count x = 0; x < n; ++x) {
+      totals[x] = cost_of(wall, y * n + x) +
+                  std::min({above[x > 0 ? x - 1 : x], above[x], above[x + 1 < n ? x + 1 : x]});
+    }
+  }
+  return above;
+}
+
+class Pathfinder : public Workload {
+public:
+  explicit Pathfinder(const Config& config)
+      : n_(sizing.n(config, 1, [](Count bytes) { return bytes / ((height + 1) * sizeof(Cost)); })) {
+  }
+
+  void run(Runtime& runtime, Verifier& verifier) override {
+    // The top row starts out as the result, so the wall holds only the rest.
+    constexpr Count wall_rows = height - 1;
+    auto from = runtime.allocate<Cost>(n_, {Flow::both});
+    auto to = runtime.allocate<Cost>(n_, {Flow::output});
+    const Matrix<Cost> wall{runtime.allocate<Cost>(wall_rows * n_, {Flow::input}), n_};
+    const RandomStream costs = runtime.random("wall");
+    runtime.fill(from, [&](Count i) { return cost_of(costs, i); });
+    runtime.fill(wall.cells, [&](Count i) { return cost_of(costs, n_ + i); });
+
+    for (Count launch = 0; launch * rows_per_launch < wall_rows; ++launch) {
+      const Share rows = share_of(launch, rows_per_launch, wall_rows);
+      runtime.launch({"pathfinder",
+                      divide_up(n_, columns_per_block),
+                      threads,
+                      [=](Block& block) { return descend(block, wall, rows, from, to); },
+                      {wall.cells.base, from.base, to.base}});
+      std::swap(from, to);
+    }
+    runtime.synchronize();
+
+    verifier.check_against("result", from, [&] { return reference(n_, costs); });
+  }
+
+private:
+  Count n_;
+};
+
+const Registered registered = workload_seam.add<Pathfinder>(
+    pathfinder, "The cheapest paths down a wall of costs. Each launch reads ten new rows, once.");
+
+} // namespace
+} // namespace laegis::workloads

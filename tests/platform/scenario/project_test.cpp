@@ -1,0 +1,59 @@
+#include "tests/platform/runs.h"
+
+namespace laegis::test {
+namespace {
+
+TEST_CASE("each value of a preset says whether it is published or fitted or assumed") {
+  for (const std::string& name : shipped_names(Shelf::presets)) {
+    for (const Setting& setting : load_shipped(Shelf::presets, name).settings) {
+      CAPTURE(setting.place);
+      CHECK_FALSE(setting.basis.empty());
+    }
+  }
+}
+
+TEST_CASE("a preset gives every time and rate that a shipped scheme uses") {
+  for (const std::string& preset : shipped_names(Shelf::presets)) {
+    for (const std::string& scheme : shipped_names(Shelf::schemes)) {
+      const Setup setup = Scenario{"", {"preset=" + preset, "scheme=" + scheme}}.resolve();
+      for (const auto& [key, entry] : setup.config.entries()) {
+        const Kind kind = entry.declaration->kind;
+        const bool is_cost = kind == Kind::time || kind == Kind::rate || kind == Kind::cycles ||
+                             kind == Kind::frequency;
+        const bool steers_the_run =
+            key == "quantum" || key == "watchdog" || key.ends_with("head_start");
+        CAPTURE(preset, scheme, key);
+        CHECK((!is_cost || steers_the_run || entry.source.layer != Layer::fallback));
+      }
+    }
+  }
+}
+
+TEST_CASE("every shipped scenario resolves and has a description") {
+  for (const std::string& name : shipped_names(Shelf::scenarios)) {
+    CAPTURE(name);
+    CHECK_NOTHROW(Scenario{name}.resolve());
+    CHECK_FALSE(load_shipped(Shelf::scenarios, name).description.empty());
+  }
+}
+
+TEST_CASE("the layer rule refuses what crosses a layer") {
+  const auto passes = [](const std::string& file, const std::string& include) {
+    const Folder tree;
+    tree.write(file, "#include " + include + "\n");
+    const std::string command = "cmake -DROOT=" + tree.path("") +
+                                " -P " LAEGIS_SOURCE
+                                "/platform/cmake/CheckLayers.cmake 2>/dev/null";
+    return std::system(command.c_str()) == 0;
+  };
+  CHECK(passes("firmware/uvm/a.h", "\"models/abi/hal.h\""));
+  CHECK(passes("models/gpu/a.h", "<systemc>"));
+  CHECK_FALSE(passes("firmware/uvm/a.h", "<systemc>"));
+  CHECK_FALSE(passes("firmware/uvm/a.h", "\"models/gpu/gsp/gsp.h\""));
+  CHECK_FALSE(passes("models/gpu/a.h", "\"models/hbm/hbm.h\""));
+  CHECK_FALSE(passes("models/cpu/a.h", "\"firmware/uvm/core/uvm.h\""));
+  CHECK_FALSE(passes("scenarios/workloads/a.cpp", "\"firmware/uvm/core/uvm.h\""));
+}
+
+} // namespace
+} // namespace laegis::test

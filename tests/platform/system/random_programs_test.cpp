@@ -1,0 +1,161 @@
+#include "tests/support/dice.h"
+#include "tests/platform/runs.h"
+
+#include <map>
+
+namespace laegis::test {
+namespace {
+
+constexpr Count usual_programs = 300;
+
+// LAEGIS_PROGRAMS=N runs more, and LAEGIS_FIRST_PROGRAM=SEED starts elsewhere.
+Count first_seed() { return from_environment("LAEGIS_FIRST_PROGRAM", 1); }
+Count programs() { return from_environment("LAEGIS_PROGRAMS", usual_programs); }
+
+Sets random_machine(Count seed) {
+  Dice dice{seed};
+  Sets sets{"workload.model=test-random-program", "seed=" + std::to_string(seed)};
+  const auto choose = [&](const std::string& key, std::initializer_list<const char*> values) {
+    const std::string value = dice.pick(values);
+    sets.push_back(key + "=" + value);
+    return value;
+  };
+  const std::string scheme =
+      choose("scheme", {"plain", "ideal", "baseline", "laegis-ifn", "laegis-ifn", "laegis-ifn"});
+  choose("quantum", {"0ns", "1us", "5us", "100us", "1ms"});
+  choose("cpu.cores", {"1", "2", "3", "32"});
+  choose("gpu.sm.count", {"1", "4", "80"});
+  choose("gpu.copy_engine.count", {"1", "2", "3", "4"});
+  choose("gpu.copy_engine.window", {"1", "4", "32"});
+  choose("gpu.fault_buffer.entries", {"2", "5", "16", "4096"});
+  choose("gpu.gmmu.coalesce_faults", {"true", "false"});
+  choose("driver.memory_limit", {"4MiB", "6MiB", "50%", "100%"});
+  choose("driver.eviction.model", {"lru", "fifo", "random"});
+  choose("cpu.cipher.model", {"software", "software", "threads", "hardware"});
+  choose("driver.batch_size", {"1", "3", "16", "128"});
+  choose("driver.batches_per_wakeup", {"1", "2", "20"});
+  choose("driver.wakeup_delay", {"0ns", "5us", "85us"});
+  choose("driver.batch_preparation", {"0ns", "5us", "85us"});
+  choose("driver.bulk_demand_cipher", {"true", "false"});
+  choose("driver.charge_control_cipher", {"true", "false"});
+  if (choose("driver.prefetcher.model", {"tree", "tree", "64kib", "none"}) == "tree") {
+    choose("driver.prefetcher.threshold", {"1", "25", "51", "100"});
+  }
+  if (scheme == "baseline") {
+    choose("driver.transfer.pages_per_key", {"512", "513", "700", "2147483648"});
+  }
+  if (scheme == "laegis-ifn") {
+    choose("gpu.iv_cache.entries", {"1", "2", "16"});
+    choose("gpu.iv_store.headroom", {"0", "1", "2", "3"});
+    choose("driver.transfer.staging_pool", {"4KiB", "12KiB", "256KiB", "64MiB"});
+    choose("driver.preencrypt.model",
+           {"fault-buffer", "fault-buffer-sequential", "random", "frontier"});
+    choose("driver.transfer.shared_decryption", {"true", "false"});
+    choose("driver.preencrypt.helpers", {"1", "2", "5"});
+    choose("driver.preencrypt.run_pages", {"1", "7", "16", "512"});
+    choose("driver.preencrypt.lookahead", {"0", "2", "128"});
+    choose("driver.preencrypt.head_start", {"0ns", "0ns", "200us"});
+    for (const std::string window : {"true_idle", "false_idle", "during_service"}) {
+      choose("driver.preencrypt." + window, {"true", "true", "false"});
+    }
+  }
+  return sets;
+}
+
+void check_invariants(const Json& result) {
+  CHECK(result.at("verified") == true);
+  const Json& audit = result.at("audit");
+  CHECK(audit.at("nonce_reuses") == 0);
+  CHECK(audit.at("plaintext_leaks") == 0);
+  CHECK(audit.at("rejected") == 0);
+  CHECK((audit.at("messages") == 0) == (result.at("config").at("scheme") == "plain"));
+  CHECK(counter(result, "driver.preencrypted") ==
+        counter(result, "driver.preencrypted_used") +
+            counter(result, "driver.preencrypted_wasted"));
+  Count total = 0;
+  for (const Json& part : result.at("breakdown_ns")) {
+    total += part.get<Count>();
+  }
+  CHECK(total == result.at("time_ns").get<Count>());
+}
+
+void check_timing_mode_agrees(const Sets& sets, const Json& real) {
+  const Json timing = run(sets + Sets{"data=timing"});
+  for (const char* field : {"status", "message", "time_ns", "breakdown_ns", "counters", "audit"}) {
+    CAPTURE(field);
+    CHECK(Json::diff(real.at(field), timing.at(field)).dump() == "[]");
+  }
+}
+
+} // namespace
+
+TEST_CASE("Random programs on random machines agree with a flat memory") {
+  std::map<std::string, std::map<std::string, Count>> totals;
+
+  for (Count seed = first_seed(); seed < first_seed() + programs(); ++seed) {
+    const Sets sets = random_machine(seed);
+    CAPTURE(seed, sets);
+    const Json result = run(sets);
+    INFO(result.at("message"));
+    CHECK(result.at("status") == "ok");
+    if (result.at("status") != "ok") {
+      continue;
+    }
+    check_invariants(result);
+    if (seed % 4 == 0) {
+      check_timing_mode_agrees(sets, result);
+    }
+    auto& of_scheme = totals[result.at("config").at("scheme")];
+    for (const auto& [name, value] : result.at("counters").items()) {
+      of_scheme[name] += value.get<Count>();
+    }
+  }
+
+  if (programs() < usual_programs) {
+    return;
+  }
+  // Programs that never reached the hard cases would prove nothing about them.
+  for (const char* scheme : {"plain", "ideal", "baseline", "laegis-ifn"}) {
+    for (const char* name : {"driver.evictions", "driver.pages_h2d", "driver.pages_d2h",
+                             "driver.pages_zeroed", "gpu.fault_buffer.dropped"}) {
+      CAPTURE(scheme, name);
+      CHECK(totals[scheme][name] > 0);
+    }
+  }
+  CHECK(totals["baseline"]["driver.key_rotations"] > 0);
+  for (const char* name : {"driver.key_rotations", "driver.iv_advances", "gpu.iv_cache.write_backs",
+                           "driver.preencrypted_used", "driver.preencrypted_wasted"}) {
+    CAPTURE(name);
+    CHECK(totals["laegis-ifn"][name] > 0);
+  }
+}
+
+TEST_CASE("A random attack on a random program is detected if it fires") {
+  using enum Injection::Kind;
+  using enum Injection::Target;
+  Count fired = 0;
+  for (Count seed = first_seed(); seed < first_seed() + programs(); ++seed) {
+    const Sets sets = random_machine(seed);
+    Setup setup = Scenario{"", sets}.resolve();
+    if (setup.scheme.name == "plain") {
+      continue;
+    }
+    Dice dice{~seed};
+    const Injection injection{dice.pick({flip, replay, swap, drop}),
+                              dice.pick({h2d, d2h, command, fault}),
+                              dice.between(2, dice.pick<Count>({10, 60, 300})), "a test"};
+    setup.injections.push_back(injection);
+    const Json result = run_apart(setup);
+    CAPTURE(seed, sets, result.at("injections"), result.at("message"));
+    if (result.at("injections").at(0).at("fired") == false) {
+      CHECK(result.at("status") == "ok");
+      continue;
+    }
+    ++fired;
+    const bool withheld = injection.kind == drop && injection.target == command;
+    CHECK(result.at("status") == (withheld ? "stalled" : "integrity-failure"));
+  }
+  CHECK(fired >= programs() / 3);
+}
+
+} // namespace laegis::test

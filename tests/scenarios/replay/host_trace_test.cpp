@@ -1,0 +1,281 @@
+#include "models/base/crypto/hash.h"
+#include "scenarios/replay/host/host_requests.h"
+#include "tests/platform/runs.h"
+
+#include <fmt/core.h>
+
+#include <iostream>
+
+namespace laegis::test {
+namespace {
+
+const std::string examples = LAEGIS_SOURCE "/../shared/data/memory-traces/";
+const std::string shipped_trace = LAEGIS_SOURCE "/scenarios/samples/host-trace.stl";
+
+/// A line then takes 80 ns of latency and 1 ns on the channels.
+const Sets plain_dram{"scheme=plain", "cpu.memory.bandwidth=64GB/s"};
+constexpr Count line_ns = 81;
+
+Json replay_file(const std::string& path, const Sets& sets) {
+  return run(Sets{"workload.model=host-trace", "workload.trace=" + path} + sets);
+}
+
+Json replay(const std::string& name, const std::string& text, const Sets& more = {}) {
+  const Folder folder;
+  const Json result = replay_file(folder.write(name, text), plain_dram + more);
+  REQUIRE(result["status"] == "ok");
+  return result;
+}
+
+Count figure(const Json& result, const std::string& name) { return result.at("figures").at(name); }
+
+/// Each request as "L|S address+size @earliest~gap data;", in hexadecimal and nanoseconds.
+std::string requests_of(const std::string& path) {
+  traces::HostRequests requests{path, {Frequency{1'000'000'000}}};
+  std::string all;
+  while (const auto each = requests.next()) {
+    all += fmt::format("{}{:x}+{} @{}~{} {};", each->is_store ? 'S' : 'L', each->address.value,
+                       each->size.value, whole_ns(each->earliest), whole_ns(each->gap),
+                       to_hex(each->data));
+  }
+  return all;
+}
+
+std::string requests_of(const std::string& name, const std::string& text) {
+  const Folder folder;
+  return requests_of(folder.write(name, text));
+}
+
+/// Lines all over 1 MiB, each stored and later loaded.
+std::string scattered_lines(Count lines) {
+  std::string text;
+  for (const char* operation : {"ST", "LD"}) {
+    for (Count i = 0; i < lines; ++i) {
+      text += fmt::format("{} {}\n", operation, (i * 4160) % (1 << 20));
+    }
+  }
+  return text;
+}
+
+TEST_CASE("a host trace reads the same however it was saved") {
+  const std::string dramsys = "L1c0+64 @5~0 ;S203+4 @9~0 0c0b0a00;";
+  CHECK(requests_of("t.stl", "5: read 0x1ff\n9: (4) write 0x203 0xa0b0c\n") == dramsys);
+  CHECK(requests_of("T.STL", "\xEF\xBB\xBF# a: b\r\n\r\n 5 :\tREAD\t0X1FF # c\r\n \t\r\n"
+                             "009:( 4 )Write  0x0203 0X000A0B0C") == dramsys);
+  CHECK(requests_of("t", "LD 0x40\nST 130\n") == "L40+64 @0~0 ;S80+64 @0~0 ;");
+  CHECK(requests_of("t.stl", "\tld\t064 #\r\n\nSt 0X82") == "L40+64 @0~0 ;S80+64 @0~0 ;");
+  CHECK(requests_of("t", "3 64\n0\t0x80  256 \r\n") == "L40+64 @0~3 ;L80+64 @0~0 ;S100+64 @0~0 ;");
+}
+
+TEST_CASE("a host trace's name says whether its cycles are relative, also under xz") {
+  const Folder folder;
+  const std::string text = "7: read 0x0\n7: read 0x0\n";
+  for (const auto& [name, expected] : {std::pair{"t.stl", "L0+64 @7~0 ;L0+64 @7~0 ;"},
+                                       std::pair{"t.RStl", "L0+64 @0~7 ;L0+64 @0~7 ;"}}) {
+    REQUIRE(std::system(("xz " + folder.write(name, text)).c_str()) == 0);
+    CHECK(requests_of(folder.path(name) + ".xz") == expected);
+    CHECK(requests_of(name, text) == expected);
+  }
+}
+
+TEST_CASE("a host trace's requests wait for their cycle and for each other") {
+  const std::string text = "10: read 0x0\n20: write 0x40\n500: (128) read 0x80\n";
+  // The write is due at 20 ns, but the read holds the core until 91 ns.
+  const Json absolute = replay("t.stl", text);
+  CHECK(absolute["time_ns"] == 500 + 82);
+  CHECK(figure(absolute, "idle_ns") == 500 - 2 * line_ns);
+  CHECK(figure(absolute, "loads") == 2);
+  CHECK(figure(absolute, "load_bytes") == 192);
+  CHECK(figure(absolute, "stores") == 1);
+  CHECK(figure(absolute, "store_bytes") == 64);
+  CHECK(absolute["figures"]["ns_per_load"] == Approx(81.5));
+  CHECK(absolute["figures"]["format"] == "dramsys");
+  CHECK(counter(absolute, "cpu.memory.busy_ns") == 4);
+
+  CHECK(replay("t.rstl", text)["time_ns"] == 530 + 2 * line_ns + 82);
+  CHECK(replay("t.stl", text, {"workload.clock=200MHz"})["time_ns"] == 2500 + 82);
+  CHECK(replay("t.stl", text, {"workload.clock=10GHz"})["time_ns"] == 1 + 2 * line_ns + 82);
+}
+
+TEST_CASE("a host trace that may be unsorted keeps the file's order") {
+  const Json result = replay("t.stl", "300: read 0x0\n0: read 0x0\n600: read 0x0\n5: read 0x0\n",
+                             {"workload.unsorted=true"});
+  CHECK(result["time_ns"] == 600 + 2 * line_ns);
+  CHECK(figure(result, "idle_ns") == 600 - 2 * line_ns);
+}
+
+TEST_CASE("a host trace of Ramulator's takes its accesses and a cycle for each bubble") {
+  const Json memory = replay("t", "LD 0x1000\nST 4096\nLD 0xffff000000000000\n");
+  CHECK(memory["time_ns"] == 3 * line_ns);
+  CHECK(figure(memory, "touched_pages") == 2);
+  CHECK(figure(memory, "allocations") == 2);
+  CHECK(figure(memory, "footprint_bytes") == 4 << 20);
+  CHECK(counter(memory, "driver.cpu_faults") == 0);
+
+  const Json program = replay("t", "6 64\n0 128 8192\n10 64\n", {"workload.clock=2GHz"});
+  CHECK(program["time_ns"] == 8 + 4 * line_ns);
+  CHECK(figure(program, "loads") == 3);
+  CHECK(figure(program, "stores") == 1);
+}
+
+TEST_CASE("a host trace's gaps neither drift nor trip the watchdog") {
+  std::string thirds;
+  for (int i = 0; i < 6000; ++i) {
+    thirds += "1 0\n";
+  }
+  CHECK(figure(replay("t", thirds, {"workload.clock=3GHz"}), "idle_ns") == 2000);
+  const Json idle = replay("t.stl", "0: read 0x0\n30000000000: read 0x0\n", {"watchdog=1ms"});
+  CHECK(idle["time_ns"] == 30'000'000'000 + line_ns);
+}
+
+TEST_CASE("a host trace's data is what memory then holds") {
+  // The load straddles two blocks, and both its pages are written whole.
+  const Json result = replay("t.stl", "0: (8192) write 0x1ff000 0x0\n"
+                                      "0: (4) write 0x1ffffe 0x44434241\n0: (3) read 0x1fffff\n");
+  std::string loaded_then_final = "BCD" + std::string(8192, '\0');
+  loaded_then_final.replace(3 + 4094, 4, "ABCD");
+  Sha256 expected;
+  expected.update(std::as_bytes(std::span{loaded_then_final}));
+  CHECK(result["verified"] == true);
+  CHECK(result["output_sha256"] == expected.hex_digest());
+}
+
+TEST_CASE("a host trace's stores without data follow the seed") {
+  const auto output = [](const std::string& text, const std::string& seed) {
+    return replay("t", text, {"seed=" + seed}).at("output_sha256");
+  };
+  CHECK(output("ST 0\n", "1") == output("ST 0\n", "1"));
+  CHECK(output("ST 0\n", "1") != output("ST 0\n", "2"));
+  CHECK(output("ST 0\n", "1") != output("ST 0\nST 0\n", "1"));
+}
+
+TEST_CASE("a host trace verifies under every scheme and times the same without data") {
+  const Folder folder;
+  for (const std::string& path : {shipped_trace, folder.write("t", scattered_lines(300))}) {
+    for (const std::string& scheme : shipped_names(Shelf::schemes)) {
+      CAPTURE(path, scheme);
+      const Json real = replay_file(path, {"scheme=" + scheme, "data=real"});
+      const Json timing = replay_file(path, {"scheme=" + scheme, "data=timing"});
+      CHECK(real["status"] == "ok");
+      CHECK(real["verified"] == true);
+      CHECK(real["inputs"][0]["path"] == path);
+      CHECK(counter(real, "driver.cpu_faults") == 0);
+      CHECK(timing["verified"].is_null());
+      CHECK(timing["time_ns"] == real["time_ns"]);
+      CHECK(timing["counters"] == real["counters"]);
+      CHECK(timing["figures"] == real["figures"]);
+    }
+  }
+}
+
+TEST_CASE("a host trace notices a flipped load and a dropped store") {
+  const Folder folder;
+  const auto attacked = [&](const std::string& text, const std::string& injection) {
+    return run({"workload.model=host-trace", "workload.trace=" + folder.write("t", text),
+                "scheme=cxl-xts", "cpu.cache.model=none", "cpu.memory.ide.mode=off"},
+               folder.write("attack.toml", "[[inject]]\n" + injection));
+  };
+  // `nth` also counts the accesses of the driver, which are far fewer.
+  std::string loads;
+  std::string stores;
+  for (Count line = 0; line < 1000; ++line) {
+    loads += "LD 0x5000\n";
+    stores += fmt::format("ST {}\n", 0x5000 + 64 * line);
+  }
+  // The store at the end leaves the final memory right, so only the load can tell.
+  const Json flipped =
+      attacked(loads + "ST 0x5000\n", "kind = 'flip'\ntarget = 'cxl-read'\nnth = 600\n");
+  CHECK(flipped["status"] == "wrong-output");
+  CHECK(contains(flipped.dump(), "the load from 0x5000"));
+  const Json dropped = attacked(stores, "kind = 'drop'\ntarget = 'cxl-write'\nnth = 600\n");
+  CHECK(dropped["status"] == "wrong-output");
+  CHECK(contains(dropped.dump(), "at the end, the page at 0x"));
+}
+
+TEST_CASE("a bad host trace is refused with its line and the cause") {
+  struct Case {
+    std::string name;
+    std::string text;
+    std::string expected;
+  };
+  std::string too_many_blocks;
+  for (Count block = 0; block <= 65536; ++block) {
+    too_many_blocks += fmt::format("LD {}\n", block << 21);
+  }
+  const std::vector<Case> cases{
+      {"t", "", "t: the file is empty"},
+      {"t", "# nothing\n\n", "t:2: the trace has no request"},
+      {"t", "op,address\n", "t:1: 'op,address' is none of DRAMSys's"},
+      {"t", "0x40 R\n", "t:1: '0x40 R' is none of"},
+      {"t", "W 0,0,1,2,300,8\n", "t:1: Ramulator's `R|W a,b,...` holds DRAM coordinates and no"},
+      {"t", "#\nLD 0\n3 64\n",
+       "t:3: this looks like Ramulator's `bubbles load [writeback]`, but "
+       "the trace began at line 2 as Ramulator's `LD|ST address`"},
+      {"t.stl", "0: read 0x0\nST 0\n", "t.stl:2: this looks like Ramulator's `LD|ST"},
+      {"t", "3 64\n0: read 0x0\n", "t:2: this looks like DRAMSys's"},
+      {"t.stl", "0: read 0x0\n1 read 0x0\n", "t.stl:2: '1 read 0x0' is not DRAMSys's"},
+      {"t.txt", "0: read 0x0\n", "t.txt:1: the name of a DRAMSys trace must end in .stl if"},
+      {"t.stl", "9: read 0x0\n8: read 0x0\n", "t.stl:2: cycle 8 comes after cycle 9"},
+      {"t.stl", "-1: read 0x0\n", "t.stl:1: the cycle '-1' is not a whole number"},
+      {"t.stl", "18446744073709551616: read 0x0\n", "' does not fit in 64 bits"},
+      {"t.stl", "1000000000001: read 0x0\n", "t.stl:1: the trace's cycles pass the limit"},
+      {"t.rstl", "1: read 0x0\n18446744073709551615: read 0x0\n", "t.rstl:2: the trace's cycles"},
+      {"t", "600000000000 0\n600000000000 0\n", "t:2: the trace's cycles pass the limit"},
+      {"t.stl", "0: fetch 0x0\n", "t.stl:1: the command 'fetch' is neither read nor write"},
+      {"t.stl", "0: read\n", "t.stl:1: the address is missing"},
+      {"t.stl", "0: read 100\n", "t.stl:1: the address '100' must be hexadecimal, after 0x"},
+      {"t.stl", "0: (64 read 0x0\n", "t.stl:1: the size has no closing parenthesis"},
+      {"t.stl", "0: (0) read 0x0\n", "t.stl:1: the size '0' is not from 1B to 64KiB"},
+      {"t.stl", "0: (65537) read 0x0\n", "t.stl:1: the size '65537' is not from 1B to 64KiB"},
+      {"t.stl", "0: (2) read 0xffffffffffffffff\n", "t.stl:1: the access runs past the end"},
+      {"t.stl", "0: (1) write 0x0 0x100\n",
+       "t.stl:1: the data has 2 bytes, and the request only 1"},
+      {"t.stl", "0: write 0x0 0xfg\n", "t.stl:1: the data '0xfg' must be hexadecimal"},
+      {"t.stl", "0: write 0x20 0xff\n", "t.stl:1: a write with data inside a 64-byte line needs"},
+      {"t", "LD 0x10000000000000000\n", "t:1: the address '0x10000000000000000' does not fit"},
+      {"t", "LD 7f00\n", "t:1: the address '7f00' is not a whole number"},
+      {"t", "ST 0 8\n", "t:1: '8' follows a whole request"},
+      {"t", "1 64\n2", "t:2: the load's address is missing"},
+      {"t", "1 64 128 192\n", "t:1: '192' follows a whole request"},
+      {"t", too_many_blocks, "t:65537: the 2 MiB blocks that the trace touches pass the limit"}};
+  const std::string command = "run --json out.json --set workload.model=host-trace";
+  for (const Case& each : cases) {
+    const Folder folder;
+    folder.write(each.name, each.text);
+    const Folder::Exit exit = folder.laegis(command + " --set workload.trace=" + each.name);
+    CAPTURE(each.expected, exit.err);
+    CHECK(exit.status == 2);
+    CHECK(contains(exit.err, each.expected));
+    CHECK(folder.files().size() == 1);
+  }
+  CHECK(contains(Folder{}.laegis(command).err, "host-trace needs the name of"));
+  CHECK(contains(Folder{}.laegis(command + " --set workload.trace=t").err, "t: cannot read"));
+}
+
+TEST_CASE("a host trace from DRAMSys's or Ramulator's examples replays") {
+  if (!std::filesystem::exists(examples)) {
+    std::cout << "skipped: the examples are not in " << examples << '\n';
+    return;
+  }
+  struct Example {
+    std::string name;
+    Count loads;
+    Count stores;
+    Count idle_ns;
+  };
+  // DRAMSys's example starts again at cycle 0 three times. The counts are awk's.
+  const Sets unsorted{"workload.unsorted=true"};
+  for (const Example& each :
+       {Example{"example.stl", 768, 1108, 0}, Example{"example_inst.trace", 8, 2, 22},
+        Example{"example_loadstore.trace", 147, 53, 0}}) {
+    CAPTURE(each.name);
+    const Json plain = replay_file(examples + each.name, plain_dram + unsorted);
+    CHECK(figure(plain, "loads") == each.loads);
+    CHECK(figure(plain, "stores") == each.stores);
+    CHECK(plain["time_ns"] == (each.loads + each.stores) * line_ns + each.idle_ns);
+    CHECK(replay_file(examples + each.name, unsorted + Sets{"scheme=cxl-xts"})["verified"] == true);
+  }
+}
+
+} // namespace
+} // namespace laegis::test
