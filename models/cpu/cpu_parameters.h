@@ -1,14 +1,10 @@
 #pragma once
 
+#include "models/sim/cpu_clock.h"
 #include "models/base/config/parameter.h"
 
 namespace laegis {
 
-inline const Param<Frequency> cpu_clock{every_model,
-                                        "cpu.clock",
-                                        "2.1GHz",
-                                        {"1MHz", "100GHz"},
-                                        "The clock of the cores and of the memory controller."};
 inline const Param<Count> core_count{
     every_model, "cpu.cores", "32", {"1", "1024"}, "Cores of the TD. Threads beyond these share."};
 inline const Param<bool> trust_domain{

@@ -1,6 +1,6 @@
 #include "models/cxl/ide.h"
 
-#include "models/cpu/cpu_parameters.h"
+#include "models/sim/cpu_clock.h"
 
 #include <fmt/core.h>
 

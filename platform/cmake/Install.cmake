@@ -1,7 +1,6 @@
 # What `cmake --install` lays down. Every path in it is relative, so the prefix can be moved.
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
-include(${CMAKE_CURRENT_LIST_DIR}/PublicHeaders.cmake)
 
 set(header_folder ${CMAKE_INSTALL_INCLUDEDIR}/laegis)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/laegis)
@@ -20,6 +19,7 @@ foreach(header IN LISTS public_headers)
   cmake_path(GET header PARENT_PATH folder)
   install(FILES ${header} DESTINATION ${header_folder}/${folder})
 endforeach()
+install(DIRECTORY ${forwarding_headers}/ DESTINATION ${header_folder})
 
 configure_file(${CMAKE_CURRENT_LIST_DIR}/laegis-config.cmake.in package/laegis-config.cmake @ONLY)
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/package/laegis-config-version.cmake
@@ -28,7 +28,8 @@ install(EXPORT laegis-targets NAMESPACE laegis:: DESTINATION ${package_folder})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_folder})
 
 # The program has its own copy of the TOML files. These are for people to read and start from.
-install(DIRECTORY scenarios DESTINATION ${CMAKE_INSTALL_DATADIR}/laegis
-  REGEX "/scenarios/(workloads|traces|examples/[^/]+/build)$" EXCLUDE)
+# Those of runs/ lie one folder up, where users' scripts have always found them.
+install(DIRECTORY scenarios/ scenarios/runs/ DESTINATION ${CMAKE_INSTALL_DATADIR}/laegis/scenarios
+  REGEX "/scenarios/(runs|workloads|replay|examples/[^/]+/build)$" EXCLUDE)
 install(DIRECTORY docs DESTINATION ${manual_folder})
 install(FILES README.md LICENSE NOTICE DESTINATION ${manual_folder})

@@ -2,7 +2,8 @@
 
 #include "models/cxl/message.h"
 #include "platform/scenario/injection.h"
-#include "platform/system/system.h"
+#include "models/tlm/interposer.h"
+#include "models/tlm/memory.h"
 
 #include <set>
 

@@ -1,8 +1,10 @@
 #pragma once
 
-#include "platform/system/result.h"
+#include "platform/io/json.h"
 
 #include <nlohmann/json.hpp>
+
+#include <optional>
 
 namespace laegis {
 

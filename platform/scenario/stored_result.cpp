@@ -1,7 +1,8 @@
 #include "platform/scenario/stored_result.h"
 
 #include "models/base/util/errors.h"
-#include "platform/system/result.h"
+#include "platform/io/json.h"
+#include "platform/scenario/release.h"
 #include "platform/scenario/plugins.h"
 
 #include <fmt/core.h>

@@ -56,21 +56,6 @@ Json failure_json(const Context& context, const Outcome& outcome, const Auditor&
           {"events", events}};
 }
 
-/// Puts each array of counts on one line. In indented JSON only their lines start with a digit.
-std::string with_numbers_in_line(std::string_view indented) {
-  std::string text;
-  bool after_number = false;
-  while (!indented.empty()) {
-    const std::string_view line = indented.substr(0, indented.find('\n', 1));
-    const std::string_view content = line.substr(line.find_first_not_of("\n "));
-    const bool number = content.front() >= '0' && content.front() <= '9';
-    text += number || after_number ? content : line;
-    after_number = number;
-    indented.remove_prefix(line.size());
-  }
-  return text;
-}
-
 } // namespace
 
 void add_injections(Json& result, const std::vector<Injection>& injections,
@@ -167,10 +152,6 @@ std::vector<std::string> differences(const Json& earlier, const Json& again) {
     found.emplace_back("the timeline differs");
   }
   return found;
-}
-
-std::string to_text(const Json& json) {
-  return with_numbers_in_line(json.dump(2, ' ', false, Json::error_handler_t::replace)) + '\n';
 }
 
 } // namespace laegis

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "platform/scenario/release.h"
+#include "platform/io/json.h"
 #include "platform/scenario/scenario.h"
-
-#include <nlohmann/json_fwd.hpp>
 
 #include <iosfwd>
 #include <optional>
@@ -10,10 +10,6 @@
 namespace laegis {
 
 class LogFilter;
-
-using Json = nlohmann::ordered_json;
-
-inline constexpr int result_format = 1;
 
 /// Where a run streams what it records. Null is off.
 struct Recordings {
@@ -40,10 +36,5 @@ bool ended_as_expected(const Json& result);
 
 /// Each field in which `again` differs from `earlier`, other than the program's version.
 std::vector<std::string> differences(const Json& earlier, const Json& again);
-
-std::string to_text(const Json& json);
-
-/// The release and the commit.
-std::string_view version();
 
 } // namespace laegis

@@ -19,8 +19,13 @@ namespace laegis {
 namespace {
 
 template <class View, class Wanted, class... Arguments>
-std::unique_ptr<View> make_if(Wanted* wanted, Arguments&... arguments) {
+std::unique_ptr<View> make_if(Wanted* wanted, Arguments&&... arguments) {
   return wanted != nullptr ? std::make_unique<View>(*wanted, arguments...) : nullptr;
+}
+
+StateDump::Ports ports_to_dump(System& system) {
+  return {system.registers(), system.memory_controller(), system.gpu_memory(), system.hbm().size(),
+          system.iv_store()};
 }
 
 } // namespace
@@ -35,7 +40,7 @@ Run::Run(Setup setup, const Recordings& recordings)
       trace_(context_.probes, recordings.trace), timeline_(context_.probes, context_.region),
       log_(make_if<EventLog>(recordings.log, context_.probes, std::cerr)),
       waveform_(make_if<Waveform>(recordings.vcd, context_, system_.link_sending())),
-      dump_(make_if<StateDump>(recordings.dump, context_, system_, recordings.dump_at)),
+      dump_(make_if<StateDump>(recordings.dump, context_, ports_to_dump(system_), recordings.dump_at)),
       auditor_(context_) {
   if (recordings.capture != nullptr && !context_.real_data()) {
     context_.config.refuse("data", "must be real for --capture");

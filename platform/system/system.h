@@ -1,18 +1,12 @@
 #pragma once
 
+#include "models/tlm/interposer.h"
 #include "models/abi/hal.h"
 #include "models/tlm/memory.h"
 
 namespace laegis {
 
 class IvStore;
-
-/// Something bound in front of the host's memory controller, where the cores' accesses and all
-/// DMA from the link pass.
-struct Interposer {
-  TargetPort& in;
-  Initiator& out;
-};
 
 /// The whole machine, with the models that the configuration chooses, bound together.
 /// SystemC elaborates once, so a process builds at most one.

@@ -60,12 +60,12 @@ Json sealed_fault_json(const AesUnit& aes, const FaultSlot& slot, SessionKey& ke
 
 } // namespace
 
-StateDump::StateDump(std::ostream& out, Context& context, System& system, std::optional<Time> at,
+StateDump::StateDump(std::ostream& out, Context& context, const Ports& ports, std::optional<Time> at,
                      const sc_core::sc_module_name& name)
-    : sc_module(name), out_(out), context_(context), system_(system), at_(at) {
-  registers_.bind(system.registers());
-  host_.bind(system.memory_controller());
-  hbm_.bind(system.gpu_memory());
+    : sc_module(name), out_(out), context_(context), ports_(ports), at_(at) {
+  registers_.bind(ports.registers);
+  host_.bind(ports.host_memory);
+  hbm_.bind(ports.gpu_memory);
   context.probes.sealed.listen([this](const CipherEvent& message) {
     faults_sealed_ += message.key.id.purpose == Purpose::fault ? 1 : 0;
   });
@@ -110,7 +110,7 @@ Json StateDump::page_tables() {
     return {}; // never written, since the IV Bank is there
   }
   const AddressSpace space =
-      walk_page_tables(root, system_.hbm().size(), [this](GpuAddr address, ByteSpan into) {
+      walk_page_tables(root, ports_.hbm_size, [this](GpuAddr address, ByteSpan into) {
         return peek(hbm_, address.value, into);
       });
   Json blocks = Json::array();
@@ -171,7 +171,7 @@ Json StateDump::channels() {
 
 Json StateDump::iv_bank() {
   bool readable = true;
-  const auto found = system_.iv_store().entries([&](GpuAddr address, ByteSpan into) {
+  const auto found = ports_.iv_store.entries([&](GpuAddr address, ByteSpan into) {
     readable = peek(hbm_, address.value, into) && readable;
   });
   if (!found || !readable) {

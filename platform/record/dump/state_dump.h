@@ -1,16 +1,28 @@
 #pragma once
 
-#include "platform/system/result.h"
-#include "platform/system/simulation.h"
-#include "platform/system/system.h"
+#include "models/sim/context.h"
+#include "models/sim/outcome.h"
+#include "models/tlm/sockets.h"
+#include "platform/io/json.h"
 
 namespace laegis {
+
+class IvStore;
 
 /// Writes `--dump`, once. It reads registers and memories by debug transport and opens fault
 /// entries with a key of its own, so the run cannot tell.
 class StateDump : public sc_core::sc_module {
 public:
-  StateDump(std::ostream& out, Context& context, System& system, std::optional<Time> at,
+  /// Where it looks, without crossing the link.
+  struct Ports {
+    TargetPort& registers;
+    TargetPort& host_memory;
+    TargetPort& gpu_memory; // through any encryption
+    Bytes hbm_size;
+    const IvStore& iv_store;
+  };
+
+  StateDump(std::ostream& out, Context& context, const Ports& ports, std::optional<Time> at,
             const sc_core::sc_module_name& name = "dump");
 
   /// Takes the dump at the chosen time, if there is one.
@@ -28,7 +40,7 @@ private:
 
   std::ostream& out_;
   const Context& context_;
-  System& system_;
+  Ports ports_;
   std::optional<Time> at_;
   bool written_ = false;
   Count faults_sealed_ = 0; // the last entry's number, which no register gives

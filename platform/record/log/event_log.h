@@ -1,9 +1,11 @@
 #pragma once
 
 #include "platform/record/log/log_filter.h"
-#include "platform/system/simulation.h"
+#include "models/sim/outcome.h"
+#include "models/sim/probes.h"
 
 #include <iosfwd>
+#include <map>
 
 namespace laegis {
 

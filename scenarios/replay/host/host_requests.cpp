@@ -1,16 +1,12 @@
 #include "scenarios/replay/host/host_requests.h"
 
 #include "models/base/util/text.h"
-#include "scenarios/replay/accelsim/accelsim_instruction.h"
+#include "scenarios/replay/common/fields.h"
 
 #include <fmt/core.h>
 
 namespace laegis::traces {
 namespace {
-
-using accelsim::is_blank;
-using accelsim::to_integer;
-using accelsim::trimmed;
 
 struct FormatText {
   std::string_view name;
