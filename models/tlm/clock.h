@@ -13,13 +13,7 @@ inline Time from_sc(const sc_core::sc_time& time) {
   return Time{static_cast<Time::rep>(time.value())};
 }
 inline sc_core::sc_time to_sc(Time time) {
-  // Every hop of a transaction comes here twice, and `from_value` is a call into the library.
-  static_assert(std::is_standard_layout_v<sc_core::sc_time> &&
-                sizeof(sc_core::sc_time) == sizeof(Time));
-  sc_core::sc_time converted;
-  reinterpret_cast<sc_core::sc_time::value_type&>(converted) =
-      static_cast<std::uint64_t>(time.count());
-  return converted;
+  return sc_core::sc_time::from_value(static_cast<std::uint64_t>(time.count()));
 }
 
 /// The kernel's time. No thread's own clock is behind it.

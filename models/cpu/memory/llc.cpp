@@ -2,7 +2,7 @@
 #include "models/cpu/cpu_parameters.h"
 #include "models/cpu/fill.h"
 #include "models/tlm/host_memory.h"
-#include "models/base/util/lru_sets.h"
+#include "models/cpu/cache_shape.h"
 #include "models/tlm/sparse_memory.h"
 
 #include <mutex>
@@ -27,7 +27,7 @@ class Llc : public Cache {
 public:
   Llc(const sc_core::sc_module_name& name, Context& context, MemoryEncryption& below)
       : Cache(name, context), port_("port", std::bind_front(&Llc::transport, this)),
-        lines_(lines_in(context.config, capacity, line_size), context.config, capacity.key(), ways),
+        lines_(shape_of(context.config, capacity, line_size, ways)),
         pages_(context.config[host_capacity]),
         latency_(context.config[latency] / context.config[cpu_clock]),
         hits_(context.stats.counter("cpu.cache.hits")),
@@ -108,15 +108,15 @@ private:
     const std::uint16_t key_id = transaction.attributes.key_id;
     Time done = at;
     for_each_part(transaction, [&](const Part& part) {
-      auto [line, hit, ousted] = lines_.use(part.line);
+      auto [line, hit, evicted] = lines_.use(part.line);
       if (hit && line.key_id != key_id) {
-        ousted = {part.line, std::exchange(line, {})};
+        evicted = {part.line, std::exchange(line, {})};
         hit = false;
       }
       ++(hit ? hits_ : misses_);
       // A fill goes before its victim's write-back, unless both are of one address.
-      if (ousted && ousted->key == part.line) {
-        release(part.line, std::exchange(ousted, std::nullopt)->entry, at);
+      if (evicted && evicted->key == part.line) {
+        release(part.line, std::exchange(evicted, std::nullopt)->entry, at);
       }
       if (!hit) {
         ++page_of(part.line).lines_held;
@@ -131,8 +131,8 @@ private:
       if (!page_of(part.line).elided) {
         exchange(part, line, write);
       }
-      if (ousted) {
-        release(ousted->key, ousted->entry, at);
+      if (evicted) {
+        release(evicted->key, evicted->entry, at);
       }
     });
     return done;

@@ -1,3 +1,4 @@
+#include "models/base/util/lru_sets.h"
 #include "models/gpu/gpu_parameters.h"
 #include "models/gpu/copy/iv_store.h"
 
@@ -39,7 +40,7 @@ GpuAddr address_of(BlockId id) {
 class HbmIvBank : public IvStore {
 public:
   HbmIvBank(const sc_core::sc_module_name& name, Context& context)
-      : IvStore(name, context), capacity_(context.config[cache_entries]),
+      : IvStore(name, context), cache_({.sets = 1, .ways = context.config[cache_entries]}),
         latency_(context.config[hit_latency] / context.config[gpu_clock]),
         headroom_(context.config[headroom]), hits_(context.stats.counter("gpu.iv_cache.hits")),
         misses_(context.stats.counter("gpu.iv_cache.misses")),
@@ -57,9 +58,11 @@ public:
     const auto line_of = [&](BlockId id) -> Word128& {
       return bank[(address_of(id) - GpuAddr{}) / entry_size];
     };
-    for (const IvEntry& cached : cache_) {
-      line_of(cached.id) = cached.pack();
-    }
+    cache_.for_each([&](const IvEntry& cached) {
+      if (cached.valid) { // else it is still being read
+        line_of(cached.id) = cached.pack();
+      }
+    });
     std::vector<IvEntry> valid;
     for (Count id = 0; id < iv_bank_entries; ++id) {
       if (const IvEntry entry = IvEntry::unpack(line_of(static_cast<BlockId>(id))); entry.valid) {
@@ -72,8 +75,7 @@ public:
 private:
   Time look_up(IvRequest& request, Time at) override {
     const std::scoped_lock lock{serving_};
-    const Time done = bring_to_front(request.id, at);
-    IvEntry& entry = cache_.front();
+    const auto [entry, done] = fetch(request.id, at);
     entry.count_pages(request.arriving_pages);
     entry.dirty = entry.dirty || request.arriving_pages > 0;
     request.entry = entry;
@@ -89,27 +91,26 @@ private:
     if (advance->id >= iv_bank_entries) {
       device_error(name(), "ADVANCE_IV names an ID of more than 19 bits");
     }
-    const Time done = bring_to_front(static_cast<BlockId>(advance->id), at);
-    cache_.front().advance();
-    cache_.front().dirty = true;
+    const auto [entry, done] = fetch(static_cast<BlockId>(advance->id), at);
+    entry.advance();
+    entry.dirty = true;
     return done;
   }
 
-  Time bring_to_front(BlockId id, Time at) {
+  std::pair<IvEntry&, Time> fetch(BlockId id, Time at) {
     Time done = at + latency_;
-    auto line = std::ranges::find(cache_, id, &IvEntry::id);
-    if (line != cache_.end()) {
-      ++hits_;
-    } else {
-      ++misses_;
-      make_room(done);
+    const auto [entry, hit, evicted] = cache_.use(index_of(id));
+    ++(hit ? hits_ : misses_);
+    if (evicted) {
+      write_back(evicted->entry, done);
+    }
+    if (!hit) {
       Word128 bits = 0;
       done = memory.read(address_of(id).value, writable_bytes_of(bits), done).done;
-      line = cache_.insert(cache_.end(), first_use_or(IvEntry::unpack(bits), id));
+      entry = first_use_or(IvEntry::unpack(bits), id);
     }
-    std::rotate(cache_.begin(), line, line + 1);
     context().breakdown.add(Activity::iv_access, at, done);
-    return done;
+    return {entry, done};
   }
 
   IvEntry first_use_or(const IvEntry& stored, BlockId id) {
@@ -122,12 +123,7 @@ private:
     return entry;
   }
 
-  void make_room(Time at) {
-    if (cache_.size() < capacity_) {
-      return;
-    }
-    IvEntry victim = cache_.back();
-    cache_.pop_back();
+  void write_back(IvEntry victim, Time at) {
     if (std::exchange(victim.dirty, false)) {
       ++write_backs_;
       memory.write(address_of(victim.id).value, bytes_of(victim.pack()), at);
@@ -144,13 +140,12 @@ private:
     return done;
   }
 
-  Count capacity_;
+  LruSets<IvEntry> cache_;
   Time latency_;
   Count headroom_;
   Count& hits_;
   Count& misses_;
   Count& write_backs_;
-  std::vector<IvEntry> cache_; // most recently used first
   sc_core::sc_mutex serving_;  // an HBM that waits would let another channel in, halfway through
 };
 

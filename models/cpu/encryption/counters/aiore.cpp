@@ -49,7 +49,7 @@ public:
         adaptive_(context.config[adaptive]), incremental_(context.config[incremental]),
         offloaded_(context.config[offloaded]), lasting_major_(context.config[lasting_major]),
         bitmap_latency_(context.config[bitmap_latency] / context.config[cpu_clock]),
-        tracker_(context), irebc_(context.config[irebc_entries]),
+        tracker_(context), irebc_({.sets = 1, .ways = context.config[irebc_entries]}),
         irebt_(metadata().reserve(irebt_entry * divide_up(memory_size, page_size))),
         mailbox_(metadata().reserve(offload_request)),
         irebb_(context.config[irebb_entries], std::bind_front(&Aiore::rewrite_in_module, this)),
@@ -149,18 +149,18 @@ private:
 
   /// The IREBC, and behind it the table in memory.
   Time use_bitmap(HostAddr page, bool change, Time at) {
-    const auto [bitmap, hit, ousted] = irebc_.use(number_of(page));
+    const auto [bitmap, hit, evicted] = irebc_.use(number_of(page));
     bitmap.dirty |= change;
     at += bitmap_latency_;
     if (!hit) {
       ++irebc_misses_;
       bitmap.fill = {at, metadata().read_line(irebt_ + irebt_entry * number_of(page), at)};
     }
-    if (ousted && ousted->entry.dirty) {
-      metadata().write(irebt_ + irebt_entry * ousted->key, irebt_entry, at);
+    if (evicted && evicted->entry.dirty) {
+      metadata().write(irebt_ + irebt_entry * evicted->key, irebt_entry, at);
     }
-    if (ousted) {
-      offload({HostAddr{}.page(ousted->key)}, at);
+    if (evicted) {
+      offload({HostAddr{}.page(evicted->key)}, at);
     }
     return bitmap.fill.awaited_from(at);
   }

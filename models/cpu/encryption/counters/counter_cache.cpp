@@ -6,8 +6,7 @@ CounterCache::CounterCache(Context& context, const Parameters& parameters, Metad
                            Bytes memory_size)
     : metadata_(metadata), covered_(Format::named(context.config[parameters.format]).covered),
       table_(metadata.reserve(line_size * divide_up(memory_size, covered_))),
-      lines_(lines_in(context.config, parameters.cache_size, line_size), context.config,
-             parameters.cache_size.key(), parameters.cache_ways),
+      lines_(shape_of(context.config, parameters.cache_size, line_size, parameters.cache_ways)),
       hits_(context.stats.counter("cpu.memory_encryption.counter_hits")),
       misses_(context.stats.counter("cpu.memory_encryption.counter_misses")),
       write_backs_(context.stats.counter("cpu.memory_encryption.counter_write_backs")) {}
@@ -17,16 +16,16 @@ Time CounterCache::fetch(const Run& run, bool change, Time at) {
   const Count end = divide_up(start + line_size * run.count, covered_);
   Time ready = at;
   for (Count number = start / covered_; number < end; ++number) {
-    const auto [line, hit, ousted] = lines_.use(number);
+    const auto [line, hit, evicted] = lines_.use(number);
     line.dirty |= change;
     ++(hit ? hits_ : misses_);
     if (!hit) {
       line.fill = {at, metadata_.read_line(table_ + line_size * number, at)};
     }
     ready = std::max(ready, line.fill.awaited_from(at));
-    if (ousted && ousted->entry.dirty) {
+    if (evicted && evicted->entry.dirty) {
       ++write_backs_;
-      metadata_.write(table_ + line_size * ousted->key, line_size, at);
+      metadata_.write(table_ + line_size * evicted->key, line_size, at);
     }
   }
   return ready;

@@ -4,7 +4,7 @@
 #include "models/cpu/encryption/counters/metadata.h"
 #include "models/cpu/encryption/counters/parameters.h"
 #include "models/cpu/fill.h"
-#include "models/base/util/lru_sets.h"
+#include "models/cpu/cache_shape.h"
 
 namespace laegis::counters {
 

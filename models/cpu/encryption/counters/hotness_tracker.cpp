@@ -37,7 +37,7 @@ const Param<Count> period{aiore,
 } // namespace
 
 HotnessTracker::HotnessTracker(Context& context)
-    : accesses_(context.config[entries], context.config, entries.key(), ways),
+    : accesses_(shape_of(context.config, context.config[entries], entries.key(), ways)),
       cold_(context.config[cold]), target_percent_(context.config[hit_rate]),
       period_(context.config[period]), hot_(context.config[hot]) {
   if (cold_ > hot_) {
@@ -47,11 +47,11 @@ HotnessTracker::HotnessTracker(Context& context)
 }
 
 HotnessTracker::Verdict HotnessTracker::count(HostAddr page, Count lines) {
-  const auto [accesses, hit, ousted] = accesses_.use(Bytes{page.value} / page_size);
+  const auto [accesses, hit, evicted] = accesses_.use(Bytes{page.value} / page_size);
   in_period_ += lines;
   accesses = std::min(accesses + lines, most_accesses);
-  const bool left_cold = ousted && ousted->entry < cold_;
-  return {accesses >= hot_, left_cold ? std::optional{HostAddr{}.page(ousted->key)} : std::nullopt};
+  const bool left_cold = evicted && evicted->entry < cold_;
+  return {accesses >= hot_, left_cold ? std::optional{HostAddr{}.page(evicted->key)} : std::nullopt};
 }
 
 void HotnessTracker::adapt(Count hits, Count misses) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/sim/context.h"
-#include "models/base/util/lru_sets.h"
+#include "models/cpu/cache_shape.h"
 
 namespace laegis::counters {
 
