@@ -15,21 +15,46 @@ option(LAEGIS_INSTALL "Add the rules that install the package" ${PROJECT_IS_TOP_
 
 include(platform/cmake/Dependencies.cmake)
 include(platform/cmake/Layer.cmake)
+include(platform/cmake/PublicHeaders.cmake)
 
-laegis_layer(laegis_base FOLDERS models/base USES PkgConfig::CryptoPP Boost::headers fmt::fmt)
-laegis_layer(laegis_abi FOLDERS models/abi USES laegis_base)
-laegis_layer(laegis_tlm FOLDERS models/tlm USES laegis_abi laegis_systemc)
-foreach(device cpu pcie gpu hbm)
-  laegis_layer(laegis_${device} FOLDERS models/${device} models/${device}/* USES laegis_tlm)
-endforeach()
-laegis_layer(laegis_runtime FOLDERS firmware/runtime USES laegis_abi)
-laegis_layer(laegis_driver FOLDERS firmware/uvm firmware/transfer firmware/streams USES laegis_runtime)
-laegis_layer(laegis_workloads FOLDERS scenarios/workloads scenarios/traces
-  USES laegis_runtime Boost::iostreams ${CSV_LIBRARY})
-laegis_layer(laegis_platform FOLDERS platform platform/cli platform/conformance platform/monitors platform/report
-          platform/scenario platform/study
-  USES laegis_tlm Boost::filesystem Boost::program_options nlohmann_json::nlohmann_json
-       tomlplusplus::tomlplusplus ${CSV_LIBRARY} ${CMAKE_DL_LIBS})
+laegis_layer(laegis_base
+  FOLDERS models/base models/abi models/sim
+  UNITS models/base
+  USES PkgConfig::CryptoPP Boost::headers fmt::fmt
+  PRECOMPILE ${standard_headers})
+laegis_layer(laegis_firmware
+  FOLDERS firmware
+  UNITS firmware/uvm/copy firmware/uvm/transfer
+  USES laegis_base
+  HEADERS_OF laegis_base)
+laegis_layer(laegis_workloads
+  FOLDERS scenarios/workloads scenarios/replay
+  UNITS scenarios/workloads/kernels scenarios/workloads/kernels/stencil
+        scenarios/workloads/kernels/learning scenarios/replay scenarios/replay/profile
+  USES laegis_firmware Boost::iostreams ${CSV_LIBRARY}
+  HEADERS_OF laegis_base)
+laegis_layer(laegis_hardware
+  FOLDERS models/tlm models/cpu models/cxl models/pcie models/gpu models/hbm
+  UNITS models/cpu models/cpu/encryption models/gpu models/gpu/encryption
+  USES laegis_base laegis_systemc
+  PRECOMPILE ${standard_headers} ${systemc_headers})
+laegis_layer(laegis_monitors
+  FOLDERS platform/audit platform/inject platform/record
+  UNITS platform/record
+  USES laegis_hardware nlohmann_json::nlohmann_json
+  HEADERS_OF laegis_hardware)
+laegis_layer(laegis_platform
+  FOLDERS platform/io platform/scenario platform/system platform/report platform/study
+          platform/conformance platform/cli
+  UNITS platform/scenario platform/report platform/study platform/cli
+  USES laegis_monitors Boost::filesystem Boost::program_options tomlplusplus::tomlplusplus
+       ${CSV_LIBRARY} ${CMAKE_DL_LIBS}
+  HEADERS_OF laegis_hardware)
+# No simulation spends its time here, but the compiler would.
+target_compile_options(laegis_platform PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Og>)
+
+set(forwarding_headers ${PROJECT_BINARY_DIR}/forwarding)
+laegis_write_forwarding_headers(${forwarding_headers})
 
 set(generated ${PROJECT_BINARY_DIR}/generated.cpp)
 add_custom_target(laegis_generate BYPRODUCTS ${generated}
@@ -46,14 +71,15 @@ add_library(laegis_library SHARED ${generated})
 add_library(laegis::laegis ALIAS laegis_library)
 add_dependencies(laegis_library laegis_generate)
 set_target_properties(laegis_library PROPERTIES OUTPUT_NAME laegis SOVERSION ${interface_version})
-target_include_directories(laegis_library INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_include_directories(laegis_library
+  INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<BUILD_INTERFACE:${forwarding_headers}>)
 target_compile_features(laegis_library INTERFACE cxx_std_20)
 target_compile_options(laegis_library INTERFACE ${rounding_flags} ${sanitizer_flags})
 target_link_options(laegis_library PRIVATE -Wl,-Bsymbolic-functions INTERFACE ${sanitizer_flags})
 target_link_libraries(laegis_library
   PUBLIC laegis_systemc
-  PRIVATE laegis_options laegis_base laegis_abi laegis_tlm laegis_cpu laegis_pcie laegis_gpu
-          laegis_hbm laegis_runtime laegis_driver laegis_workloads laegis_platform)
+  PRIVATE laegis_options laegis_base laegis_hardware laegis_firmware laegis_workloads
+          laegis_monitors laegis_platform)
 
 add_executable(laegis platform/cli/main.cpp)
 add_executable(laegis::program ALIAS laegis)

@@ -2,16 +2,12 @@ find_package(Catch2 REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 include(Catch)
 
-# laegis_tests(NAME FOLDERS folder... USES target...)
+# laegis_tests(NAME FOLDERS folder... [UNITS folder...] USES target...)
 # SystemC elaborates once, so CTest gives each test case a process of its own.
 function(laegis_tests name)
-  cmake_parse_arguments(tests "" "" "FOLDERS;USES" ${ARGN})
-  list(TRANSFORM tests_FOLDERS APPEND "/*.cpp")
-  file(GLOB sources CONFIGURE_DEPENDS ${tests_FOLDERS})
-  if(NOT sources)
-    return()
-  endif()
-  add_executable(${name} ${sources} support/no_sc_main.cpp)
+  cmake_parse_arguments(tests "" "" "FOLDERS;UNITS;USES" ${ARGN})
+  add_executable(${name} support/no_sc_main.cpp)
+  laegis_add_sources(${name} FOLDERS ${tests_FOLDERS} UNITS ${tests_UNITS})
   target_link_libraries(${name}
     PRIVATE Catch2::Catch2WithMain OpenSSL::Crypto laegis_options ${tests_USES})
   target_compile_options(${name} PRIVATE -O0) # tests spend their time in the library
@@ -20,11 +16,14 @@ function(laegis_tests name)
 endfunction()
 
 # Neither of the first two links SystemC.
-laegis_tests(base_tests FOLDERS models/base models/abi USES laegis_base laegis_abi)
-laegis_tests(firmware_tests FOLDERS firmware USES laegis_base laegis_abi laegis_runtime laegis_driver)
-laegis_tests(hardware_tests FOLDERS models/tlm models/cpu models/pcie models/gpu models/hbm
+laegis_tests(base_tests FOLDERS models/base models/abi USES laegis_base)
+laegis_tests(firmware_tests FOLDERS firmware USES laegis_base laegis_firmware)
+laegis_tests(hardware_tests FOLDERS models/tlm models/cpu models/cxl models/pcie models/gpu models/hbm
+  UNITS models/cpu models/gpu
   USES laegis_library)
 laegis_tests(platform_tests FOLDERS platform scenarios
+  UNITS platform/audit platform/record platform/scenario platform/study platform/system
+        scenarios scenarios/replay
   USES laegis_library nlohmann_json::nlohmann_json fmt::fmt)
 add_dependencies(platform_tests laegis)
 target_compile_definitions(platform_tests PRIVATE LAEGIS_PROGRAM="$<TARGET_FILE:laegis>")
@@ -41,8 +40,7 @@ foreach(source IN LISTS plugin_sources)
   target_compile_options(plugin_${name} PRIVATE -O0)
   add_dependencies(platform_tests plugin_${name})
 endforeach()
-set_property(SOURCE platform/plugins_test.cpp platform/conformance_test.cpp platform/seams_test.cpp
-  PROPERTY COMPILE_DEFINITIONS LAEGIS_TEST_PLUGINS="${plugin_folder}")
+target_compile_definitions(platform_tests PRIVATE LAEGIS_TEST_PLUGINS="${plugin_folder}")
 
 add_executable(reference_pages docs/reference_pages.cpp support/no_sc_main.cpp)
 target_link_libraries(reference_pages PRIVATE laegis_options laegis_library fmt::fmt)

@@ -10,7 +10,7 @@ public:
   Layout lay_out(Bytes element, const Use& /*use*/) const override { return {element}; }
 };
 
-const Registered registered = allocator_seam.add<PackedAllocator>(
+const Registered packed_allocator_registered = allocator_seam.add<PackedAllocator>(
     allocator_seam.model("packed"), "Elements side by side, and every array confidential.");
 
 } // namespace

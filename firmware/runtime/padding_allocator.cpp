@@ -35,7 +35,7 @@ private:
   bool outputs_;
 };
 
-const Registered registered = allocator_seam.add<PaddingAllocator>(
+const Registered padding_allocator_registered = allocator_seam.add<PaddingAllocator>(
     padding, "LITE's: each element of an irregular array gets a 16-byte cipher block to itself.");
 
 } // namespace

@@ -1,6 +1,6 @@
 #include "firmware/runtime/verifier.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace laegis {
 

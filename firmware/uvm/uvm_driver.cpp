@@ -174,7 +174,7 @@ private:
   Count& cpu_faults_;
 };
 
-const Registered registered = driver_seam.add<UvmDriver>(
+const Registered uvm_driver_registered = driver_seam.add<UvmDriver>(
     driver_model, "Demand paging after NVIDIA's UVM driver, with seams for its policies.");
 
 } // namespace

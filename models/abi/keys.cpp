@@ -2,7 +2,7 @@
 
 #include "models/base/crypto/hash.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace laegis {
 

@@ -88,7 +88,7 @@ private:
   OneWay up_;
 };
 
-const Registered registered = host_memory_seam.add<CxlMemory>(
+const Registered cxl_memory_registered = host_memory_seam.add<CxlMemory>(
     model, "A CXL.mem device: DDR5 behind a link of 68-byte flits, with or without IDE.");
 
 } // namespace

@@ -2,7 +2,7 @@
 
 #include "models/sim/cpu_clock.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace laegis::cxl {
 namespace {

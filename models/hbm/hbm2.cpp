@@ -165,7 +165,7 @@ private:
   Count access_ = 1;
 };
 
-const Registered registered =
+const Registered hbm2_registered =
     hbm_seam.add<Hbm2>(hbm2, "Stacks of 8 channels of 16 banks, with row timing.");
 
 } // namespace

@@ -36,7 +36,7 @@ private:
   Wire up_;
 };
 
-const Registered registered =
+const Registered pcie_link_registered =
     link_seam.add<PcieLink>(pcie, "PCI Express: two contended directions that carry TLPs.");
 
 } // namespace

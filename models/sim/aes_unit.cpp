@@ -4,7 +4,7 @@
 #include "models/base/util/errors.h"
 #include "models/base/util/random.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

@@ -2,7 +2,7 @@
 
 #include "platform/audit/promises.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace laegis {
 

@@ -1,6 +1,6 @@
 #include "platform/audit/message_history.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

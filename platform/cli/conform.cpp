@@ -4,7 +4,7 @@
 #include "platform/conformance/conformance.h"
 
 #include <boost/algorithm/string/replace.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iostream>
 

@@ -5,7 +5,7 @@
 #include "platform/scenario/plugins.h"
 
 #include <boost/program_options.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iostream>
 

@@ -5,7 +5,7 @@
 #include "platform/study/definition.h"
 #include "platform/system/system.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iostream>
 

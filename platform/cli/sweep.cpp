@@ -7,7 +7,7 @@
 #include "platform/study/folder.h"
 #include "platform/study/slurm.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iostream>
 

@@ -5,7 +5,7 @@
 #include "platform/conformance/trial.h"
 #include "platform/conformance/variation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace laegis::conformance {
 namespace {

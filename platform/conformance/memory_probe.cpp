@@ -6,7 +6,7 @@
 #include "models/tlm/run_kernel.h"
 #include "platform/conformance/rules.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace laegis::conformance {
 namespace {

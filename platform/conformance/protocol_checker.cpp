@@ -3,7 +3,7 @@
 #include "models/tlm/sockets.h"
 #include "platform/conformance/rules.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 

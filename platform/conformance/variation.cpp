@@ -2,7 +2,7 @@
 
 #include "platform/scenario/plugins.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 namespace laegis::conformance {

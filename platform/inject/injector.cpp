@@ -2,7 +2,7 @@
 
 #include "models/abi/push.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace laegis {
 namespace {

@@ -1,6 +1,6 @@
 #include "platform/record/event_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

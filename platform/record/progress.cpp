@@ -1,6 +1,6 @@
 #include "platform/record/progress.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <iostream>

@@ -1,6 +1,6 @@
 #include "platform/record/trace_writer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <ostream>

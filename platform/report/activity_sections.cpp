@@ -1,7 +1,7 @@
 #include "platform/report/charts/charts.h"
 #include "platform/report/sections.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

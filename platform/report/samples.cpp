@@ -2,7 +2,7 @@
 
 #include "platform/report/findings.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

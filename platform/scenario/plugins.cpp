@@ -6,7 +6,7 @@
 #include <boost/core/demangle.hpp>
 #include <boost/dll/library_info.hpp>
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

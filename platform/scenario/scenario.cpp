@@ -6,7 +6,7 @@
 #include "platform/scenario/plugins.h"
 #include "platform/scenario/stored_result.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

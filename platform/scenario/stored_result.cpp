@@ -5,7 +5,7 @@
 #include "platform/scenario/release.h"
 #include "platform/scenario/plugins.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 namespace laegis {

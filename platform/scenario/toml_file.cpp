@@ -3,7 +3,7 @@
 #include "models/base/util/errors.h"
 #include "models/base/util/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

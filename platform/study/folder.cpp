@@ -8,7 +8,7 @@
 #include "platform/study/manifest.h"
 #include "platform/study/tables.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstring>

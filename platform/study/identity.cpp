@@ -4,7 +4,7 @@
 #include "platform/scenario/input_file.h"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 namespace laegis {

@@ -3,7 +3,7 @@
 #include "models/base/util/errors.h"
 #include "platform/study/identity.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace laegis {
 namespace {

@@ -3,7 +3,7 @@
 #include "models/base/util/text.h"
 
 #include <boost/math/distributions/students_t.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

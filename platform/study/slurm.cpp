@@ -9,7 +9,7 @@
 #include "platform/study/identity.h"
 #include "platform/study/study.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 #include <cstring>

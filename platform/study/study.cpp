@@ -5,7 +5,7 @@
 #include "platform/scenario/plugins.h"
 #include "platform/study/identity.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace laegis {
 namespace {

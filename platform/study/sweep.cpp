@@ -5,7 +5,7 @@
 #include "platform/study/preflight.h"
 #include "platform/study/slurm.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <iostream>

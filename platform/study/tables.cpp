@@ -3,7 +3,7 @@
 #include "platform/study/plan.h"
 
 #include <csv.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace laegis {
 namespace {

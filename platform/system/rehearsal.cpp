@@ -4,7 +4,7 @@
 #include "platform/system/simulation.h"
 #include "platform/system/system.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iterator>
 #include <sstream>

@@ -6,7 +6,7 @@
 #include "platform/scenario/plugins.h"
 #include "platform/system/simulation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 namespace laegis {

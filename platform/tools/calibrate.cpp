@@ -4,7 +4,7 @@
 #include "platform/study/parallel.h"
 #include "platform/study/study.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <iostream>

@@ -6,7 +6,7 @@
 #include "tests/bench/floors.h"
 #include "tests/bench/measure.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

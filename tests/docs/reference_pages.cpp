@@ -6,7 +6,7 @@
 #include "models/base/config/registry.h"
 #include "models/base/util/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <iostream>

@@ -2,7 +2,7 @@
 
 #include "platform/cli/table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -25,7 +25,7 @@ foreach(path bin/laegis "liblaegis\\.so\\.[0-9]+" cmake/laegis/laegis-config.cma
              examples/workload/histogram.cpp docs/guide/extending.md LICENSE NOTICE)
   expect_match("${output}" " root/root [^\n]* \\./usr/([^ \n]*/)?${path}\n")
 endforeach()
-expect_no_match("${output}" "/(build|tests|local)/|calibrate|models/gpu/gsp\\.h")
+expect_no_match("${output}" "/(build|tests|local)/|calibrate|gsp\\.h")
 
 run(${folder} dpkg-deb --extract ${package} root)
 run(${folder} root/usr/bin/laegis list schemes)

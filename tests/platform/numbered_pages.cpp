@@ -60,7 +60,7 @@ private:
   std::string overrun_;
 };
 
-const Registered registered =
+const Registered numbered_pages_registered =
     workload_seam.add<NumberedPages>(model, "Pages with known bytes go to the GPU and back.");
 
 } // namespace

@@ -73,7 +73,7 @@ private:
   std::optional<BufferRing> staging_;
 };
 
-const Registered registered = copier_seam.add<DirectCopier>(
+const Registered direct_copier_registered = copier_seam.add<DirectCopier>(
     copier_seam.model("direct"),
     "DMA in clear: straight from pinned memory, and through buffers from pageable.");
 

@@ -69,7 +69,7 @@ private:
   Transfer& transfer_;
 };
 
-const Registered registered = copier_seam.add<PagingCopier>(
+const Registered paging_copier_registered = copier_seam.add<PagingCopier>(
     copier_seam.model("paging"),
     "Through driver.transfer, so that the IV Bank and its helpers serve copies too.");
 

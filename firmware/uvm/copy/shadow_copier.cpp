@@ -71,7 +71,7 @@ private:
   Hal& hal_;
 };
 
-const Registered registered = copier_seam.add<ShadowCopier>(
+const Registered shadow_copier_registered = copier_seam.add<ShadowCopier>(
     copier_seam.model("shadow"),
     "For the transfer `shared-domain`: through host frames with the device memory's tweaks.");
 

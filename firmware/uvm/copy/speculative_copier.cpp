@@ -5,9 +5,9 @@ namespace laegis::uvm {
 namespace {
 
 const Model speculative = copier_seam.model("speculative");
-const Param<Count> helper_count{
+const Param<Count> speculation_helpers{
     speculative, "runtime.copy.helpers", "1", {"1", "64"}, "Threads that seal ahead."};
-const Param<Bytes> pool_size{speculative,
+const Param<Bytes> speculation_pool_size{speculative,
                              "runtime.copy.pool",
                              "64MiB",
                              {"4KiB", "64GiB"},
@@ -49,13 +49,13 @@ class SpeculativeCopier : public BounceCopier {
 public:
   explicit SpeculativeCopier(const Parts& parts)
       : BounceCopier(parts), hal_(parts.machine.hal), config_(parts.machine.context.config),
-        pool_(parts.machine, parts.space, config_[pool_size] / page_size),
+        pool_(parts.machine, parts.space, config_[speculation_pool_size] / page_size),
         plan_(pool_, config_[nop_worth]), leeway_(config_[spare_swaps]),
         hits_(parts.machine.context.stats.counter("runtime.speculation.hits")),
         misses_(parts.machine.context.stats.counter("runtime.speculation.misses")),
         nops_(parts.machine.context.stats.counter("runtime.speculation.nops")),
         helpers_busy_(parts.machine.context.stats.timer("driver.helper.busy_ns")) {
-    for (Count index = 0; index < config_[helper_count]; ++index) {
+    for (Count index = 0; index < config_[speculation_helpers]; ++index) {
       const std::string name = "speculator" + std::to_string(index);
       hal_.spawn(name, [this, name] { help(name); });
     }
@@ -182,7 +182,7 @@ private:
   Time& helpers_busy_;
 };
 
-const Registered registered = copier_seam.add<SpeculativeCopier>(
+const Registered speculative_copier_registered = copier_seam.add<SpeculativeCopier>(
     speculative,
     "As bounce, but helpers seal the uploads that history predicts, under future counter IVs.");
 

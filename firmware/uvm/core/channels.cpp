@@ -3,7 +3,7 @@
 #include "models/abi/push.h"
 #include "models/base/util/errors.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace laegis::uvm {
 

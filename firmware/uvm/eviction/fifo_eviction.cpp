@@ -3,7 +3,7 @@
 namespace laegis::uvm {
 namespace {
 
-const Registered registered = eviction_seam.add<FifoEviction>(
+const Registered fifo_eviction_registered = eviction_seam.add<FifoEviction>(
     eviction_seam.model("fifo"), "The block that has had its chunk the longest.");
 
 } // namespace

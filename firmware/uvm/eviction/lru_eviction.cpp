@@ -13,7 +13,7 @@ public:
   }
 };
 
-const Registered registered = eviction_seam.add<LruEviction>(
+const Registered lru_eviction_registered = eviction_seam.add<LruEviction>(
     eviction_seam.model("lru"), "The block that was least recently migrated to.");
 
 } // namespace

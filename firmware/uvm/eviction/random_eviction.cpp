@@ -36,7 +36,7 @@ private:
   std::unordered_map<VaBlock*, std::size_t> places_;
 };
 
-const Registered registered =
+const Registered random_eviction_registered =
     eviction_seam.add<RandomEviction>(eviction_seam.model("random"), "Any block, by the seed.");
 
 } // namespace

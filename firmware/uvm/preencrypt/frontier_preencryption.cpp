@@ -67,7 +67,7 @@ private:
   std::vector<VirtAddr> fronts_; // oldest first
 };
 
-const Registered registered = preencrypt_seam.add<FrontierPreencryption>(
+const Registered frontier_preencryption_registered = preencrypt_seam.add<FrontierPreencryption>(
     frontier, "The batch in hand, the fault buffer, and then a little way past the latest faults "
               "and the launch's arguments.");
 

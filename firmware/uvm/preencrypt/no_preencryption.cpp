@@ -11,7 +11,7 @@ public:
   std::optional<Forecast> next(Stager& /*stager*/) override { return std::nullopt; }
 };
 
-const Registered registered = preencrypt_seam.add<NoPreencryption>(
+const Registered no_preencryption_registered = preencrypt_seam.add<NoPreencryption>(
     preencrypt_seam.model("none"), "Every page is sealed on demand.");
 
 } // namespace

@@ -33,7 +33,7 @@ private:
   std::vector<VirtAddr> deck_;
 };
 
-const Registered registered = preencrypt_seam.add<RandomPreencryption>(
+const Registered random_preencryption_registered = preencrypt_seam.add<RandomPreencryption>(
     preencrypt_seam.model("random"), "The blocks on the CPU, each whole, in a random order.");
 
 } // namespace

@@ -24,7 +24,7 @@ private:
   VirtAddr cursor_;
 };
 
-const Registered registered = preencrypt_seam.add<SequentialPreencryption>(
+const Registered sequential_preencryption_registered = preencrypt_seam.add<SequentialPreencryption>(
     preencrypt_seam.model("fault-buffer-sequential"),
     "As fault-buffer, and then all other pages on the CPU, in the order of their addresses.");
 

@@ -18,7 +18,7 @@ public:
   }
 };
 
-const Registered registered = prefetcher_seam.add<BigPagePrefetcher>(
+const Registered big_page_prefetcher_registered = prefetcher_seam.add<BigPagePrefetcher>(
     prefetcher_seam.model("64kib"), "The 64 KiB page round each fault.");
 
 } // namespace

@@ -13,7 +13,7 @@ public:
   }
 };
 
-const Registered registered = prefetcher_seam.add<NoPrefetcher>(prefetcher_seam.model("none"),
+const Registered no_prefetcher_registered = prefetcher_seam.add<NoPrefetcher>(prefetcher_seam.model("none"),
                                                                 "Only the 4 KiB pages that fault.");
 
 } // namespace

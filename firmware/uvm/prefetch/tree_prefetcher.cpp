@@ -47,7 +47,7 @@ private:
   Count threshold_;
 };
 
-const Registered registered = prefetcher_seam.add<TreePrefetcher>(
+const Registered tree_prefetcher_registered = prefetcher_seam.add<TreePrefetcher>(
     tree, "The density tree of NVIDIA's driver, over each 2 MiB block.");
 
 } // namespace

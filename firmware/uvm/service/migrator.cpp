@@ -2,7 +2,7 @@
 
 #include "models/base/util/errors.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace laegis::uvm {
 

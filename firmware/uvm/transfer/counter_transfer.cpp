@@ -17,7 +17,7 @@ public:
       : CounterTransfer(parts, parts.machine.context.config[rotate_after]) {}
 };
 
-const Registered registered = transfer_seam.add<ChargedCounterTransfer>(
+const Registered counter_transfer_registered = transfer_seam.add<ChargedCounterTransfer>(
     counter_iv, "AES-GCM with a counter for each channel as the IV, as NVIDIA's driver does it.");
 
 } // namespace

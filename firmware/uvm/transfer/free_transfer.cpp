@@ -11,7 +11,7 @@ public:
   }
 };
 
-const Registered registered = transfer_seam.add<FreeTransfer>(
+const Registered free_transfer_registered = transfer_seam.add<FreeTransfer>(
     transfer_seam.model("free"), "Seals as counter-iv does, but the CPU's cipher takes no time.");
 
 } // namespace

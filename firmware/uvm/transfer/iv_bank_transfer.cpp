@@ -200,7 +200,7 @@ private:
   Count& rotations_;
 };
 
-const Registered registered = transfer_seam.add<IvBankTransfer>(
+const Registered iv_bank_transfer_registered = transfer_seam.add<IvBankTransfer>(
     iv_bank,
     "AES-GCM with an explicit IV for each block, so that pages can be sealed in any order.");
 

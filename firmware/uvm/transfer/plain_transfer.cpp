@@ -3,7 +3,7 @@
 namespace laegis::uvm {
 namespace {
 
-const Registered registered = transfer_seam.add<PlainTransfer>(
+const Registered plain_transfer_registered = transfer_seam.add<PlainTransfer>(
     transfer_seam.model("plain"), "DMA straight to and from the application's pages, in clear.");
 
 } // namespace

@@ -52,7 +52,7 @@ private:
   Count& pinned_;
 };
 
-const Registered registered = transfer_seam.add<SharedDomainTransfer>(
+const Registered shared_domain_transfer_registered = transfer_seam.add<SharedDomainTransfer>(
     shared_domain,
     "LITE's: DMA moves the ciphertext of private pages, which the GPU can decipher.");
 

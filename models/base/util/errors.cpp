@@ -1,6 +1,6 @@
 #include "models/base/util/errors.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace laegis {
 namespace {

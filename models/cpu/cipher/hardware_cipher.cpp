@@ -46,7 +46,7 @@ private:
   Occupancy engine_;
 };
 
-const Registered registered =
+const Registered hardware_cipher_registered =
     cipher_seam.add<HardwareCipher>(hardware, "TME-MK's AES engine, borrowed for GCM.");
 
 } // namespace

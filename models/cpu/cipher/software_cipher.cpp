@@ -5,12 +5,12 @@ namespace laegis {
 namespace {
 
 const Model software = cipher_seam.model("software");
-const SoftwareCost::Parameters parameters{software};
+const SoftwareCost::Parameters software_parameters{software};
 
 class SoftwareCipher : public Cipher {
 public:
   SoftwareCipher(const sc_core::sc_module_name& name, Context& context)
-      : Cipher(name, context), core_(context.config, parameters) {}
+      : Cipher(name, context), core_(context.config, software_parameters) {}
 
 private:
   Time cost(const Work& work, Time /*at*/) override {
@@ -21,7 +21,7 @@ private:
   SoftwareCost core_;
 };
 
-const Registered registered = cipher_seam.add<SoftwareCipher>(
+const Registered software_cipher_registered = cipher_seam.add<SoftwareCipher>(
     software, "The Linux kernel's crypto API, or a library in user space, on the calling thread.");
 
 } // namespace

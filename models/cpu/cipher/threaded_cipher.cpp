@@ -6,7 +6,7 @@ namespace laegis {
 namespace {
 
 const Model threads = cipher_seam.model("threads");
-const SoftwareCost::Parameters parameters{threads};
+const SoftwareCost::Parameters threaded_parameters{threads};
 const Param<Count> workers{
     threads, "cpu.cipher.threads", "4", {"1", "1024"}, "Worker threads, at most one to a core."};
 const Param<Bytes> chunk{threads,
@@ -28,7 +28,7 @@ const Param<Time> dispatch{threads,
 class ThreadedCipher : public Cipher {
 public:
   ThreadedCipher(const sc_core::sc_module_name& name, Context& context)
-      : Cipher(name, context), core_(context.config, parameters),
+      : Cipher(name, context), core_(context.config, threaded_parameters),
         workers_(std::min(context.config[workers], context.config[core_count])),
         chunk_(context.config[chunk]), peak_(context.config[peak_rate]),
         dispatch_(context.config[dispatch]) {}
@@ -49,7 +49,7 @@ private:
   Time dispatch_;
 };
 
-const Registered registered = cipher_seam.add<ThreadedCipher>(
+const Registered threaded_cipher_registered = cipher_seam.add<ThreadedCipher>(
     threads, "Software on worker threads, which pays off on large buffers only.");
 
 } // namespace

@@ -6,13 +6,13 @@ namespace laegis {
 namespace {
 
 const Model tme_va = memory_encryption_seam.model("tme-va");
-const XtsLatency latency{tme_va};
+const XtsLatency tme_va_latency{tme_va};
 
 /// A table of ranges stands for the wires that would bring a core's virtual address here.
 class TmeVa : public XtsMemory {
 public:
   TmeVa(const sc_core::sc_module_name& name, Context& context, Bytes memory_size)
-      : XtsMemory(name, context, memory_size, latency) {}
+      : XtsMemory(name, context, memory_size, tme_va_latency) {}
 
 private:
   using Offsets = boost::icl::interval_map<std::uint64_t, std::uint64_t>;
@@ -30,7 +30,7 @@ private:
   Offsets offsets_; // from a physical address to its tweak; 0 where there is none
 };
 
-const Registered registered = memory_encryption_seam.add<TmeVa>(
+const Registered tme_va_registered = memory_encryption_seam.add<TmeVa>(
     tme_va, "As `tme-mk`, but the driver may have pages tweaked by their virtual address.");
 
 } // namespace

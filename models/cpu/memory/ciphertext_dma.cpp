@@ -11,7 +11,7 @@ public:
   bool passes_ciphertext() const override { return true; }
 };
 
-const Registered registered = dma_policy_seam.add<CiphertextDma>(
+const Registered ciphertext_dma_registered = dma_policy_seam.add<CiphertextDma>(
     dma_policy_seam.model("ciphertext"),
     "Any, but past the cipher: a device reads and writes what DRAM holds, as under AMD's SEV.");
 

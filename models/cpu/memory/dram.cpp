@@ -6,7 +6,7 @@ namespace laegis {
 namespace {
 
 const Model dram = host_memory_seam.model("dram");
-const Param<Time> latency{
+const Param<Time> dram_latency{
     dram, "cpu.memory.latency", "80ns", {"0ns", "1ms"}, "Time to the first byte."};
 const Param<Rate> bandwidth{dram,
                             "cpu.memory.bandwidth",
@@ -20,7 +20,7 @@ public:
       : Memory(name, context),
         port_("port", [this](const Transaction& each, Time at) { return transport(each, at); }),
         cells_(context.config[host_capacity], context.real_data()),
-        latency_(context.config[latency]), bandwidth_(context.config[bandwidth]),
+        latency_(context.config[dram_latency]), bandwidth_(context.config[bandwidth]),
         channels_(context.stats.timer("cpu.memory.busy_ns")) {}
 
   TargetPort& port() override { return port_; }
@@ -41,7 +41,7 @@ private:
   Occupancy channels_;
 };
 
-const Registered registered =
+const Registered dram_registered =
     host_memory_seam.add<Dram>(dram, "DRAM with one latency and a contended bandwidth.");
 
 } // namespace

@@ -17,7 +17,7 @@ const Param<Bytes> capacity{llc,
                             {"64B", "1GiB"},
                             "Capacity. The model takes up to twice this of the host's memory."};
 const Param<Count> ways{llc, "cpu.cache.ways", "32", {"1", "256"}, "Lines in a set."};
-const Param<Cycles> latency{llc,
+const Param<Cycles> llc_latency{llc,
                             "cpu.cache.latency",
                             "30cycles",
                             {"0cycles", "100000cycles"},
@@ -29,7 +29,7 @@ public:
       : Cache(name, context), port_("port", std::bind_front(&Llc::transport, this)),
         lines_(shape_of(context.config, capacity, line_size, ways)),
         pages_(context.config[host_capacity]),
-        latency_(context.config[latency] / context.config[cpu_clock]),
+        latency_(context.config[llc_latency] / context.config[cpu_clock]),
         hits_(context.stats.counter("cpu.cache.hits")),
         misses_(context.stats.counter("cpu.cache.misses")),
         write_backs_(context.stats.counter("cpu.cache.write_backs")) {
@@ -195,7 +195,7 @@ private:
   Count& write_backs_;
 };
 
-const Registered registered = cache_seam.add<Llc>(
+const Registered llc_registered = cache_seam.add<Llc>(
     llc, "Write-back and LRU, for the cores' accesses of less than a page. All else streams past.");
 
 } // namespace

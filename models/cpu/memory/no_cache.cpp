@@ -14,7 +14,7 @@ private:
   TargetPort& below_;
 };
 
-const Registered registered = cache_seam.add<NoCache>(
+const Registered no_cache_registered = cache_seam.add<NoCache>(
     cache_seam.model("none"), "Every access goes to memory, as nearly all of paging's would.");
 
 } // namespace

@@ -10,7 +10,7 @@ public:
   bool admits(const Transaction& /*transaction*/) const override { return false; }
 };
 
-const Registered registered = dma_policy_seam.add<SharedOnlyDma>(
+const Registered shared_only_dma_registered = dma_policy_seam.add<SharedOnlyDma>(
     dma_policy_seam.model("shared-only"), "None: devices reach shared pages only, as under TDX 1.");
 
 } // namespace

@@ -3,7 +3,7 @@
 #include "models/gpu/gpu_parameters.h"
 #include "models/gpu/interrupt.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace laegis {
 namespace {

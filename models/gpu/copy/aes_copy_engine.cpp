@@ -242,7 +242,7 @@ private:
   PageBuffer out_{};
 };
 
-const Registered registered = copy_engine_seam.add<AesCopyEngine>(
+const Registered aes_copy_engine_registered = copy_engine_seam.add<AesCopyEngine>(
     aes_gcm, "DMA through a pipelined AES-GCM unit, under counter IVs or the IV Bank.");
 
 } // namespace

@@ -149,7 +149,7 @@ private:
   sc_core::sc_mutex serving_;  // an HBM that waits would let another channel in, halfway through
 };
 
-const Registered registered = iv_store_seam.add<HbmIvBank>(
+const Registered hbm_iv_bank_registered = iv_store_seam.add<HbmIvBank>(
     hbm_bank, "The IV Bank: 512 Ki entries in the first 8 MiB of HBM, behind an LRU cache.");
 
 } // namespace

@@ -18,7 +18,7 @@ private:
   TargetPort& hbm_;
 };
 
-const Registered registered = hbm_encryption_seam.add<NoHbmEncryption>(
+const Registered no_hbm_encryption_registered = hbm_encryption_seam.add<NoHbmEncryption>(
     hbm_encryption_seam.model("none"), "HBM is inside the package, and is trusted with plaintext.");
 
 } // namespace

@@ -15,7 +15,7 @@ private:
   Memory& hbm_;
 };
 
-const Registered registered = l2_seam.add<NoL2>(
+const Registered no_l2_registered = l2_seam.add<NoL2>(
     l2_seam.model("none"), "Only the latency `gpu.sm.memory_latency`: every access goes to HBM.");
 
 } // namespace

@@ -115,7 +115,7 @@ private:
   Count& misses_;
 };
 
-const Registered registered = l2_seam.add<SectoredL2>(
+const Registered sectored_l2_registered = l2_seam.add<SectoredL2>(
     sectored,
     "Write-back and LRU, for kernels' accesses: 16 ways of 128 B, filled 32 B at a time.");
 

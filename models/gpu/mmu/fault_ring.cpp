@@ -4,7 +4,7 @@
 #include "models/gpu/gpu_parameters.h"
 #include "models/gpu/interrupt.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace laegis {
 namespace {
@@ -129,7 +129,7 @@ private:
   bool armed_ = false;
 };
 
-const Registered registered = fault_buffer_seam.add<FaultRing>(
+const Registered fault_ring_registered = fault_buffer_seam.add<FaultRing>(
     ring, "A ring in shared host memory, with GET, PUT, overflow and an interrupt.");
 
 } // namespace

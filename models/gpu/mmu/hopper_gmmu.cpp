@@ -183,7 +183,7 @@ private:
   FlatMap<GpuAddr> pde0_tables_;
 };
 
-const Registered registered = gmmu_seam.add<HopperGmmu>(
+const Registered hopper_gmmu_registered = gmmu_seam.add<HopperGmmu>(
     hopper, "A TLB for each SM, and a shared walker of Hopper's page tables in HBM.");
 
 } // namespace

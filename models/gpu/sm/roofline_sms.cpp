@@ -3,7 +3,7 @@
 #include "models/gpu/sm/load_store_unit.h"
 #include "models/gpu/sm/sm_array.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <deque>
 
@@ -323,7 +323,7 @@ private:
   Time running_since_{};
 };
 
-const Registered registered = sm_seam.add<RooflineSms>(
+const Registered roofline_sms_registered = sm_seam.add<RooflineSms>(
     roofline, "Thread blocks run natively; time comes from their operations, bytes and stalls.");
 
 } // namespace

@@ -2,7 +2,7 @@
 
 #include "models/abi/page_table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

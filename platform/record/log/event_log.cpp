@@ -5,7 +5,7 @@
 #include "platform/record/log/debugger.h"
 #include "platform/record/event_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ostream>
 

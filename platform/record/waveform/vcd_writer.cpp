@@ -1,6 +1,6 @@
 #include "platform/record/waveform/vcd_writer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

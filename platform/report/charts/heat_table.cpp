@@ -1,6 +1,6 @@
 #include "platform/report/charts/charts.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -8,7 +8,7 @@
 namespace laegis::report {
 namespace {
 
-constexpr double row_height = 24;
+constexpr double cell_height = 24;
 constexpr double gap_before_mean = 8;
 
 /// Colour deepens with the logarithm: blue above `neutral`, and orange below it.
@@ -54,7 +54,7 @@ private:
   double reach_;
 };
 
-void draw_legend(Canvas& canvas, const Shading& shading, Unit unit) {
+void draw_heat_legend(Canvas& canvas, const Shading& shading, Unit unit) {
   const int steps = shading.most > shading.least ? 4 : 0;
   double value = shading.least;
   for (int step = 0; step <= steps; ++step) {
@@ -68,7 +68,7 @@ void draw_legend(Canvas& canvas, const Shading& shading, Unit unit) {
 Markup heat_table(const Chart& chart) {
   const Shading shading{chart};
   Canvas canvas{chart.title};
-  draw_legend(canvas, shading, chart.unit);
+  draw_heat_legend(canvas, shading, chart.unit);
 
   double left = 0;
   for (const Series& series : chart.series) {
@@ -85,8 +85,8 @@ Markup heat_table(const Chart& chart) {
 
   double y = top;
   for (const Series& series : chart.series) {
-    canvas.name({left - 8, y + row_height / 2}, series.name, {"end"});
-    y += row_height;
+    canvas.name({left - 8, y + cell_height / 2}, series.name, {"end"});
+    y += cell_height;
   }
   for (std::size_t column = 0; column < columns; ++column) {
     const bool is_mean = chart.ends_in_mean && column + 1 == columns;
@@ -97,14 +97,14 @@ Markup heat_table(const Chart& chart) {
     y = top;
     for (const Series& series : chart.series) {
       const Amount value = series.values[column];
-      canvas.rect({x, y, x + width - 1, y + row_height - 1},
+      canvas.rect({x, y, x + width - 1, y + cell_height - 1},
                   value ? shading.fill(*value) : std::string{colour::paper},
                   tip_for(chart, series, column));
       if (width >= 30) {
-        canvas.text({x + width / 2, y + row_height / 2},
+        canvas.text({x + width / 2, y + cell_height / 2},
                     value ? figure_of(*value, chart.unit) : "–", {"middle", is_mean});
       }
-      y += row_height;
+      y += cell_height;
     }
   }
   return canvas.finish(y);

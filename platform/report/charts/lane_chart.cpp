@@ -1,6 +1,6 @@
 #include "platform/report/charts/charts.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,7 +1,7 @@
 #include "platform/report/html/markup.h"
 
 #include <boost/locale/utf.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

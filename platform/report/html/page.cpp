@@ -2,7 +2,7 @@
 
 #include "platform/report/html/scale.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "platform/report/html/scale.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>

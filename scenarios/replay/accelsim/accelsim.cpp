@@ -2,7 +2,7 @@
 #include "models/base/util/text.h"
 #include "scenarios/replay/accelsim/accelsim_kernel.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace laegis::traces::accelsim {
 namespace {
@@ -173,7 +173,7 @@ private:
   Count missing_kernels_ = 0;
 };
 
-const Registered registered = workload_seam.add<AccelSim>(
+const Registered accelsim_registered = workload_seam.add<AccelSim>(
     model, "Replays the global memory accesses of an Accel-Sim trace on managed memory.");
 
 } // namespace

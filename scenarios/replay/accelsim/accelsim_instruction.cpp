@@ -1,6 +1,6 @@
 #include "scenarios/replay/accelsim/accelsim_instruction.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

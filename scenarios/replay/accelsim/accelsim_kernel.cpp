@@ -1,6 +1,6 @@
 #include "scenarios/replay/accelsim/accelsim_kernel.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace laegis::traces::accelsim {
 namespace {

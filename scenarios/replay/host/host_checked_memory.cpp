@@ -1,6 +1,6 @@
 #include "scenarios/replay/host/host_checked_memory.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace laegis::traces {
 namespace {

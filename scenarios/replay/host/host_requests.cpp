@@ -3,7 +3,7 @@
 #include "models/base/util/text.h"
 #include "scenarios/replay/common/fields.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace laegis::traces {
 namespace {

@@ -6,7 +6,7 @@ namespace laegis::traces {
 namespace {
 
 const Model host_trace = workload_seam.model("host-trace");
-const Param<Path> trace{host_trace, "workload.trace",
+const Param<Path> host_trace_file{host_trace, "workload.trace",
                         "A CPU's memory trace, in the format of DRAMSys or Ramulator."};
 const Param<Frequency> trace_clock{
     host_trace,
@@ -37,9 +37,9 @@ struct Totals {
 class HostTrace : public Workload {
 public:
   explicit HostTrace(const Config& config)
-      : path_(config[trace]), clock_{config[trace_clock], config[unsorted]} {
+      : path_(config[host_trace_file]), clock_{config[trace_clock], config[unsorted]} {
     if (path_.text.empty()) {
-      config.refuse(trace.key(), "host-trace needs the name of a DRAMSys or Ramulator trace");
+      config.refuse(host_trace_file.key(), "host-trace needs the name of a DRAMSys or Ramulator trace");
     }
     HostRequests requests{path_.text, clock_};
     try {
@@ -112,7 +112,7 @@ private:
   Time idle_{};
 };
 
-const Registered registered = workload_seam.add<HostTrace>(
+const Registered host_trace_registered = workload_seam.add<HostTrace>(
     host_trace, "Replays a DRAMSys or Ramulator trace as the CPU's loads and stores.");
 
 } // namespace

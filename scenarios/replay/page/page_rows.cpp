@@ -2,7 +2,7 @@
 
 #include "models/base/util/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

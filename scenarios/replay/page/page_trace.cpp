@@ -7,7 +7,7 @@ namespace laegis::traces {
 namespace {
 
 const Model page_trace = workload_seam.model("page-trace");
-const Param<Path> trace{page_trace, "workload.trace", "A CSV file of accesses."};
+const Param<Path> page_trace_file{page_trace, "workload.trace", "A CSV file of accesses."};
 const Param<bool> preload{
     page_trace, "workload.preload", true,
     "Pages that the GPU reads before anything touches them start on the CPU, and not as zeros."};
@@ -17,9 +17,9 @@ constexpr Bytes piece_size = 64_KiB;
 
 class PageTrace : public Workload {
 public:
-  explicit PageTrace(const Config& config) : path_(config[trace]), trace_(config[preload]) {
+  explicit PageTrace(const Config& config) : path_(config[page_trace_file]), trace_(config[preload]) {
     if (path_.text.empty()) {
-      config.refuse(trace.key(), "page-trace needs the name of a CSV file");
+      config.refuse(page_trace_file.key(), "page-trace needs the name of a CSV file");
     }
     PageRows rows{path_.text};
     ignored_columns_ = join(rows.ignored_columns());
@@ -114,7 +114,7 @@ private:
   Bytes gpu_bytes_;
 };
 
-const Registered registered = workload_seam.add<PageTrace>(
+const Registered page_trace_registered = workload_seam.add<PageTrace>(
     page_trace, "Replays a CSV file of CPU and GPU accesses on managed memory.");
 
 } // namespace

@@ -1,7 +1,7 @@
 #include "firmware/runtime/workload.h"
 #include "scenarios/replay/profile/nsys_replay.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -108,7 +108,7 @@ private:
   std::optional<CallCosts> without_cc_;
 };
 
-const Registered registered = workload_seam.add<Nsys>(
+const Registered nsys_registered = workload_seam.add<Nsys>(
     nsys_model, "Replays a program that Nsight Systems traced without CC; meant for preset h100.");
 
 } // namespace

@@ -1,6 +1,6 @@
 #include "scenarios/replay/profile/nsys_cc_signs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -2,7 +2,7 @@
 
 #include "scenarios/workloads/common/timed_kernel.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace laegis::nsys {
 namespace {

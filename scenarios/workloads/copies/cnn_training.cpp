@@ -2,7 +2,7 @@
 #include "scenarios/workloads/copies/roofline.h"
 #include "scenarios/workloads/copies/round_trip.h"
 
-namespace laegis::workloads {
+namespace laegis::workloads::cnn_training {
 namespace {
 
 const Model cnn_training = workload_seam.model("cnn-training");
@@ -171,4 +171,4 @@ const Registered registered = workload_seam.add<CnnTraining>(
     "A step of VGG16 on CIFAR-100. Its copies are real; its kernels only take their time.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::cnn_training

@@ -1,7 +1,7 @@
 #include "firmware/runtime/workload.h"
 #include "scenarios/workloads/common/timed_kernel.h"
 
-namespace laegis::workloads {
+namespace laegis::workloads::fusion {
 namespace {
 
 const Model fusion = workload_seam.model("fusion");
@@ -33,4 +33,4 @@ const Registered registered = workload_seam.add<Fusion>(
     fusion, "A fixed kernel time, split over launches of a kernel that only sleeps.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::fusion

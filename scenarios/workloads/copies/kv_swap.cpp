@@ -3,7 +3,7 @@
 
 #include <deque>
 
-namespace laegis::workloads {
+namespace laegis::workloads::kv_swap {
 namespace {
 
 const Model kv_swap = workload_seam.model("kv-swap");
@@ -209,4 +209,4 @@ const Registered registered = workload_seam.add<KvSwap>(
     kv_swap, "An LLM server that swaps KV caches between pinned and device memory as it decodes.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::kv_swap

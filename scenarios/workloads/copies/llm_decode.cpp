@@ -2,7 +2,7 @@
 #include "scenarios/workloads/copies/roofline.h"
 #include "scenarios/workloads/copies/round_trip.h"
 
-namespace laegis::workloads {
+namespace laegis::workloads::llm_decode {
 namespace {
 
 const Model llm_decode = workload_seam.model("llm-decode");
@@ -136,4 +136,4 @@ const Registered registered = workload_seam.add<LlmDecode>(
     "A decode step of Llama-3-8B. Its copies are real; its kernels only take their time.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::llm_decode

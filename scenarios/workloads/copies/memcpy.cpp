@@ -2,7 +2,7 @@
 #include "scenarios/workloads/copies/rate_figure.h"
 #include "scenarios/workloads/copies/round_trip.h"
 
-namespace laegis::workloads {
+namespace laegis::workloads::memcpy {
 namespace {
 
 const Model memcpy_model = workload_seam.model("memcpy");
@@ -45,4 +45,4 @@ const Registered registered =
     workload_seam.add<Memcpy>(memcpy_model, "One blocking copy between host and device memory.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::memcpy

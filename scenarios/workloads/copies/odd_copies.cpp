@@ -1,6 +1,6 @@
 #include "firmware/runtime/workload.h"
 
-namespace laegis::workloads {
+namespace laegis::workloads::odd_copies {
 namespace {
 
 /// Each array ends with a window of this size, which has a block boundary in its middle.
@@ -61,4 +61,4 @@ const Registered registered = workload_seam.add<OddCopies>(
     "Round trips of odd sizes and alignments on two streams, to check a copier or a copy engine.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::odd_copies

@@ -2,7 +2,7 @@
 #include "scenarios/workloads/copies/round_trip.h"
 #include "scenarios/workloads/common/timed_kernel.h"
 
-namespace laegis::workloads {
+namespace laegis::workloads::overlap {
 namespace {
 
 const Model overlap = workload_seam.model("overlap");
@@ -79,4 +79,4 @@ const Registered registered = workload_seam.add<Overlap>(
     overlap, "Each stream uploads its share, runs a kernel that only sleeps, and downloads it.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::overlap

@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-namespace laegis::workloads {
+namespace laegis::workloads::host_chase {
 namespace {
 
 const Model host_chase = workload_seam.model("host-chase");
@@ -106,4 +106,4 @@ const Registered registered = workload_seam.add<HostChase>(
     host_chase, "The CPU follows a linked list whose nodes lie in random order, and only reads.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::host_chase

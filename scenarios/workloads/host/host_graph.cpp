@@ -1,7 +1,7 @@
 #include "scenarios/workloads/host/host_rounds.h"
 #include "scenarios/workloads/common/sizing.h"
 
-namespace laegis::workloads {
+namespace laegis::workloads::host_graph {
 namespace {
 
 const Model host_graph = workload_seam.model("host-graph");
@@ -89,4 +89,4 @@ const Registered registered = workload_seam.add<HostGraph>(
     host_graph, "The CPU adds each vertex's weight to its four neighbours, in a power-law graph.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::host_graph

@@ -1,7 +1,7 @@
 #include "scenarios/workloads/host/host_rounds.h"
 #include "scenarios/workloads/common/sizing.h"
 
-namespace laegis::workloads {
+namespace laegis::workloads::host_stream {
 namespace {
 
 const Model host_stream = workload_seam.model("host-stream");
@@ -53,4 +53,4 @@ const Registered registered = workload_seam.add<HostStream>(
     host_stream, "The CPU streams a += 3b through its cache, a line at a time.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::host_stream

@@ -5,7 +5,7 @@
 namespace laegis::test {
 namespace {
 
-constexpr Bytes memory_size = 1_MiB;
+constexpr Bytes usable_memory = 1_MiB;
 constexpr KeyId page_key{Purpose::page, Direction::h2d};
 
 struct CoresRig : Bench {
@@ -31,7 +31,7 @@ struct CoresRig : Bench {
     return in_ns(hal.now() - start);
   }
 
-  FakeMemory memory{memory_size, 100ns};
+  FakeMemory memory{usable_memory, 100ns};
   bool memory_waits = false;
   Tester behind_gate{memory.port};
   Target gate{"gate", [this](const Transaction& transaction, Time at) {
@@ -43,7 +43,7 @@ struct CoresRig : Bench {
   Inbox<Inquiry> inquiries;
   Inbox<Retweak> retweaks;
   std::unique_ptr<Cipher> cipher = cipher_seam.make(context.config, "cipher", context);
-  Cores cores{"cores", context, memory_size};
+  Cores cores{"cores", context, usable_memory};
   Hal& hal = cores;
   Tester interrupts{cores.interrupt_port};
 };

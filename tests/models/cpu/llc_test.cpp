@@ -5,7 +5,7 @@
 namespace laegis::test {
 namespace {
 
-constexpr Bytes memory_size = 32_KiB;
+constexpr Bytes cached_memory = 32_KiB;
 constexpr Attributes by_core{.requester = Requester::trust_domain, .key_id = 1};
 constexpr Attributes by_device{.key_id = 1};
 constexpr double hit_ns = 30 / 2.1;
@@ -32,7 +32,7 @@ struct CacheRig : Bench {
     below.memory.bind(dram.port);
   }
 
-  FakeMemory dram{memory_size, 100ns};
+  FakeMemory dram{cached_memory, 100ns};
   Passage below{"below", context};
   std::unique_ptr<Cache> cache = cache_seam.make(context.config, "cache", context, below);
   Tester port{cache->port()};

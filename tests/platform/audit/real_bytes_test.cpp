@@ -40,7 +40,7 @@ public:
   }
 };
 
-const Registered registered =
+const Registered real_bytes_test_registered =
     workload_seam.add<OnePage>(workload_seam.model("test-one-page"), "For the tests.");
 
 /// Writes one page on the CPU, and copies it to device memory.

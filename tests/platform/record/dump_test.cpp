@@ -2,7 +2,7 @@
 #include "platform/record/dump/page_table_walk.h"
 #include "tests/platform/runs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <sstream>

@@ -35,7 +35,7 @@ Count count(const Lines& lines, std::string_view part) {
       std::ranges::count_if(lines, [&](const Line& line) { return contains(line.text, part); }));
 }
 
-Count sum(const Lines& lines, std::string_view part, const std::string& field) {
+Count sum_of_lines(const Lines& lines, std::string_view part, const std::string& field) {
   Count total = 0;
   for (const Line& line : lines) {
     if (contains(line.text, part)) {
@@ -73,8 +73,8 @@ TEST_CASE("the log is in order of time and agrees with the counters") {
         counter(result, "gpu.fault_buffer.faults") + counter(result, "gpu.fault_buffer.dropped"));
   CHECK(count(lines, "evict block=") == counter(result, "driver.evictions"));
   CHECK(count(lines, "advance id=") == count(lines, " ADVANCE_IV id="));
-  CHECK(sum(lines, " DECRYPT host=0x", "size") == 4096 * counter(result, "driver.pages_h2d"));
-  CHECK(sum(lines, "migrate to=gpu", "copied") == counter(result, "driver.pages_h2d"));
+  CHECK(sum_of_lines(lines, " DECRYPT host=0x", "size") == 4096 * counter(result, "driver.pages_h2d"));
+  CHECK(sum_of_lines(lines, "migrate to=gpu", "copied") == counter(result, "driver.pages_h2d"));
   CHECK(count(lines, "open bank-page h2d") == counter(result, "driver.pages_h2d"));
   CHECK(count(lines, "seal ") == result["audit"]["messages"]);
 

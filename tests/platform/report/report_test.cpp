@@ -3,7 +3,7 @@
 #include "platform/report/findings.h"
 #include "tests/platform/runs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <set>

@@ -1,7 +1,7 @@
 #include "platform/study/parallel.h"
 #include "tests/platform/runs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <sstream>

@@ -3,7 +3,7 @@
 #include "firmware/runtime/workload.h"
 #include "tests/support/dice.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <list>
 
@@ -255,7 +255,7 @@ public:
   void run(Runtime& runtime, Verifier& verifier) override { Program{runtime}.run(verifier); }
 };
 
-const Registered registered = workload_seam.add<RandomProgram>(
+const Registered random_program_registered = workload_seam.add<RandomProgram>(
     workload_seam.model("test-random-program"), "Random calls, checked against a flat memory.");
 
 } // namespace

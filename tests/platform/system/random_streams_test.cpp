@@ -7,7 +7,7 @@
 
 #include <list>
 
-namespace laegis::test {
+namespace laegis::test::random_streams {
 namespace {
 
 using enum Residence;
@@ -300,7 +300,7 @@ public:
   void run(Runtime& runtime, Verifier& verifier) override { Program{runtime}.run(verifier); }
 };
 
-const Registered registered = workload_seam.add<RandomStreams>(
+const Registered random_streams_test_registered = workload_seam.add<RandomStreams>(
     workload_seam.model("test-random-streams"), "Random copies, checked against a flat memory.");
 
 Sets random_machine(Count seed) {
@@ -391,4 +391,4 @@ TEST_CASE("Random streams of copies and kernels on random machines agree with a 
 }
 
 } // namespace
-} // namespace laegis::test
+} // namespace laegis::test::random_streams

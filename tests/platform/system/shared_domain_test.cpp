@@ -28,7 +28,7 @@ public:
   }
 };
 
-const Registered registered =
+const Registered shared_domain_test_registered =
     workload_seam.add<EveryUse>(workload_seam.model("test-every-use"), "For the tests.");
 
 std::string strides(const Sets& sets) {

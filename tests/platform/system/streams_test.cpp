@@ -17,7 +17,7 @@ public:
   void run(Runtime& runtime, Verifier& /*verifier*/) override { script(runtime); }
 };
 
-const Registered registered =
+const Registered streams_test_registered =
     workload_seam.add<Scripted>(workload_seam.model("test-stream-script"), "A test's own calls.");
 
 /// On isca26, whose calls cost nothing that a test does not set.

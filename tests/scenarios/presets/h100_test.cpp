@@ -1,6 +1,6 @@
 #include "tests/platform/runs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 // Measured figures are from the artifact of Yang, Sonji and Jog (ISPASS 2025).
 namespace laegis::test {

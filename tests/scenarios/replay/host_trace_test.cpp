@@ -2,7 +2,7 @@
 #include "scenarios/replay/host/host_requests.h"
 #include "tests/platform/runs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iostream>
 
@@ -20,14 +20,14 @@ Json replay_file(const std::string& path, const Sets& sets) {
   return run(Sets{"workload.model=host-trace", "workload.trace=" + path} + sets);
 }
 
-Json replay(const std::string& name, const std::string& text, const Sets& more = {}) {
+Json replay_on_host(const std::string& name, const std::string& text, const Sets& more = {}) {
   const Folder folder;
   const Json result = replay_file(folder.write(name, text), plain_dram + more);
   REQUIRE(result["status"] == "ok");
   return result;
 }
 
-Count figure(const Json& result, const std::string& name) { return result.at("figures").at(name); }
+Count host_figure(const Json& result, const std::string& name) { return result.at("figures").at(name); }
 
 /// Each request as "L|S address+size @earliest~gap data;", in hexadecimal and nanoseconds.
 std::string requests_of(const std::string& path) {
@@ -81,41 +81,41 @@ TEST_CASE("a host trace's name says whether its cycles are relative, also under 
 TEST_CASE("a host trace's requests wait for their cycle and for each other") {
   const std::string text = "10: read 0x0\n20: write 0x40\n500: (128) read 0x80\n";
   // The write is due at 20 ns, but the read holds the core until 91 ns.
-  const Json absolute = replay("t.stl", text);
+  const Json absolute = replay_on_host("t.stl", text);
   CHECK(absolute["time_ns"] == 500 + 82);
-  CHECK(figure(absolute, "idle_ns") == 500 - 2 * line_ns);
-  CHECK(figure(absolute, "loads") == 2);
-  CHECK(figure(absolute, "load_bytes") == 192);
-  CHECK(figure(absolute, "stores") == 1);
-  CHECK(figure(absolute, "store_bytes") == 64);
+  CHECK(host_figure(absolute, "idle_ns") == 500 - 2 * line_ns);
+  CHECK(host_figure(absolute, "loads") == 2);
+  CHECK(host_figure(absolute, "load_bytes") == 192);
+  CHECK(host_figure(absolute, "stores") == 1);
+  CHECK(host_figure(absolute, "store_bytes") == 64);
   CHECK(absolute["figures"]["ns_per_load"] == Approx(81.5));
   CHECK(absolute["figures"]["format"] == "dramsys");
   CHECK(counter(absolute, "cpu.memory.busy_ns") == 4);
 
-  CHECK(replay("t.rstl", text)["time_ns"] == 530 + 2 * line_ns + 82);
-  CHECK(replay("t.stl", text, {"workload.clock=200MHz"})["time_ns"] == 2500 + 82);
-  CHECK(replay("t.stl", text, {"workload.clock=10GHz"})["time_ns"] == 1 + 2 * line_ns + 82);
+  CHECK(replay_on_host("t.rstl", text)["time_ns"] == 530 + 2 * line_ns + 82);
+  CHECK(replay_on_host("t.stl", text, {"workload.clock=200MHz"})["time_ns"] == 2500 + 82);
+  CHECK(replay_on_host("t.stl", text, {"workload.clock=10GHz"})["time_ns"] == 1 + 2 * line_ns + 82);
 }
 
 TEST_CASE("a host trace that may be unsorted keeps the file's order") {
-  const Json result = replay("t.stl", "300: read 0x0\n0: read 0x0\n600: read 0x0\n5: read 0x0\n",
+  const Json result = replay_on_host("t.stl", "300: read 0x0\n0: read 0x0\n600: read 0x0\n5: read 0x0\n",
                              {"workload.unsorted=true"});
   CHECK(result["time_ns"] == 600 + 2 * line_ns);
-  CHECK(figure(result, "idle_ns") == 600 - 2 * line_ns);
+  CHECK(host_figure(result, "idle_ns") == 600 - 2 * line_ns);
 }
 
 TEST_CASE("a host trace of Ramulator's takes its accesses and a cycle for each bubble") {
-  const Json memory = replay("t", "LD 0x1000\nST 4096\nLD 0xffff000000000000\n");
+  const Json memory = replay_on_host("t", "LD 0x1000\nST 4096\nLD 0xffff000000000000\n");
   CHECK(memory["time_ns"] == 3 * line_ns);
-  CHECK(figure(memory, "touched_pages") == 2);
-  CHECK(figure(memory, "allocations") == 2);
-  CHECK(figure(memory, "footprint_bytes") == 4 << 20);
+  CHECK(host_figure(memory, "touched_pages") == 2);
+  CHECK(host_figure(memory, "allocations") == 2);
+  CHECK(host_figure(memory, "footprint_bytes") == 4 << 20);
   CHECK(counter(memory, "driver.cpu_faults") == 0);
 
-  const Json program = replay("t", "6 64\n0 128 8192\n10 64\n", {"workload.clock=2GHz"});
+  const Json program = replay_on_host("t", "6 64\n0 128 8192\n10 64\n", {"workload.clock=2GHz"});
   CHECK(program["time_ns"] == 8 + 4 * line_ns);
-  CHECK(figure(program, "loads") == 3);
-  CHECK(figure(program, "stores") == 1);
+  CHECK(host_figure(program, "loads") == 3);
+  CHECK(host_figure(program, "stores") == 1);
 }
 
 TEST_CASE("a host trace's gaps neither drift nor trip the watchdog") {
@@ -123,14 +123,14 @@ TEST_CASE("a host trace's gaps neither drift nor trip the watchdog") {
   for (int i = 0; i < 6000; ++i) {
     thirds += "1 0\n";
   }
-  CHECK(figure(replay("t", thirds, {"workload.clock=3GHz"}), "idle_ns") == 2000);
-  const Json idle = replay("t.stl", "0: read 0x0\n30000000000: read 0x0\n", {"watchdog=1ms"});
+  CHECK(host_figure(replay_on_host("t", thirds, {"workload.clock=3GHz"}), "idle_ns") == 2000);
+  const Json idle = replay_on_host("t.stl", "0: read 0x0\n30000000000: read 0x0\n", {"watchdog=1ms"});
   CHECK(idle["time_ns"] == 30'000'000'000 + line_ns);
 }
 
 TEST_CASE("a host trace's data is what memory then holds") {
   // The load straddles two blocks, and both its pages are written whole.
-  const Json result = replay("t.stl", "0: (8192) write 0x1ff000 0x0\n"
+  const Json result = replay_on_host("t.stl", "0: (8192) write 0x1ff000 0x0\n"
                                       "0: (4) write 0x1ffffe 0x44434241\n0: (3) read 0x1fffff\n");
   std::string loaded_then_final = "BCD" + std::string(8192, '\0');
   loaded_then_final.replace(3 + 4094, 4, "ABCD");
@@ -142,7 +142,7 @@ TEST_CASE("a host trace's data is what memory then holds") {
 
 TEST_CASE("a host trace's stores without data follow the seed") {
   const auto output = [](const std::string& text, const std::string& seed) {
-    return replay("t", text, {"seed=" + seed}).at("output_sha256");
+    return replay_on_host("t", text, {"seed=" + seed}).at("output_sha256");
   };
   CHECK(output("ST 0\n", "1") == output("ST 0\n", "1"));
   CHECK(output("ST 0\n", "1") != output("ST 0\n", "2"));
@@ -270,8 +270,8 @@ TEST_CASE("a host trace from DRAMSys's or Ramulator's examples replays") {
         Example{"example_loadstore.trace", 147, 53, 0}}) {
     CAPTURE(each.name);
     const Json plain = replay_file(examples + each.name, plain_dram + unsorted);
-    CHECK(figure(plain, "loads") == each.loads);
-    CHECK(figure(plain, "stores") == each.stores);
+    CHECK(host_figure(plain, "loads") == each.loads);
+    CHECK(host_figure(plain, "stores") == each.stores);
     CHECK(plain["time_ns"] == (each.loads + each.stores) * line_ns + each.idle_ns);
     CHECK(replay_file(examples + each.name, unsorted + Sets{"scheme=cxl-xts"})["verified"] == true);
   }

@@ -2,7 +2,7 @@
 
 #include "tests/platform/runs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

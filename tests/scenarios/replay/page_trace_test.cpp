@@ -1,6 +1,6 @@
 #include "tests/scenarios/replay/access_traces.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace laegis::test::access_traces {
 namespace {

@@ -3,7 +3,7 @@
 #include "scenarios/replay/common/step_file.h"
 #include "tests/platform/runs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace laegis::test {
 namespace {

@@ -8,7 +8,7 @@
 namespace laegis::counters {
 namespace {
 
-const Parameters parameters{aiore, {"3-bit", "7-bit", "monolithic"}};
+const Parameters aiore_parameters{aiore, {"3-bit", "7-bit", "monolithic"}};
 const Param<bool> adaptive{
     aiore, "cpu.memory_encryption.adaptive", true,
     "Whether the tracker keeps hot pages under counters and cold ones under XTS. If not, all are "
@@ -44,7 +44,7 @@ constexpr Bytes offload_request = irebt_entry + line_size;
 class Aiore : public CounterMemory {
 public:
   Aiore(const sc_core::sc_module_name& name, Context& context, Bytes memory_size)
-      : CounterMemory(name, context, memory_size, parameters,
+      : CounterMemory(name, context, memory_size, aiore_parameters,
                       context.config[adaptive] ? Mode::xts : Mode::ctr),
         adaptive_(context.config[adaptive]), incremental_(context.config[incremental]),
         offloaded_(context.config[offloaded]), lasting_major_(context.config[lasting_major]),
@@ -226,7 +226,7 @@ private:
   Count& by_module_;
 };
 
-const Registered registered = memory_encryption_seam.add<Aiore>(
+const Registered aiore_registered = memory_encryption_seam.add<Aiore>(
     aiore,
     "AIORE: counter mode for hot pages and XTS for cold ones, re-encrypted in the background.");
 

@@ -127,7 +127,7 @@ private:
   Count& aes_calls_;
 };
 
-const Registered registered = hbm_encryption_seam.add<SoftwareXts>(
+const Registered software_xts_registered = hbm_encryption_seam.add<SoftwareXts>(
     lite_model, "LITE: kernels run AES-XTS in software, under the CPU's key and tweaks.");
 
 } // namespace

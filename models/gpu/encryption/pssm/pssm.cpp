@@ -194,7 +194,7 @@ private:
   Count& overflows_;
 };
 
-const Registered registered = hbm_encryption_seam.add<Pssm>(
+const Registered pssm_registered = hbm_encryption_seam.add<Pssm>(
     model, "PSSM: counter mode and MACs in each memory partition, with sectored metadata caches.");
 
 } // namespace

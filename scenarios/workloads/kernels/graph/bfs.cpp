@@ -2,7 +2,7 @@
 #include "scenarios/workloads/common/grids.h"
 #include "scenarios/workloads/common/sizing.h"
 
-namespace laegis::workloads {
+namespace laegis::workloads::bfs {
 namespace {
 
 using namespace bfs_graph;
@@ -157,4 +157,4 @@ const Registered registered = workload_seam.add<Bfs>(
     "Breadth-first search of a random graph, level by level. The CPU reads a flag after each.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::bfs

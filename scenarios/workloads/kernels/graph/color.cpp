@@ -5,7 +5,7 @@
 
 #include <numeric>
 
-namespace laegis::workloads {
+namespace laegis::workloads::color {
 namespace {
 
 const Model color = workload_seam.model("color");
@@ -212,4 +212,4 @@ const Registered registered = workload_seam.add<Coloring>(
            "take a new color.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::color

@@ -2,7 +2,7 @@
 #include "scenarios/workloads/common/grids.h"
 #include "scenarios/workloads/common/sizing.h"
 
-namespace laegis::workloads {
+namespace laegis::workloads::pagerank {
 namespace {
 
 using bfs_graph::Index;
@@ -148,4 +148,4 @@ const Registered registered =
                                           "its rank to its neighbours', with atomics.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::pagerank

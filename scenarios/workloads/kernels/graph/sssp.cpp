@@ -5,7 +5,7 @@
 
 #include <limits>
 
-namespace laegis::workloads {
+namespace laegis::workloads::sssp {
 namespace {
 
 const Model sssp = workload_seam.model("sssp");
@@ -214,4 +214,4 @@ const Registered registered = workload_seam.add<Sssp>(
           "every five rounds.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::sssp

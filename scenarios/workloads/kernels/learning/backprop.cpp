@@ -1,7 +1,7 @@
 #include "scenarios/workloads/common/grids.h"
 #include "scenarios/workloads/common/sizing.h"
 
-namespace laegis::workloads {
+namespace laegis::workloads::backprop {
 namespace {
 
 const Model backprop = workload_seam.model("backprop");
@@ -222,4 +222,4 @@ const Registered registered = workload_seam.add<Backprop>(
               "between its two kernels.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::backprop

@@ -6,7 +6,7 @@
 #include <limits>
 #include <numeric>
 
-namespace laegis::workloads {
+namespace laegis::workloads::flashattention {
 namespace {
 
 const Model flashattention = workload_seam.model("flashattention");
@@ -202,4 +202,4 @@ const Registered registered = workload_seam.add<FlashAttention>(
     "Tiled attention with an online softmax. Each block streams the keys and values of its head.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::flashattention

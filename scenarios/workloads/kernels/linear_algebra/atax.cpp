@@ -1,6 +1,6 @@
 #include "scenarios/workloads/kernels/linear_algebra/matrix_vector.h"
 
-namespace laegis::workloads {
+namespace laegis::workloads::atax {
 namespace {
 
 const Model atax = workload_seam.model("atax");
@@ -37,4 +37,4 @@ const Registered registered = workload_seam.add<Atax>(
     atax, "y = A'(Ax). A few blocks walk along the rows of A, and then down its columns.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::atax

@@ -1,6 +1,6 @@
 #include "scenarios/workloads/kernels/linear_algebra/matrix_vector.h"
 
-namespace laegis::workloads {
+namespace laegis::workloads::bicg {
 namespace {
 
 const Model bicg = workload_seam.model("bicg");
@@ -39,4 +39,4 @@ const Registered registered = workload_seam.add<Bicg>(
     bicg, "s = A'r and q = Ap. A few blocks walk down the columns of A, and then along its rows.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::bicg

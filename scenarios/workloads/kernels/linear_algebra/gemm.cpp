@@ -2,7 +2,7 @@
 #include "scenarios/workloads/kernels/linear_algebra/matrix_product.h"
 #include "scenarios/workloads/common/sizing.h"
 
-namespace laegis::workloads {
+namespace laegis::workloads::gemm {
 namespace {
 
 const Model gemm = workload_seam.model("gemm");
@@ -83,4 +83,4 @@ const Registered registered = workload_seam.add<Gemm>(
     gemm, "C = 1.5 AB + 0.75 C. Every block walks along rows of A and down columns of B.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::gemm

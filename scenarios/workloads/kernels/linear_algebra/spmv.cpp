@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-namespace laegis::workloads {
+namespace laegis::workloads::spmv {
 namespace {
 
 const Model spmv = workload_seam.model("spmv");
@@ -158,4 +158,4 @@ const Registered registered = workload_seam.add<Spmv>(
     "y = Ax for a sparse matrix in jagged diagonals. It streams A and y, and gathers from x.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::spmv

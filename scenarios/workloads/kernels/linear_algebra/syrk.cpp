@@ -2,7 +2,7 @@
 #include "scenarios/workloads/kernels/linear_algebra/matrix_product.h"
 #include "scenarios/workloads/common/sizing.h"
 
-namespace laegis::workloads {
+namespace laegis::workloads::syrk {
 namespace {
 
 const Model syrk = workload_seam.model("syrk");
@@ -88,4 +88,4 @@ const Registered registered = workload_seam.add<Syrk>(
     syrk, "C = 1.5 AA' + 0.75 C. Every block walks along two groups of rows of A.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::syrk

@@ -1,7 +1,7 @@
 #include "scenarios/workloads/common/grids.h"
 #include "scenarios/workloads/common/sizing.h"
 
-namespace laegis::workloads {
+namespace laegis::workloads::pingpong {
 namespace {
 
 const Model pingpong = workload_seam.model("pingpong");
@@ -100,4 +100,4 @@ const Registered registered =
     workload_seam.add<PingPong>(pingpong, "The CPU and the GPU write the same pages in turn.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::pingpong

@@ -1,7 +1,7 @@
 #include "scenarios/workloads/common/grids.h"
 #include "scenarios/workloads/common/sizing.h"
 
-namespace laegis::workloads {
+namespace laegis::workloads::reuse {
 namespace {
 
 const Model reuse = workload_seam.model("reuse");
@@ -60,4 +60,4 @@ const Registered registered = workload_seam.add<Reuse>(
     reuse, "Frees an array that both processors have written, and expects zeros in the next two.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::reuse

@@ -1,7 +1,7 @@
 #include "scenarios/workloads/common/grids.h"
 #include "scenarios/workloads/common/sizing.h"
 
-namespace laegis::workloads {
+namespace laegis::workloads::triad {
 namespace {
 
 const Model triad = workload_seam.model("triad");
@@ -61,4 +61,4 @@ const Registered registered =
     workload_seam.add<Triad>(triad, "STREAM's triad, a = b + 3c: three arrays, each read once.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::triad

@@ -1,7 +1,7 @@
 #include "scenarios/workloads/common/grids.h"
 #include "scenarios/workloads/common/sizing.h"
 
-namespace laegis::workloads {
+namespace laegis::workloads::conv2d {
 namespace {
 
 const Model conv2d = workload_seam.model("2dconv");
@@ -114,4 +114,4 @@ const Registered registered = workload_seam.add<Conv2d>(
     conv2d, "A 3 x 3 filter over an image. The CPU never touches the output before the kernel.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::conv2d

@@ -2,7 +2,7 @@
 #include "scenarios/workloads/common/random_input.h"
 #include "scenarios/workloads/common/sizing.h"
 
-namespace laegis::workloads {
+namespace laegis::workloads::conv3d {
 namespace {
 
 const Model conv3d = workload_seam.model("3dconv");
@@ -101,4 +101,4 @@ const Registered registered = workload_seam.add<Conv3d>(
     conv3d, "A 3 x 3 x 3 filter over a volume, with one small launch for each plane.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::conv3d

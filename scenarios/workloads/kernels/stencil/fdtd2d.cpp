@@ -2,7 +2,7 @@
 #include "scenarios/workloads/common/random_input.h"
 #include "scenarios/workloads/common/sizing.h"
 
-namespace laegis::workloads {
+namespace laegis::workloads::fdtd2d {
 namespace {
 
 const Model fdtd2d = workload_seam.model("fdtd-2d");
@@ -176,4 +176,4 @@ const Registered registered = workload_seam.add<Fdtd2d>(
     fdtd2d, "Maxwell's equations on a plane. Each time step sweeps the same three fields again.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::fdtd2d

@@ -1,7 +1,7 @@
 #include "scenarios/workloads/kernels/stencil/halo.h"
 #include "scenarios/workloads/common/sizing.h"
 
-namespace laegis::workloads {
+namespace laegis::workloads::hotspot {
 namespace {
 
 const Model hotspot = workload_seam.model("hotspot");
@@ -118,4 +118,4 @@ const Registered registered = workload_seam.add<Hotspot>(
     hotspot, "Heat flow on a chip: eight steps of a 5-point stencil, two in each launch.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::hotspot

@@ -1,7 +1,7 @@
 #include "scenarios/workloads/kernels/stencil/halo.h"
 #include "scenarios/workloads/common/sizing.h"
 
-namespace laegis::workloads {
+namespace laegis::workloads::nw {
 namespace {
 
 const Model nw = workload_seam.model("nw");
@@ -112,4 +112,4 @@ const Registered registered = workload_seam.add<NeedlemanWunsch>(
     nw, "Needleman-Wunsch alignment scores, with one launch for each anti-diagonal of tiles.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::nw

@@ -1,7 +1,7 @@
 #include "scenarios/workloads/kernels/stencil/halo.h"
 #include "scenarios/workloads/common/sizing.h"
 
-namespace laegis::workloads {
+namespace laegis::workloads::pathfinder {
 namespace {
 
 const Model pathfinder = workload_seam.model("pathfinder");
@@ -94,4 +94,4 @@ const Registered registered = workload_seam.add<Pathfinder>(
     pathfinder, "The cheapest paths down a wall of costs. Each launch reads ten new rows, once.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::pathfinder

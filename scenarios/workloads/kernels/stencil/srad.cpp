@@ -1,7 +1,7 @@
 #include "scenarios/workloads/kernels/stencil/halo.h"
 #include "scenarios/workloads/common/sizing.h"
 
-namespace laegis::workloads {
+namespace laegis::workloads::srad {
 namespace {
 
 const Model srad = workload_seam.model("srad");
@@ -206,4 +206,4 @@ const Registered registered = workload_seam.add<Srad>(
           "iterations.");
 
 } // namespace
-} // namespace laegis::workloads
+} // namespace laegis::workloads::srad
