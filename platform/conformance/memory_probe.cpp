@@ -3,7 +3,7 @@
 #include "models/base/crypto/octets.h"
 #include "models/tlm/host_memory.h"
 #include "models/hbm/hbm.h"
-#include "models/tlm/run_kernel.h"
+#include "models/tlm/run_systemc.h"
 #include "platform/conformance/rules.h"
 
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 #include "platform/study/preflight.h"
 
 #include "firmware/runtime/workload.h"
-#include "models/tlm/run_kernel.h"
+#include "models/tlm/run_systemc.h"
 #include "platform/system/system.h"
 
 namespace laegis {

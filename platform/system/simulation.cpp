@@ -2,8 +2,8 @@
 
 #include "firmware/runtime/workload.h"
 #include "models/base/util/text.h"
-#include "models/tlm/run_kernel.h"
-#include "models/tlm/trailing_checks.h"
+#include "models/tlm/run_systemc.h"
+#include "models/tlm/deferred_checks.h"
 #include "platform/system/watchdog.h"
 #include "platform/system/system.h"
 

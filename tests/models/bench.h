@@ -2,7 +2,7 @@
 
 #include "models/abi/registers.h"
 #include "models/tlm/component.h"
-#include "models/tlm/run_kernel.h"
+#include "models/tlm/run_systemc.h"
 #include "models/tlm/sockets.h"
 #include "tests/support/helpers.h"
 

@@ -5,7 +5,7 @@
 #include "models/cpu/memory/memory_controller.h"
 #include "models/cpu/encryption/memory_encryption.h"
 #include "models/cpu/core/scheduler.h"
-#include "models/cpu/core/secret_buffers.h"
+#include "models/cpu/core/plaintext_tracker.h"
 
 #include <tlm_utils/peq_with_get.h>
 

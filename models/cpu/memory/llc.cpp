@@ -1,6 +1,6 @@
 #include "models/cpu/memory/cache.h"
 #include "models/cpu/cpu_parameters.h"
-#include "models/cpu/fill.h"
+#include "models/cpu/line_fill.h"
 #include "models/tlm/host_memory.h"
 #include "models/cpu/cache_shape.h"
 #include "models/tlm/sparse_memory.h"

@@ -2,7 +2,7 @@
 
 #include "scenarios/replay/profile/nsys_costs.h"
 #include "scenarios/replay/profile/nsys_streams.h"
-#include "scenarios/replay/profile/nsys_survey.h"
+#include "scenarios/replay/profile/nsys_summary.h"
 
 namespace laegis::nsys {
 

@@ -1,4 +1,4 @@
-#include "models/cpu/core/secret_buffers.h"
+#include "models/cpu/core/plaintext_tracker.h"
 
 #include <algorithm>
 #include <cstring>

@@ -1,4 +1,4 @@
-#include "platform/record/four_parts.h"
+#include "platform/record/copy_launch_breakdown.h"
 
 #include <nlohmann/json.hpp>
 

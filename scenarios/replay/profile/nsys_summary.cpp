@@ -1,6 +1,6 @@
-#include "scenarios/replay/profile/nsys_survey.h"
+#include "scenarios/replay/profile/nsys_summary.h"
 
-#include "scenarios/replay/profile/nsys_cc_signs.h"
+#include "scenarios/replay/profile/nsys_cc_detector.h"
 
 namespace laegis::nsys {
 namespace {

@@ -1,4 +1,4 @@
-#include "models/cxl/one_way.h"
+#include "models/cxl/link_direction.h"
 
 namespace laegis::cxl {
 namespace {

@@ -1,4 +1,4 @@
-#include "scenarios/replay/profile/nsys_cc_signs.h"
+#include "scenarios/replay/profile/nsys_cc_detector.h"
 
 #include <fmt/format.h>
 
