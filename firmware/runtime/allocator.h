@@ -16,11 +16,12 @@ enum class Pattern : std::uint8_t { regular, irregular };
 enum class Role : std::uint8_t { payload, steering };
 
 /// What a workload says of an array, once and for every scheme.
-struct Use {
+struct ArrayUsage {
   Flow flow = Flow::both;
   Pattern pattern = Pattern::regular;
   Role role = Role::payload;
 };
+using Use = ArrayUsage; // its name in 0.1
 
 struct Layout {
   Bytes stride; // the element's size, or that rounded up to a multiple of 16 B
@@ -31,7 +32,7 @@ struct Layout {
 class Allocator {
 public:
   virtual ~Allocator() = default;
-  virtual Layout lay_out(Bytes element, const Use& use) const = 0;
+  virtual Layout lay_out(Bytes element, const ArrayUsage& use) const = 0;
 };
 
 inline const Seam<Allocator, const Config&> allocator_seam{

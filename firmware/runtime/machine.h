@@ -13,19 +13,19 @@ struct Machine {
   /// A line for `--log`. `text()` is called only if there is a log.
   template <class Text>
   void log(std::string_view component, LogLevel level, Text text) const {
-    if (context.probes.log.heard()) {
+    if (context.probes.log.has_listeners()) {
       context.probes.log({hal.now(), component, level, text()});
     }
   }
 };
 
 /// For as long as it lives, the run is in this stage.
-class InStage {
+class ScopedStage {
 public:
-  InStage(Machine machine, Stage stage) : machine_(machine), stage_(stage) { report(true); }
-  InStage(const InStage&) = delete;
-  InStage& operator=(const InStage&) = delete;
-  ~InStage() { report(false); }
+  ScopedStage(Machine machine, Stage stage) : machine_(machine), stage_(stage) { report(true); }
+  ScopedStage(const ScopedStage&) = delete;
+  ScopedStage& operator=(const ScopedStage&) = delete;
+  ~ScopedStage() { report(false); }
 
 private:
   void report(bool begins) const {
@@ -35,20 +35,22 @@ private:
   Machine machine_;
   Stage stage_;
 };
+using InStage = ScopedStage; // its name in 0.1
 
 /// For as long as it lives, the calling thread's time counts as `activity` in the breakdown.
-class Doing {
+class ScopedActivity {
 public:
-  Doing(Machine machine, Activity activity) : machine_(machine), activity_(activity) {
+  ScopedActivity(Machine machine, Activity activity) : machine_(machine), activity_(activity) {
     machine_.context.breakdown.begin(activity_, machine_.hal.now());
   }
-  Doing(const Doing&) = delete;
-  Doing& operator=(const Doing&) = delete;
-  ~Doing() { machine_.context.breakdown.end(activity_, machine_.hal.now()); }
+  ScopedActivity(const ScopedActivity&) = delete;
+  ScopedActivity& operator=(const ScopedActivity&) = delete;
+  ~ScopedActivity() { machine_.context.breakdown.end(activity_, machine_.hal.now()); }
 
 private:
   Machine machine_;
   Activity activity_;
 };
+using Doing = ScopedActivity; // its name in 0.1
 
 } // namespace laegis

@@ -7,7 +7,7 @@ class PackedAllocator : public Allocator {
 public:
   explicit PackedAllocator(const Config& /*config*/) {}
 
-  Layout lay_out(Bytes element, const Use& /*use*/) const override { return {element}; }
+  Layout lay_out(Bytes element, const ArrayUsage& /*use*/) const override { return {element}; }
 };
 
 const Registered packed_allocator_registered = allocator_seam.add<PackedAllocator>(

@@ -21,7 +21,7 @@ public:
       : selective_(config[selective]), inputs_(config[encrypt] != "output"),
         outputs_(config[encrypt] != "input") {}
 
-  Layout lay_out(Bytes element, const Use& use) const override {
+  Layout lay_out(Bytes element, const ArrayUsage& use) const override {
     const bool written = use.flow != Flow::input;
     const bool confidential = (inputs_ && use.flow != Flow::output) || (outputs_ && written);
     const bool padded =

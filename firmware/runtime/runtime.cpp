@@ -89,24 +89,24 @@ Streams& Runtime::streams() {
   return *streams;
 }
 
-VirtAddr Runtime::allocate_bytes(Bytes size, Residence residence) {
-  const InStage calling{machine_, Stage::other_call};
-  const Doing doing{machine_, Activity::allocation};
+VirtAddr Runtime::allocate_bytes(Bytes size, MemoryKind memory_kind) {
+  const ScopedStage calling{machine_, Stage::other_call};
+  const ScopedActivity activity{machine_, Activity::allocation};
   size = std::max(size, 1_B);
-  machine_.hal.work(residence == Residence::pageable ? Time{} : allocation_time_);
-  if (residence == Residence::pinned) {
+  machine_.hal.work(memory_kind == MemoryKind::pageable ? Time{} : allocation_time_);
+  if (memory_kind == MemoryKind::pinned) {
     work(times(machine_.context.config[page_pinning], divide_up(size, page_size)));
   }
   allocated_ += size;
   ++machine_.context.progress;
-  if (residence != Residence::managed) {
-    return streams().allocate(size, residence);
+  if (memory_kind != MemoryKind::managed) {
+    return streams().allocate(size, memory_kind);
   }
   return managed_.insert_or_assign(driver_.allocate(size), size).first->first;
 }
 
 VirtAddr Runtime::allocate_managed(Count size, const Layout& layout) {
-  const VirtAddr base = allocate_bytes(layout.stride * size, Residence::managed);
+  const VirtAddr base = allocate_bytes(layout.stride * size, MemoryKind::managed);
   if (!layout.confidential) {
     driver_.advise(base, managed_.at(base), Advice::not_confidential);
   }
@@ -123,15 +123,15 @@ void Runtime::preload() {
 
 void Runtime::populate_on_gpu(VirtAddr base, Bytes size) {
   synchronize();
-  const Doing doing{machine_, Activity::allocation};
+  const ScopedActivity activity{machine_, Activity::allocation};
   driver_.prefetch(base, size, Processor::gpu);
   driver_.synchronize();
 }
 
 void Runtime::free_bytes(VirtAddr base) {
-  const InStage calling{machine_, Stage::other_call};
+  const ScopedStage calling{machine_, Stage::other_call};
   synchronize();
-  const Doing doing{machine_, Activity::allocation};
+  const ScopedActivity activity{machine_, Activity::allocation};
   machine_.hal.work(allocation_time_);
   driver_.free(base);
   managed_.erase(base);
@@ -140,7 +140,7 @@ void Runtime::free_bytes(VirtAddr base) {
 
 template <class Span, class Attempt>
 void Runtime::access(VirtAddr address, Span bytes, AccessType type, Attempt attempt) {
-  const Doing doing{machine_, Activity::host};
+  const ScopedActivity activity{machine_, Activity::host};
   while (!bytes.empty()) {
     const Bytes size = within_page(address, size_of(bytes));
     for (Count faults = 0; !attempt(address, bytes.first(size.value)); ++faults) {
@@ -150,7 +150,7 @@ void Runtime::access(VirtAddr address, Span bytes, AccessType type, Attempt atte
              "the application waits for a page that the driver's fault handler never maps",
              address.value});
       }
-      const Doing faulting{machine_, Activity::fault_pending};
+      const ScopedActivity faulting{machine_, Activity::fault_pending};
       driver_.cpu_fault(address, type);
     }
     ++machine_.context.progress;
@@ -217,7 +217,7 @@ void Runtime::launch(Kernel kernel, Stream stream) {
   begin_gpu_work();
   const Time start = hal.now();
   {
-    const InStage calling{machine_, Stage::launch_call};
+    const ScopedStage calling{machine_, Stage::launch_call};
     load_module_of(kernel);
     work_in_steps(machine_, launch_time_ + std::exchange(extra_, {}));
     const Count handle = machine_.context.kernels.add(std::move(kernel));
@@ -248,9 +248,9 @@ void Runtime::copy_bytes(Extent to, Extent from, Stream stream, bool blocking) {
   begin_gpu_work();
   const Time start = hal.now();
   {
-    const InStage calling{machine_, Stage::other_call};
-    const Doing doing{machine_, Activity::host};
-    std::optional<InStage> copying;
+    const ScopedStage calling{machine_, Stage::other_call};
+    const ScopedActivity activity{machine_, Activity::host};
+    std::optional<ScopedStage> copying;
     if (blocking) {
       path.wait(stream);
       copying.emplace(machine_, Stage::copy);
@@ -273,18 +273,18 @@ void Runtime::copy_bytes(Extent to, Extent from, Stream stream, bool blocking) {
 }
 
 Event Runtime::record(Stream stream) {
-  const InStage calling{machine_, Stage::other_call};
+  const ScopedStage calling{machine_, Stage::other_call};
   return streams().record(stream);
 }
 
-void Runtime::follow(Stream stream, Event event) {
-  const InStage calling{machine_, Stage::other_call};
+void Runtime::stream_wait_event(Stream stream, Event event) {
+  const ScopedStage calling{machine_, Stage::other_call};
   streams().follow(stream, event);
 }
 
 void Runtime::synchronize() {
   if (gpu_work_in_flight_) {
-    const InStage calling{machine_, Stage::other_call};
+    const ScopedStage calling{machine_, Stage::other_call};
     driver_.synchronize();
     gpu_work_in_flight_.reset();
     machine_.hal.synchronize();
@@ -295,13 +295,13 @@ void Runtime::synchronize() {
 }
 
 void Runtime::synchronize(Stream stream) {
-  const InStage calling{machine_, Stage::other_call};
+  const ScopedStage calling{machine_, Stage::other_call};
   streams().wait(stream);
   end_gpu_work_if_idle();
 }
 
 void Runtime::synchronize(Event event) {
-  const InStage calling{machine_, Stage::other_call};
+  const ScopedStage calling{machine_, Stage::other_call};
   streams().wait(event);
   end_gpu_work_if_idle();
 }
@@ -328,7 +328,7 @@ void Runtime::measure_on_host(const std::function<void()>& body) {
 }
 
 void Runtime::work(Time duration) {
-  const Doing doing{machine_, Activity::host};
+  const ScopedActivity activity{machine_, Activity::host};
   work_in_steps(machine_, duration);
 }
 

@@ -15,26 +15,26 @@ public:
 
   /// The host cannot touch device memory, nor a kernel pinned or pageable memory.
   template <class T>
-  Array<T> allocate(Residence residence, Count size, Role role = Role::payload) {
-    return {allocate_bytes(Bytes{sizeof(T)} * size, residence), size,
+  Array<T> allocate(MemoryKind memory_kind, Count size, Role role = Role::payload) {
+    return {allocate_bytes(Bytes{sizeof(T)} * size, memory_kind), size,
             real_data_ || role == Role::steering};
   }
   /// Managed memory.
   template <class T>
-  Array<T> allocate(Count size, Use use = {}) {
+  Array<T> allocate(Count size, ArrayUsage use = {}) {
     const Layout layout = allocator_->lay_out(Bytes{sizeof(T)}, use);
     return {allocate_managed(size, layout), size, real_data_ || use.role == Role::steering,
             layout.stride};
   }
   template <class T>
   Array<T> allocate(Count size, Role role) {
-    return allocate<T>(size, Use{.role = role});
+    return allocate<T>(size, ArrayUsage{.role = role});
   }
 
   /// Managed scratch for kernels, which starts out on the GPU and so never faults while there is
   /// room.
   template <class T>
-  Array<T> allocate_on_gpu(Count size, Use use = {Flow::output}) {
+  Array<T> allocate_on_gpu(Count size, ArrayUsage use = {Flow::output}) {
     const Array<T> array = allocate<T>(size, use);
     populate_on_gpu(array.base, array.bytes());
     return array;
@@ -108,7 +108,8 @@ public:
   Stream create_stream() { return {++streams_created_}; }
   Event record(Stream stream = {});
   /// Holds up the stream's later work until the event.
-  void follow(Stream stream, Event event);
+  void stream_wait_event(Stream stream, Event event);
+  void follow(Stream stream, Event event) { stream_wait_event(stream, event); } // its name in 0.1
   /// Each of these extends the measured region, once nothing else is in flight.
   void synchronize();
   void synchronize(Stream stream);
@@ -153,7 +154,7 @@ private:
   void end_gpu_work_if_idle();
   void load_module_of(const Kernel& kernel);
   void copy_bytes(Extent to, Extent from, Stream stream, bool blocking);
-  VirtAddr allocate_bytes(Bytes size, Residence residence);
+  VirtAddr allocate_bytes(Bytes size, MemoryKind memory_kind);
   VirtAddr allocate_managed(Count size, const Layout& layout);
   void preload();
   void populate_on_gpu(VirtAddr base, Bytes size);
@@ -177,8 +178,8 @@ private:
   Count& copies_;
   Count& bytes_copied_;
   Time& in_copy_;
-  std::optional<Doing> gpu_work_in_flight_;
-  std::optional<InStage> unmeasured_;
+  std::optional<ScopedActivity> gpu_work_in_flight_;
+  std::optional<ScopedStage> unmeasured_;
   std::set<std::string> loaded_kernels_;
   std::map<VirtAddr, Bytes> managed_;
   Count streams_created_ = 0;

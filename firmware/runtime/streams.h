@@ -5,7 +5,8 @@
 namespace laegis {
 
 /// Where an allocation lives. Only managed memory moves; the application copies the rest.
-enum class Residence : std::uint8_t { managed, device, pinned, pageable };
+enum class MemoryKind : std::uint8_t { managed, device, pinned, pageable };
+using Residence = MemoryKind; // its name in 0.1
 
 /// A queue of launches and copies, which run in order. Streams do not wait for one another.
 struct Stream {
@@ -24,7 +25,7 @@ public:
   virtual ~Streams() = default;
 
   /// Memory that reads as zeros and never moves. `Driver::free` releases it.
-  virtual VirtAddr allocate(Bytes size, Residence residence) = 0;
+  virtual VirtAddr allocate(Bytes size, MemoryKind memory_kind) = 0;
 
   /// Queues a copy between host and device memory. It may also wait for it, as CUDA's may.
   virtual void copy(VirtAddr to, VirtAddr from, Bytes size, Stream stream) = 0;

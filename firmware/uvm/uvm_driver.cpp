@@ -56,7 +56,7 @@ public:
   void free(VirtAddr base) override {
     lock_.lock();
     const std::vector<VaBlock*> blocks = space_.blocks_of(base);
-    if (blocks.front()->residence != Residence::managed) {
+    if (blocks.front()->residence != MemoryKind::managed) {
       streams_->release(blocks);
     }
     migrator_.remove(blocks);
@@ -72,7 +72,7 @@ public:
     if (block == nullptr) {
       device_error("driver", "the application touched memory that is not allocated", address.value);
     }
-    if (block->residence == Residence::managed) {
+    if (block->residence == MemoryKind::managed) {
       const PageMask page = PageMask::single(page_in_block(address));
       const auto [pages, exclusive] = place_faults(*prefetcher_, *block, Processor::cpu, page,
                                                    access == AccessType::read ? PageMask{} : page);
@@ -99,7 +99,7 @@ public:
   }
 
   void prefetch(VirtAddr first, Bytes size, Processor destination) override {
-    const InStage calling{machine_, Stage::other_call};
+    const ScopedStage calling{machine_, Stage::other_call};
     lock_.lock();
     for (const auto& [block, pages] : managed_pages_in(first, size)) {
       const PageMask arriving = pages - block->resident_on(destination);
@@ -107,7 +107,7 @@ public:
         continue;
       }
       {
-        const Doing doing{machine_, Activity::driver_work};
+        const ScopedActivity activity{machine_, Activity::driver_work};
         machine_.hal.work(times(page_preparation_, arriving.count()));
       }
       if (destination == Processor::gpu) {
@@ -117,7 +117,7 @@ public:
       }
     }
     Push barrier = streams_ ? streams_->next_push(Stream{}) : Push{channels_.compute_channel()};
-    channels_.follow_copies(barrier);
+    channels_.order_after_copies(barrier);
     lock_.unlock(); // a full ring waits for a kernel, whose faults need the lock
     streams_ ? streams_->queue(Stream{}, std::move(barrier)) : channels_.submit(std::move(barrier));
   }
@@ -151,7 +151,7 @@ public:
 private:
   std::vector<std::pair<VaBlock*, PageMask>> managed_pages_in(VirtAddr first, Bytes size) {
     auto found = space_.pages_in(first, size);
-    if (!found.empty() && found.front().first->residence != Residence::managed) {
+    if (!found.empty() && found.front().first->residence != MemoryKind::managed) {
       device_error("driver", "a hint covers memory that is not managed", first.value);
     }
     return found;

@@ -34,7 +34,7 @@ Info info_of(const Command& command) {
   return std::visit([]<class Fields>(const Fields&) { return Fields::info; }, command);
 }
 
-std::vector<Command> catalogue() {
+std::vector<Command> all_commands() {
   return []<class... Fields>(const std::variant<Fields...>&) {
     return std::vector<Command>{Fields{}...};
   }(Command{});
@@ -49,7 +49,7 @@ void encode(const Command& command, std::vector<std::byte>& push) {
 }
 
 std::vector<Command> decode(ByteView push) {
-  static const std::vector<Command> blanks = catalogue();
+  static const std::vector<Command> blanks = all_commands();
   std::vector<Command> commands;
   while (!push.empty()) {
     std::uint64_t opcode = 0;

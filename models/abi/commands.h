@@ -140,7 +140,8 @@ using Command = std::variant<CopyToGpu, CopyToHost, Decrypt, Encrypt, Zero, Writ
 
 Info info_of(const Command& command);
 /// One command of each kind, in the order of their opcodes.
-std::vector<Command> catalogue();
+std::vector<Command> all_commands();
+inline std::vector<Command> catalogue() { return all_commands(); } // its name in 0.1
 
 void encode(const Command& command, std::vector<std::byte>& push);
 /// Throws a RunError for an unknown opcode or a push that ends inside a command.

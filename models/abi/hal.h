@@ -14,11 +14,13 @@ namespace laegis {
 enum class Sharing : std::uint8_t { td_private, shared };
 
 /// A thread that sleeps pays a thread switch when it wakes; one that spins does not.
-enum class Waiting : std::uint8_t { sleep, spin };
+enum class WaitMode : std::uint8_t { sleep, spin };
+using Waiting = WaitMode; // its name in 0.1
 
 /// How often a run of messages pays the cipher's per-call cost, or that it pays nothing at all.
 /// A library in user space takes a run in one call, and is faster than the kernel's.
-enum class Billing : std::uint8_t { per_message, per_run, user_space, free };
+enum class CipherCostMode : std::uint8_t { per_message, per_run, user_space, free };
+using Billing = CipherCostMode; // its name in 0.1
 
 /// Threads wait on one of these; only its identity matters.
 struct WaitQueue {};
@@ -37,7 +39,7 @@ struct PageMessages {
   KeyId key;
   unsigned channel;
   std::optional<BlockId> bank_id;
-  Billing billing;
+  CipherCostMode billing;
   std::span<PageMessage> pages;
 };
 
@@ -47,7 +49,7 @@ struct ControlMessage {
   Nonce nonce;
   ByteView aad;
   ByteSpan bytes;
-  Billing billing;
+  CipherCostMode billing;
   Tag tag{}; // set by sealing, checked by opening
 };
 
@@ -74,14 +76,14 @@ public:
 
   virtual void spawn(std::string name, std::function<void()> body) = 0;
   /// Returns, synchronised, with `ready` true. A stalled run reports `what`.
-  virtual void wait_until(const WaitQueue& queue, Waiting waiting, std::string_view what,
+  virtual void wait_until(const WaitQueue& queue, WaitMode wait_mode, std::string_view what,
                           const std::function<bool()>& ready) = 0;
   virtual void wake(const WaitQueue& queue) = 0;
 
   /// How many interrupts have arrived on a vector. Synchronises.
   virtual Count interrupts(unsigned vector) = 0;
   /// Waits until there are more than `seen`.
-  virtual void wait_for_interrupt(unsigned vector, Count seen, Waiting waiting,
+  virtual void wait_for_interrupt(unsigned vector, Count seen, WaitMode wait_mode,
                                   std::string_view what) = 0;
 
   virtual std::uint64_t read(const Register& reg) = 0;

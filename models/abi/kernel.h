@@ -14,7 +14,8 @@
 namespace laegis {
 
 /// What an atomic does to one element of memory.
-using Combine = void (*)(std::byte* element, const std::byte* operand);
+using AtomicOp = void (*)(std::byte* element, const std::byte* operand);
+using Combine = AtomicOp; // its name in 0.1
 
 /// One request of a thread block: `rows` pieces of memory, packed one after another in `buffer`.
 struct Access {
@@ -25,7 +26,7 @@ struct Access {
   Bytes pitch;
   const std::uint32_t* indices; // if set, row i is at base + indices[i] * pitch
   std::byte* buffer;            // null if the data is elided
-  Combine combine = nullptr;
+  AtomicOp combine = nullptr;
   bool padded = false; // each row is one element, and nothing else shares its 16-byte blocks
 
   VirtAddr row(Count i) const { return base + pitch * (indices != nullptr ? indices[i] : i); }

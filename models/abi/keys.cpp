@@ -20,7 +20,7 @@ Nonce counter_nonce(const Nonce& mask, unsigned channel, Count count) {
 }
 
 SessionKey& Keyring::operator[](KeyId id) {
-  std::unique_ptr<SessionKey>& slot = keys_[id.lineage()];
+  std::unique_ptr<SessionKey>& slot = keys_[id.id_without_generation()];
   if (!slot || slot->id != id) {
     slot = std::make_unique<SessionKey>(secret_, id);
   }

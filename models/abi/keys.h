@@ -28,10 +28,11 @@ struct KeyId {
   Count generation = 0;
 
   /// A number that all the generations of this key share, and no other key has.
-  constexpr std::uint64_t lineage() const {
+  constexpr std::uint64_t id_without_generation() const {
     return std::uint64_t{channel} << 16 | static_cast<unsigned>(purpose) << 8 |
            static_cast<unsigned>(direction);
   }
+  constexpr std::uint64_t lineage() const { return id_without_generation(); } // its name in 0.1
 
   friend auto operator<=>(const KeyId&, const KeyId&) = default;
 };
@@ -76,7 +77,7 @@ public:
 
 private:
   Key secret_;
-  FlatMap<std::unique_ptr<SessionKey>> keys_; // by lineage
+  FlatMap<std::unique_ptr<SessionKey>> keys_; // by key
 };
 
 } // namespace laegis

@@ -15,30 +15,30 @@ public:
     Time rcd;
     Time ras;
   };
-  struct Opening {
+  struct RowAccess {
     Time from; // when a column command may go to the row
     bool row_missed;
   };
 
-  Opening open(Count row, Time at, const Timing& timing);
+  RowAccess open(Count row, Time at, const Timing& timing);
   /// The row that `open` gave last cannot close before then.
   void hold_until(Time time);
 
 private:
   /// A time in which the bank is bound to one row.
-  struct Visit {
+  struct RowInterval {
     Count row;
     Time start;
     Time open_from;
     Time end;
   };
 
-  void forget_the_past();
+  void prune_expired();
 
-  static constexpr std::size_t few = 16;
-  std::vector<Visit> visits_; // in order, and apart
-  std::size_t given_ = 0;
-  std::size_t forget_at_ = few;
+  static constexpr std::size_t min_prune_size = 16;
+  std::vector<RowInterval> intervals_; // in order, and apart
+  std::size_t last_opened_ = 0;
+  std::size_t prune_at_ = min_prune_size;
 };
 
 } // namespace laegis::cxl

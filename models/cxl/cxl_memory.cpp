@@ -9,7 +9,7 @@
 namespace laegis::cxl {
 namespace {
 
-class CxlMemory : public Memory, public TrailingChecks, public Tappable {
+class CxlMemory : public Memory, public DeferredChecks, public Tappable {
 public:
   CxlMemory(const sc_core::sc_module_name& name, Context& context)
       : Memory(name, context),
@@ -51,7 +51,7 @@ private:
 
   Time read(const Transaction& transaction, HostAddr address, Time at) {
     const Bytes size = transaction.size();
-    const Passage asked = down_.send(address, size, {}, {at, at}).time;
+    const BurstTimes asked = down_.send(address, size, {}, {at, at}).time;
     cells_.serve(transaction);
     const ByteSpan buffer = transaction.data();
     const auto [arrived, data] =
@@ -84,8 +84,8 @@ private:
   Target port_;
   SparseMemory cells_;
   Ddr ddr_;
-  OneWay down_;
-  OneWay up_;
+  LinkDirection down_;
+  LinkDirection up_;
 };
 
 const Registered cxl_memory_registered = host_memory_seam.add<CxlMemory>(

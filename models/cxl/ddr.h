@@ -12,7 +12,7 @@ class Ddr {
 public:
   explicit Ddr(Context& context);
 
-  Passage access(const Lines& lines, bool write, Passage arrival);
+  BurstTimes access(const Lines& lines, bool write, BurstTimes arrival);
 
 private:
   static constexpr Bytes row_size = 8_KiB;
@@ -23,7 +23,7 @@ private:
     std::array<Bank, banks_per_channel> banks{};
   };
 
-  Passage access_row(Count row, Count lines, bool write, Passage arrival);
+  BurstTimes access_row(Count row, Count lines, bool write, BurstTimes arrival);
 
   Rate rate_;
   Time cl_;

@@ -36,10 +36,10 @@ void walk(Message& message, Piece piece, Boundary boundary) {
 
 } // namespace
 
-Ide::End::End(const KeyMaterial& material, GcmStream::Role role)
+Ide::Endpoint::Endpoint(const KeyMaterial& material, GcmStream::Role role)
     : mask_(material.mask), gcm_(material.key, role, counter_nonce(mask_, 0, epoch_)) {}
 
-decltype(Mac::tag) Ide::End::close_epoch() {
+decltype(Mac::tag) Ide::Endpoint::close_epoch() {
   const Tag whole = gcm_.finish(counter_nonce(mask_, 0, ++epoch_));
   decltype(Mac::tag) tag;
   std::copy_n(whole.begin(), tag.size(), tag.begin());
@@ -94,7 +94,7 @@ Count Ide::frame(Message& message) {
   return message.macs.size() + (truncates ? slots_per_flit - 1 : 0);
 }
 
-Passage Ide::release(const Message& message, Passage arrival) const {
+BurstTimes Ide::release(const Message& message, BurstTimes arrival) const {
   if (mode_ == Mode::containment) { // the first line waits for the first MAC
     arrival.first += times(arrival.last - arrival.first, message.macs.front().after) /
                      static_cast<Time::rep>(message.slots);

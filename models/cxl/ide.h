@@ -20,7 +20,7 @@ public:
   /// that those take.
   Count frame(Message& message);
   /// When the receiver may use a message that would have arrived so without IDE.
-  Passage release(const Message& message, Passage arrival) const;
+  BurstTimes release(const Message& message, BurstTimes arrival) const;
 
   void seal(Message& message);
   /// In containment mode, a MAC that fails ends the run here.
@@ -34,9 +34,9 @@ private:
   enum class Mode : std::uint8_t { off, skid, containment };
 
   /// Each end counts its own epochs, so no nonce is sent and a replay cannot verify.
-  class End {
+  class Endpoint {
   public:
-    End(const KeyMaterial& material, GcmStream::Role role);
+    Endpoint(const KeyMaterial& material, GcmStream::Role role);
 
     void process(ByteSpan slots) { gcm_.process(slots); }
     decltype(Mac::tag) close_epoch();
@@ -57,8 +57,8 @@ private:
   Time latency_{};
   Count& macs_;
   Count filled_ = 0; // slots of the open epoch
-  std::optional<End> sender_;
-  std::optional<End> receiver_;
+  std::optional<Endpoint> sender_;
+  std::optional<Endpoint> receiver_;
   std::optional<Failure> failure_;
 };
 

@@ -26,13 +26,13 @@ std::string counter_name(Direction direction, std::string_view what) {
 
 } // namespace
 
-OneWay::OneWay(Context& context, Direction direction)
+LinkDirection::LinkDirection(Context& context, Direction direction)
     : rate_(context.config[bandwidth]), flight_(context.config[round_trip] / 2),
       slots_(context.stats.counter(counter_name(direction, "slots"))),
       wire_(context.stats.timer(counter_name(direction, "busy_ns"))), ide_(context, direction),
       message_{direction} {}
 
-OneWay::Arrival OneWay::send(HostAddr address, Bytes size, ByteView data, Passage ready) {
+LinkDirection::Arrival LinkDirection::send(HostAddr address, Bytes size, ByteView data, BurstTimes ready) {
   const Lines lines{address, size};
   message_.lines = lines.count;
   message_.has_data = !data.empty();
@@ -42,12 +42,12 @@ OneWay::Arrival OneWay::send(HostAddr address, Bytes size, ByteView data, Passag
   slots_ += slots;
 
   const Time duration = Bytes{flit_size.value / slots_per_flit} * slots / rate_;
-  const Passage sent = leaving(ready, lines.count, duration, wire_.book(ready.first, duration));
+  const BurstTimes sent = exit_times(ready, lines.count, duration, wire_.book(ready.first, duration));
   return {ide_.release(message_, {sent.first + flight_, sent.last + flight_}),
           ide_.enciphers() || tap_ ? carry(lines, address - lines.first, data) : data};
 }
 
-ByteView OneWay::carry(const Lines& lines, Bytes offset, ByteView data) {
+ByteView LinkDirection::carry(const Lines& lines, Bytes offset, ByteView data) {
   std::vector<std::byte>& bytes = message_.bytes;
   const Bytes size = slot_size * message_.slots;
   bytes.assign(size.value, std::byte{});

@@ -6,17 +6,17 @@
 namespace laegis::cxl {
 
 /// One contended direction of the link.
-class OneWay {
+class LinkDirection {
 public:
   struct Arrival {
-    Passage time;
+    BurstTimes time;
     ByteView data; // valid until the next message
   };
 
-  OneWay(Context& context, Direction direction);
+  LinkDirection(Context& context, Direction direction);
 
   /// Sends a header for each line of the access, and its data if there is any.
-  Arrival send(HostAddr address, Bytes size, ByteView data, Passage ready);
+  Arrival send(HostAddr address, Bytes size, ByteView data, BurstTimes ready);
 
   Ide& ide() { return ide_; }
   void tap(const Tap& tap) { tap_ = tap; }

@@ -21,13 +21,13 @@ struct Lines {
 
 /// When the first and the last line of an access pass a point. Its lines follow one another
 /// through the link and the DRAM, so a page needs only one booking of each.
-struct Passage {
+struct BurstTimes {
   Time first;
   Time last;
 };
 
 /// How `lines` leave a resource that has given them `duration`, up to `end`.
-inline Passage leaving(Passage entering, Count lines, Time duration, Time end) {
+inline BurstTimes exit_times(BurstTimes entering, Count lines, Time duration, Time end) {
   const Time each = duration / static_cast<Time::rep>(lines);
   return {end - duration + each, std::max(end, entering.last + each)};
 }

@@ -9,11 +9,12 @@
 namespace laegis {
 
 /// A command from the front end. The call returns when the unit can take the next one.
-struct Order {
+struct CommandRequest {
   const cmd::Command& command;
   unsigned channel;
   Time finished{}; // set by a unit that works on past the call
 };
+using Order = CommandRequest; // its name in 0.1
 
 /// From an SM to the GMMU. Without an answer the access must stall until a replay.
 struct Translation {

@@ -34,7 +34,7 @@ Time Wire::send(Bytes payload, Time at) {
   const Time duration = (payload + overhead_ * packets) / rate_;
   const Time sent = calendar_.book(at, duration);
   bytes_ += payload.value;
-  if (sending_.heard()) {
+  if (sending_.has_listeners()) {
     sending_({name_, "", at, sent}); // what it does not send in that time, others do
   }
   // Arbitration lets a lone packet in between those of a bulk transfer. A page is bulk itself.

@@ -12,9 +12,9 @@ namespace laegis {
 namespace {
 
 /// What stands in for the cipher, under one key, nonce and AAD.
-class StandIn {
+class TimingModeCipher {
 public:
-  StandIn(const SessionKey& key, const Envelope& envelope)
+  TimingModeCipher(const SessionKey& key, const Envelope& envelope)
       : elided_(envelope.content == Content::elided) {
     const ByteView nonce = envelope.nonce;
     mask_ = checksum(checksum(word_of(key.material.key), nonce), envelope.aad);
@@ -81,7 +81,7 @@ Tag AesUnit::seal(SessionKey& key, const Envelope& envelope, ByteView plaintext,
   if (real_ && envelope.content != Content::elided) {
     tag = key.gcm.encrypt(envelope.nonce, envelope.aad, plaintext, ciphertext);
   } else {
-    const StandIn cipher{key, envelope};
+    const TimingModeCipher cipher{key, envelope};
     cipher.apply_mask(plaintext, ciphertext);
     tag = cipher.tag(ciphertext.first(plaintext.size()));
   }
@@ -96,7 +96,7 @@ bool AesUnit::verifies(SessionKey& key, const Envelope& envelope, ByteView ciphe
   if (real_ && envelope.content != Content::elided) {
     tag = key.gcm.decrypt(envelope.nonce, envelope.aad, ciphertext, plaintext);
   } else {
-    const StandIn cipher{key, envelope};
+    const TimingModeCipher cipher{key, envelope};
     tag = cipher.tag(ciphertext);
     cipher.apply_mask(ciphertext, plaintext);
   }

@@ -16,9 +16,9 @@ struct Outcome {
 };
 
 /// Something to do once, outside any thread, when all that comes before `time` has happened.
-struct Alarm {
+struct TimedCallback {
   Time time;
-  std::function<void()> ring;
+  std::function<void()> call;
 };
 
 } // namespace laegis

@@ -20,7 +20,8 @@ public:
     listeners_.push_back(std::move(listener));
   }
   /// Whether an event that is costly to make is worth making.
-  bool heard() const { return !listeners_.empty(); }
+  bool has_listeners() const { return !listeners_.empty(); }
+  bool heard() const { return has_listeners(); } // its name in 0.1
   void operator()(const Event& event) const {
     for (const auto& listener : listeners_) {
       listener(event);
@@ -59,7 +60,7 @@ struct Envelope {
   std::optional<VirtAddr> address{};
   std::optional<BlockId> bank_id{}; // if set, it replaces the tag's last 19 bits
   Content content = Content::bytes;
-  bool withheld = false; // the engine vouches that a Release follows if the message gets out
+  bool withheld = false; // the engine vouches that a CiphertextRelease follows if the message gets out
 };
 
 /// A message as a cipher engine made it or received it.
@@ -89,10 +90,11 @@ struct Exposure {
 };
 
 /// An encryption of HBM has let a kernel's access pass as it is.
-struct ClearInHbm {
+struct PlaintextInHbm {
   Time time;
   GpuAddr address;
 };
+using ClearInHbm = PlaintextInHbm; // its name in 0.1
 
 /// Firmware reads or writes a register of the GPU.
 struct RegisterAccess {
@@ -151,10 +153,11 @@ struct WithheldSeal {
 };
 
 /// Such a message has left private memory, or gone where it cannot be followed.
-struct Release {
+struct CiphertextRelease {
   Time time;
   const WithheldSeal& seal;
 };
+using Release = CiphertextRelease; // its name in 0.1
 
 /// A memory's counter-mode engine has enciphered consecutive units, each with a pad of its own.
 struct PadUse {
@@ -178,9 +181,9 @@ struct Probes {
   Probe<QueueDepth> depth;
   Probe<LogLine> log;
   Probe<StageEdge> stage;
-  Probe<Release> release;
+  Probe<CiphertextRelease> release;
   Probe<PadUse> pad;
-  Probe<ClearInHbm> clear_in_hbm;
+  Probe<PlaintextInHbm> clear_in_hbm;
 };
 
 } // namespace laegis

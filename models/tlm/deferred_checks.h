@@ -5,9 +5,9 @@
 namespace laegis {
 
 /// A memory that releases data before it has checked it.
-class TrailingChecks {
+class DeferredChecks {
 public:
-  virtual ~TrailingChecks() = default;
+  virtual ~DeferredChecks() = default;
 
   /// Makes the checks that are still due when the run ends, and returns the first that fails.
   virtual std::optional<Failure> finish_checks() = 0;

@@ -4,7 +4,7 @@
 
 namespace laegis {
 
-Time DirectPort::transfer(std::span<const Extent> extents, AccessType type, Combine combine,
+Time DirectPort::transfer(std::span<const Extent> extents, AccessType type, AtomicOp combine,
                           Time at) {
   if (!acquire(extents)) {
     Time done = at;
@@ -52,7 +52,7 @@ bool DirectPort::acquire(std::span<const Extent> extents) {
   return std::ranges::all_of(extents, [this](const Extent& extent) { return covers(extent); });
 }
 
-Time DirectPort::transport(const Extent& extent, AccessType type, Combine combine, Time at) {
+Time DirectPort::transport(const Extent& extent, AccessType type, AtomicOp combine, Time at) {
   scratch_.resize(extent.size.value);
   const bool elided = extent.data == nullptr;
   if (type != AccessType::write) {

@@ -7,7 +7,7 @@ namespace laegis {
 
 /// Does one extent's part of an access, on the bytes at `memory`.
 inline void apply_access(std::byte* memory, const Extent& extent, AccessType type,
-                         Combine combine) {
+                         AtomicOp combine) {
   switch (type) {
   case AccessType::read: std::memcpy(extent.data, memory, extent.size.value); break;
   case AccessType::write: std::memcpy(memory, extent.data, extent.size.value); break;
@@ -21,13 +21,13 @@ public:
   using Initiator::Initiator;
 
   /// Each extent lies within one 2 MiB frame. Returns when the last is done.
-  Time transfer(std::span<const Extent> extents, AccessType type, Combine combine, Time at);
+  Time transfer(std::span<const Extent> extents, AccessType type, AtomicOp combine, Time at);
 
 private:
   void invalidate_direct_mem_ptr(sc_dt::uint64 first, sc_dt::uint64 last) override;
   bool covers(const Extent& extent) const;
   bool acquire(std::span<const Extent> extents);
-  Time transport(const Extent& extent, AccessType type, Combine combine, Time at);
+  Time transport(const Extent& extent, AccessType type, AtomicOp combine, Time at);
 
   tlm::tlm_dmi dmi_;
   DmiMeter* meter_ = nullptr;

@@ -7,7 +7,7 @@
 namespace laegis {
 
 Time Occupancy::fit(Time earliest, Time duration) {
-  set_last_aside();
+  archive_last();
 
   // A late request is seldom very late, so the search widens from the end.
   auto first = earlier_.end() - 1;
@@ -36,10 +36,10 @@ Time Occupancy::fit(Time earliest, Time duration) {
   return merged.end;
 }
 
-void Occupancy::forget_the_past() {
+void Occupancy::prune_expired() {
   earlier_.erase(earlier_.begin(),
                  std::ranges::lower_bound(earlier_, global_time(), {}, &Interval::end));
-  forget_at_ = std::max(few, 2 * earlier_.size());
+  prune_at_ = std::max(min_prune_size, 2 * earlier_.size());
 }
 
 } // namespace laegis

@@ -21,7 +21,7 @@ public:
       return fit(earliest, duration);
     }
     if (earliest > last_.end) {
-      set_last_aside();
+      archive_last();
       last_ = {earliest, earliest};
     }
     return last_.end += duration;
@@ -33,20 +33,20 @@ private:
     Time end;
   };
 
-  void set_last_aside() {
-    if (earlier_.size() >= forget_at_) {
-      forget_the_past();
+  void archive_last() {
+    if (earlier_.size() >= prune_at_) {
+      prune_expired();
     }
     earlier_.push_back(last_);
   }
   Time fit(Time earliest, Time duration);
-  void forget_the_past();
+  void prune_expired();
 
-  static constexpr std::size_t few = 32;
+  static constexpr std::size_t min_prune_size = 32;
   // In order, and apart. Nearly every request extends or follows the last.
   std::vector<Interval> earlier_;
   Interval last_{Time::min(), Time::min()};
-  std::size_t forget_at_ = few;
+  std::size_t prune_at_ = min_prune_size;
   Time* busy_;
 };
 

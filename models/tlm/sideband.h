@@ -12,7 +12,8 @@ struct WithheldSeal;
 enum class Requester : std::uint8_t { device, trust_domain, hypervisor };
 
 /// What a device's DMA is for. Only monitors and fault injection look at it.
-enum class Cargo : std::uint8_t { other, page, trailer, push_header, push, semaphore, fault };
+enum class DmaKind : std::uint8_t { other, page, trailer, push_header, push, semaphore, fault };
+using Cargo = DmaKind; // its name in 0.1
 
 /// A stretch of memory, and the initiator's bytes for it: null if they are elided.
 struct Extent {
@@ -35,7 +36,7 @@ public:
 struct Attributes {
   Requester requester = Requester::device; // set by the initiator, and by the link for DMA
   Content content = Content::bytes;        // set by whoever supplies the data
-  Cargo cargo = Cargo::other;              // set by the initiator
+  DmaKind cargo = DmaKind::other;              // set by the initiator
   bool secret = false;        // set with `content`: the bytes came from the application's plaintext
   bool idealised = false;     // set by the initiator: a memory should book no time for it
   bool link_sealed = false;   // set by a link that enciphered and authenticated it on the wire

@@ -81,9 +81,9 @@ struct Initiator::PooledPayload {
 };
 
 /// A payload from the pool, for the length of one call.
-class Initiator::Lease {
+class Initiator::PayloadLease {
 public:
-  Lease(Initiator& owner, tlm::tlm_command command, std::uint64_t address, ByteSpan data,
+  PayloadLease(Initiator& owner, tlm::tlm_command command, std::uint64_t address, ByteSpan data,
         const Attributes& attributes)
       : free_(owner.free_), held_(free_ != nullptr ? free_ : owner.grow_pool()) {
     free_ = held_->next_free;
@@ -96,7 +96,7 @@ public:
     payload.set_dmi_allowed(false);
     static_cast<Attributes&>(held_->sideband) = attributes;
   }
-  ~Lease() { held_->next_free = std::exchange(free_, held_); }
+  ~PayloadLease() { held_->next_free = std::exchange(free_, held_); }
 
   Transaction transaction(bool debug) const { return {held_->payload, held_->sideband, debug}; }
 
@@ -135,7 +135,7 @@ Content Initiator::read_untimed(std::uint64_t address, ByteSpan into) {
 }
 
 Content Initiator::send_untimed(tlm::tlm_command command, std::uint64_t address, ByteSpan data) {
-  const Lease lease{*this, command, address, data, {}};
+  const PayloadLease lease{*this, command, address, data, {}};
   const Transaction transaction = lease.transaction(true);
   forward(transaction, global_time());
   if (!transaction.payload.is_response_ok()) {
@@ -171,7 +171,7 @@ inline Time Initiator::transport(Payload& payload, Time at) {
 
 Time Initiator::access_for(const Transaction& cause, tlm::tlm_command command,
                            std::uint64_t address, ByteSpan data, Time at) {
-  const Lease lease{*this, command, address, data, cause.attributes};
+  const PayloadLease lease{*this, command, address, data, cause.attributes};
   const Transaction own = lease.transaction(cause.debug);
   const Time done = forward(own, at);
   if (!own.payload.is_response_ok()) {
@@ -191,7 +191,7 @@ bool Initiator::request_dmi(Payload& payload, tlm::tlm_dmi& dmi) {
 
 inline Initiator::Reply Initiator::send(tlm::tlm_command command, std::uint64_t address,
                                         ByteSpan data, Time at, const Attributes& attributes) {
-  const Lease lease{*this, command, address, data, attributes};
+  const PayloadLease lease{*this, command, address, data, attributes};
   const Transaction transaction = lease.transaction(false);
   const Time done = transport(transaction.payload, at);
   if (!transaction.payload.is_response_ok()) {

@@ -115,7 +115,7 @@ protected:
   void invalidate_direct_mem_ptr(sc_dt::uint64 /*first*/, sc_dt::uint64 /*last*/) override {}
 
 private:
-  class Lease;
+  class PayloadLease;
   struct PooledPayload;
 
   tlm::tlm_sync_enum nb_transport_bw(Payload& payload, tlm::tlm_phase& phase,

@@ -9,23 +9,23 @@ namespace laegis {
 Auditor::Auditor(Context& context) : unique_nonces_(context.config[promises::unique_nonces]) {
   Probes& probes = context.probes;
   probes.sealed.listen([this](const CipherEvent& message) { sealed(message); });
-  probes.release.listen([this](const Release& release) { released(release); });
+  probes.release.listen([this](const CiphertextRelease& release) { released(release); });
   probes.opened.listen([this](const CipherEvent& message) { opened(message); });
-  probes.command.listen([this](const CommandEvent& event) { history_.commanded(event); });
+  probes.command.listen([this](const CommandEvent& event) { history_.on_command(event); });
   if (context.config[promises::sealed_commands]) {
     probes.command.listen([this](const CommandEvent& event) { check_sealed(event); });
   }
   if (context.config[promises::confidentiality]) {
-    probes.exposure.listen([this](const Exposure& exposure) { exposed(exposure); });
+    probes.exposure.listen([this](const Exposure& exposure) { on_exposure(exposure); });
   }
   if (context.config[promises::link_integrity]) {
     probes.unauthenticated.listen([this](const Exposure& exposure) { unauthenticated(exposure); });
   }
   if (context.config[promises::hbm_confidentiality]) {
-    probes.clear_in_hbm.listen([this](const ClearInHbm& access) { clear_in_hbm(access); });
+    probes.clear_in_hbm.listen([this](const PlaintextInHbm& access) { clear_in_hbm(access); });
   }
   if (unique_nonces_) {
-    probes.pad.listen([this](const PadUse& use) { padded(use); });
+    probes.pad.listen([this](const PadUse& use) { on_pad_use(use); });
   }
 }
 
@@ -38,14 +38,14 @@ void Auditor::sealed(const CipherEvent& message) {
   }
   const NonceLedger::Verdict verdict = ledger_.spend(message.key, envelope.nonce);
   if (verdict != NonceLedger::Verdict::fresh) {
-    misused(verdict, message.key.id, envelope.nonce, message.time,
+    fail_nonce_reuse(verdict, message.key.id, envelope.nonce, message.time,
             {Status::audit_failure, std::string{message.engine}, "",
              envelope.address ? std::optional{envelope.address->value} : std::nullopt,
              envelope.channel});
   }
 }
 
-void Auditor::released(const Release& release) {
+void Auditor::released(const CiphertextRelease& release) {
   const WithheldSeal& seal = release.seal;
   history_.released(seal);
   if (!unique_nonces_) {
@@ -53,13 +53,13 @@ void Auditor::released(const Release& release) {
   }
   const NonceLedger::Verdict verdict = ledger_.spend(seal.key, seal.mask, seal.nonce);
   if (verdict != NonceLedger::Verdict::fresh) {
-    misused(verdict, seal.key, seal.nonce, release.time,
+    fail_nonce_reuse(verdict, seal.key, seal.nonce, release.time,
             {Status::audit_failure, "cpu.memory", "a withheld message left private memory, and ",
              seal.address.value, seal.channel});
   }
 }
 
-void Auditor::misused(NonceLedger::Verdict verdict, const KeyId& key, const Nonce& nonce, Time time,
+void Auditor::fail_nonce_reuse(NonceLedger::Verdict verdict, const KeyId& key, const Nonce& nonce, Time time,
                       Failure failure) {
   ++tally_.nonce_reuses;
   evidence_ = {time, {{nonce, key.generation}}, std::nullopt};
@@ -93,7 +93,7 @@ void Auditor::check_sealed(const CommandEvent& event) {
   }
 }
 
-void Auditor::padded(const PadUse& use) {
+void Auditor::on_pad_use(const PadUse& use) {
   if (const std::optional<PadLedger::Reuse> reuse = pads_.spend(use)) {
     ++tally_.nonce_reuses;
     evidence_.time = use.time;
@@ -115,7 +115,7 @@ void Auditor::unauthenticated(const Exposure& exposure) {
        exposure.address.value});
 }
 
-void Auditor::clear_in_hbm(const ClearInHbm& access) {
+void Auditor::clear_in_hbm(const PlaintextInHbm& access) {
   ++tally_.plaintext_leaks;
   evidence_.time = access.time;
   throw RunError({Status::audit_failure, "gpu.memory_encryption",
@@ -123,7 +123,7 @@ void Auditor::clear_in_hbm(const ClearInHbm& access) {
                   access.address.value});
 }
 
-void Auditor::exposed(const Exposure& exposure) {
+void Auditor::on_exposure(const Exposure& exposure) {
   ++tally_.plaintext_leaks;
   evidence_.time = exposure.time;
   throw RunError({Status::audit_failure, exposure.on_link ? "pcie" : "cpu.memory",

@@ -23,8 +23,8 @@ public:
   /// What is known of a finding or of a rejected message.
   struct Evidence {
     std::optional<Time> time;
-    std::optional<MessageHistory::End> sender;
-    std::optional<MessageHistory::End> receiver;
+    std::optional<MessageHistory::NonceAndGeneration> sender;
+    std::optional<MessageHistory::NonceAndGeneration> receiver;
   };
 
   explicit Auditor(Context& context);
@@ -39,15 +39,15 @@ public:
 
 private:
   void sealed(const CipherEvent& message);
-  void released(const Release& release);
+  void released(const CiphertextRelease& release);
   /// Completes `failure`'s cause, and throws it.
-  [[noreturn]] void misused(NonceLedger::Verdict verdict, const KeyId& key, const Nonce& nonce,
+  [[noreturn]] void fail_nonce_reuse(NonceLedger::Verdict verdict, const KeyId& key, const Nonce& nonce,
                             Time time, Failure failure);
   void opened(const CipherEvent& message);
   void check_sealed(const CommandEvent& event);
-  void padded(const PadUse& use);
-  [[noreturn]] void clear_in_hbm(const ClearInHbm& access);
-  [[noreturn]] void exposed(const Exposure& exposure);
+  void on_pad_use(const PadUse& use);
+  [[noreturn]] void clear_in_hbm(const PlaintextInHbm& access);
+  [[noreturn]] void on_exposure(const Exposure& exposure);
   [[noreturn]] void unauthenticated(const Exposure& exposure);
 
   bool unique_nonces_;

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t kept_control_messages = 4096;
 
-MessageHistory::End end_of(const CipherEvent& message) {
+MessageHistory::NonceAndGeneration nonce_and_generation_of(const CipherEvent& message) {
   return {message.envelope.nonce, message.key.id.generation};
 }
 
@@ -21,16 +21,16 @@ std::size_t direction_of(const CipherEvent& message) {
 
 void MessageHistory::sealed(const CipherEvent& message) {
   if (!message.envelope.address) {
-    auto& seals = control_[message.key.id.lineage()];
+    auto& seals = control_[message.key.id.id_without_generation()];
     if (seals.capacity() == 0) {
       seals.set_capacity(kept_control_messages);
     }
-    seals.push_back({message.trailer, end_of(message)});
+    seals.push_back({message.trailer, nonce_and_generation_of(message)});
     return;
   }
   Block& block = add_page(Step::sealed, message);
   if (!message.envelope.withheld) {
-    await_opening(block, message.key.id.direction, *message.envelope.address, end_of(message));
+    await_opening(block, message.key.id.direction, *message.envelope.address, nonce_and_generation_of(message));
   }
 }
 
@@ -40,7 +40,7 @@ void MessageHistory::released(const WithheldSeal& seal) {
 }
 
 void MessageHistory::await_opening(Block& block, Direction direction, VirtAddr address,
-                                   const End& end) {
+                                   const NonceAndGeneration& end) {
   auto& unopened = block.unopened[static_cast<std::size_t>(direction)];
   if (!unopened) {
     unopened = std::make_unique_for_overwrite<Unopened>();
@@ -64,7 +64,7 @@ void MessageHistory::opened(const CipherEvent& message) {
   }
 }
 
-void MessageHistory::commanded(const CommandEvent& event) {
+void MessageHistory::on_command(const CommandEvent& event) {
   if (const auto* advance = std::get_if<cmd::AdvanceIv>(&event.command)) {
     if (const auto base = bases_.find(static_cast<BlockId>(advance->id)); base != bases_.end()) {
       block_at(base->second).events.push_back({event.time, Step::advanced});
@@ -88,7 +88,7 @@ MessageHistory::Block& MessageHistory::add_page(Step step, const CipherEvent& me
       return block;
     }
   }
-  events.push_back({message.time, step, direction, page, 1, end_of(message)});
+  events.push_back({message.time, step, direction, page, 1, nonce_and_generation_of(message)});
   if (message.envelope.bank_id) {
     bases_[*message.envelope.bank_id] = address.align_down(block_size);
   }
@@ -103,7 +103,7 @@ MessageHistory::Block& MessageHistory::block_at(VirtAddr address) {
   return block;
 }
 
-std::optional<MessageHistory::End> MessageHistory::sender_of(const CipherEvent& message) const {
+std::optional<MessageHistory::NonceAndGeneration> MessageHistory::sender_of(const CipherEvent& message) const {
   if (const std::optional<VirtAddr>& address = message.envelope.address) {
     const Block* block = blocks_.find(address->align_down(block_size).value);
     const Unopened* unopened =
@@ -112,7 +112,7 @@ std::optional<MessageHistory::End> MessageHistory::sender_of(const CipherEvent& 
     return unopened != nullptr && unopened->pages.test(page) ? std::optional{unopened->ends[page]}
                                                              : std::nullopt;
   }
-  const auto* stream = control_.find(message.key.id.lineage());
+  const auto* stream = control_.find(message.key.id.id_without_generation());
   if (stream == nullptr) {
     return std::nullopt;
   }

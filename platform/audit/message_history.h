@@ -14,7 +14,7 @@ namespace laegis {
 class MessageHistory {
 public:
   /// What one end of the link sealed or opened a message under.
-  struct End {
+  struct NonceAndGeneration {
     Nonce nonce;
     Count generation;
   };
@@ -23,10 +23,10 @@ public:
   void sealed(const CipherEvent& message);
   void released(const WithheldSeal& seal);
   void opened(const CipherEvent& message);
-  void commanded(const CommandEvent& event);
+  void on_command(const CommandEvent& event);
 
   /// How the message that a receiver has in its hands was sealed, if that is known.
-  std::optional<End> sender_of(const CipherEvent& message) const;
+  std::optional<NonceAndGeneration> sender_of(const CipherEvent& message) const;
   /// The last events of the block that holds `address`, oldest first.
   Timeline events_near(VirtAddr address) const;
 
@@ -39,11 +39,11 @@ private:
     Direction direction = Direction::h2d;
     std::uint16_t first_page = 0;
     std::uint16_t pages = 0;
-    End first{};
+    NonceAndGeneration first{};
   };
   struct ControlSeal {
     Tag tag;
-    End end;
+    NonceAndGeneration end;
   };
   static constexpr std::size_t kept_events = 12;
   using Events = boost::circular_buffer<Event>;
@@ -51,21 +51,21 @@ private:
   /// The pages of a block that have been sealed in one direction and not opened.
   struct Unopened {
     PageMask pages;
-    std::array<End, pages_per_block> ends;
+    std::array<NonceAndGeneration, pages_per_block> ends;
   };
   struct Block {
     Events events;
     std::array<std::unique_ptr<Unopened>, 2> unopened; // by direction; null if there are none
   };
 
-  static void await_opening(Block& block, Direction direction, VirtAddr address, const End& end);
+  static void await_opening(Block& block, Direction direction, VirtAddr address, const NonceAndGeneration& end);
   Block& add_page(Step step, const CipherEvent& message);
   Block& block_at(VirtAddr address);
 
   FlatMap<Block> blocks_;
   std::unordered_map<BlockId, VirtAddr> bases_;
   Events rotations_{2};
-  FlatMap<boost::circular_buffer<ControlSeal>> control_; // by the key's lineage
+  FlatMap<boost::circular_buffer<ControlSeal>> control_; // by key
 };
 
 } // namespace laegis

@@ -33,7 +33,7 @@ Position position_of(const KeyId& key, const Nonce& key_mask, const Nonce& nonce
 
 NonceLedger::Verdict NonceLedger::spend(const KeyId& key, const Nonce& key_mask,
                                         const Nonce& nonce) {
-  Generation& current = keys_[key.lineage()];
+  Generation& current = keys_[key.id_without_generation()];
   if (key.generation < current.number) {
     return Verdict::too_old;
   }

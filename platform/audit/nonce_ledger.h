@@ -38,7 +38,7 @@ private:
     FlatMap<Stream> streams;
   };
 
-  FlatMap<Generation> keys_; // by lineage
+  FlatMap<Generation> keys_; // by key
 };
 
 } // namespace laegis

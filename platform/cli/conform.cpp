@@ -26,12 +26,12 @@ Time patience_of(const Arguments& arguments) {
   }
 }
 
-std::string account_of(const Verdict& breach) {
-  const std::string run = breach.scenario.empty()
+std::string describe_violation(const Verdict& violation) {
+  const std::string run = violation.scenario.empty()
                               ? "The kit was probing the memories alone."
                               : "The run was this scenario:" +
-                                    boost::replace_all_copy("\n" + breach.scenario, "\n", "\n    ");
-  return fmt::format("\n{} is broken: {}\n{}\n", breach.rule->name, breach.evidence,
+                                    boost::replace_all_copy("\n" + violation.scenario, "\n", "\n    ");
+  return fmt::format("\n{} is broken: {}\n{}\n", violation.rule->name, violation.evidence,
                      run.substr(0, run.find_last_not_of("\n ") + 1));
 }
 
@@ -45,17 +45,17 @@ ExitStatus conform(const Arguments& arguments) {
     std::cerr << "note: " << note << '\n';
   }
   std::vector<Row> rows;
-  std::string breaches;
+  std::string violations;
   for (const Verdict& verdict : verdicts) {
     constexpr std::array words{"held", "BROKEN", "not checked"};
     rows.push_back(
         {std::string{verdict.rule->name}, words.at(static_cast<std::size_t>(verdict.kind)),
          verdict.kind == Verdict::Kind::not_checked ? verdict.evidence
                                                     : std::string{verdict.rule->statement}});
-    breaches += verdict.kind == Verdict::Kind::broken ? account_of(verdict) : "";
+    violations += verdict.kind == Verdict::Kind::broken ? describe_violation(verdict) : "";
   }
-  std::cout << table(rows, "lll") << (breaches.empty() ? "\nNo rule is broken.\n" : breaches);
-  return breaches.empty() ? as_expected : not_as_expected;
+  std::cout << table(rows, "lll") << (violations.empty() ? "\nNo rule is broken.\n" : violations);
+  return violations.empty() ? as_expected : not_as_expected;
 }
 
 } // namespace laegis::cli

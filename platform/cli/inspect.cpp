@@ -12,11 +12,11 @@
 namespace laegis::cli {
 namespace {
 
-std::string list_shelf(Shelf shelf) {
+std::string list_shipped(ShippedCategory category) {
   std::vector<Row> rows;
-  for (const std::string& name : shipped_names(shelf)) {
-    rows.push_back({name, shelf == Shelf::studies ? load_shipped_study(name).description
-                                                  : load_shipped(shelf, name).description});
+  for (const std::string& name : shipped_names(category)) {
+    rows.push_back({name, category == ShippedCategory::studies ? load_shipped_study(name).description
+                                                  : load_shipped(category, name).description});
   }
   return table(rows, "ll");
 }
@@ -45,12 +45,12 @@ std::string list_models() {
 
 ExitStatus list(const Arguments& arguments) {
   const std::vector<std::pair<std::string, std::string>> lists{
-      {"presets", list_shelf(Shelf::presets)},
-      {"schemes", list_shelf(Shelf::schemes)},
+      {"presets", list_shipped(ShippedCategory::presets)},
+      {"schemes", list_shipped(ShippedCategory::schemes)},
       {"workloads", list_workloads()},
       {"models", list_models()},
-      {"scenarios", list_shelf(Shelf::scenarios)},
-      {"studies", list_shelf(Shelf::studies)}};
+      {"scenarios", list_shipped(ShippedCategory::scenarios)},
+      {"studies", list_shipped(ShippedCategory::studies)}};
   std::vector<std::string> names;
   std::vector<std::string> sections;
   for (const auto& [name, text] : lists) {

@@ -13,7 +13,7 @@ public:
   /// Null if the option was not given.
   std::ostream* operator[](const std::string& option);
   /// Standard output, unless a file has taken it.
-  std::ostream& for_people() const;
+  std::ostream& summary_stream() const;
   void commit();
 
 private:

@@ -90,7 +90,7 @@ Findings findings_of(const Arguments& arguments, const Scenario& scenario, const
     findings.cases.emplace_back().name = scheme;
     findings.runs.push_back({scheme, {}, result, "", {}});
   }
-  return conclude(std::move(plan));
+  return compute_speedups(std::move(plan));
 }
 
 } // namespace
@@ -103,7 +103,7 @@ ExitStatus run(const Arguments& arguments) {
   Outputs outputs{arguments, {"json", "html", "trace", "batches", "capture", "vcd", "dump"}};
   print_notes(setup);
 
-  const Json result = run_here(setup, {.trace = outputs["trace"],
+  const Json result = run_in_this_process(setup, {.trace = outputs["trace"],
                                        .batches = outputs["batches"],
                                        .capture = outputs["capture"],
                                        .vcd = outputs["vcd"],
@@ -119,11 +119,11 @@ ExitStatus run(const Arguments& arguments) {
   }
   outputs.commit();
 
-  outputs.for_people() << summarise(result);
+  outputs.summary_stream() << summarise(result);
   bool repeated = true;
   if (!scenario.earlier_result().empty()) {
     repeated =
-        report_repeat(Json::parse(scenario.earlier_result()), result, outputs.for_people()) ||
+        report_repeat(Json::parse(scenario.earlier_result()), result, outputs.summary_stream()) ||
         !arguments.sets.empty();
   }
   return ended_as_expected(result) && repeated ? as_expected : not_as_expected;
@@ -138,7 +138,7 @@ ExitStatus compare(const Arguments& arguments) {
   bool expected = true;
   for (const Setup& setup : setups) {
     print_notes(setup);
-    const Json& result = runs[setup.scheme.name] = run_apart(setup, true);
+    const Json& result = runs[setup.scheme.name] = run_in_child_process(setup, true);
     expected = ended_as_expected(result) && expected;
   }
   const Json comparison{
@@ -151,7 +151,7 @@ ExitStatus compare(const Arguments& arguments) {
     *html << html_report(findings_of(arguments, scenario, runs, comparison["reference"]));
   }
   outputs.commit();
-  outputs.for_people() << summarise(comparison, setups);
+  outputs.summary_stream() << summarise(comparison, setups);
   return expected ? as_expected : not_as_expected;
 }
 

@@ -61,9 +61,9 @@ std::string activity(const Json& counters) {
 
 bool has_copies(const Json& result) { return result.at("counters").value("runtime.copies", 0) > 0; }
 
-const Row four_parts_heading{"copies", "launch", "execution", "other", "alpha", "beta", "KLR"};
+const Row copy_launch_heading{"copies", "launch", "execution", "other", "alpha", "beta", "KLR"};
 
-Row four_parts_row(Row row, const Json& result) {
+Row copy_launch_row(Row row, const Json& result) {
   const Json& parts = result.at("four_parts");
   for (const char* time : {"copies_ns", "launch_ns", "execution_ns", "other_ns"}) {
     row.push_back(milliseconds(parts.at(time)));
@@ -74,15 +74,15 @@ Row four_parts_row(Row row, const Json& result) {
   return row;
 }
 
-constexpr std::string_view four_parts_legend =
+constexpr std::string_view copy_launch_legend =
     "The time is (1 - alpha) copies + launch + (1 - beta) execution + other, in ms.\n"
     "KLR is the ratio of kernel time to launch time.\n\n";
 
-std::string four_parts_of(const Json& result) {
+std::string copy_launch_of(const Json& result) {
   return has_copies(result)
              ? fmt::format("{}\n{}",
-                           table({four_parts_heading, four_parts_row({}, result)}, "rrrrrrr"),
-                           four_parts_legend)
+                           table({copy_launch_heading, copy_launch_row({}, result)}, "rrrrrrr"),
+                           copy_launch_legend)
              : "";
 }
 
@@ -175,7 +175,7 @@ std::string summarise(const Json& result) {
   rows.push_back({"total", milliseconds(time) + " ms"});
   return fmt::format("{}, under {}\n\n{}\n{}{}{}\n{}", heading(result.at("config")),
                      text_of(result["config"].at("scheme")), table(rows, "lrr"),
-                     four_parts_of(result) +
+                     copy_launch_of(result) +
                          figures_of({{text_of(result["config"]["scheme"]), result}}) +
                          activity(result.at("counters")),
                      injections_of(result), verdict(result), failure_of(result));
@@ -186,7 +186,7 @@ std::string summarise(const Json& comparison, const std::vector<Setup>& setups) 
   const Json& runs = comparison.at("runs");
   std::vector<Row> rows{
       {"scheme", "time", "speedup", "kernel", "faults", "encryption", "link", "other"}};
-  std::vector<Row> parts{four_parts_heading};
+  std::vector<Row> parts{copy_launch_heading};
   parts[0].insert(parts[0].begin(), "scheme");
   std::vector<Row> legend;
   std::string messages;
@@ -194,7 +194,7 @@ std::string summarise(const Json& comparison, const std::vector<Setup>& setups) 
     const std::string& scheme = setup.scheme.name;
     const Json& run = runs.at(scheme);
     rows.push_back(comparison_row(scheme, run, runs.at(reference)));
-    parts.push_back(four_parts_row({scheme}, run));
+    parts.push_back(copy_launch_row({scheme}, run));
     legend.push_back({scheme, setup.scheme.description});
     if (const std::string message = run.at("message"); !message.empty()) {
       messages += fmt::format("\n{}: {}\n", scheme, message);
@@ -205,7 +205,7 @@ std::string summarise(const Json& comparison, const std::vector<Setup>& setups) 
                      "for.\n\n{}{}",
                      heading(runs.at(reference).at("config")), table(rows, "lrrrrrrrl"), reference,
                      (has_copies(runs.at(reference))
-                          ? fmt::format("{}\n{}", table(parts, "lrrrrrrr"), four_parts_legend)
+                          ? fmt::format("{}\n{}", table(parts, "lrrrrrrr"), copy_launch_legend)
                           : "") +
                          figures_of(runs) + table(legend, "ll"),
                      messages);

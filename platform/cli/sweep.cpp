@@ -84,7 +84,7 @@ std::optional<std::string> grid_table(const laegis::report::Samples& samples) {
   for (const Group& group : down) {
     Row& row = rows.emplace_back(Row{group.label});
     for (const Group& cell : split(samples, group, {across})) {
-      const Amount value = timed ? cell.mean(time_of) : cell.mean(samples.rate);
+      const OptionalValue value = timed ? cell.mean(time_of) : cell.mean(samples.rate);
       row.push_back(value ? figure_of(*value, timed ? Unit::milliseconds : Unit::number) : "-");
     }
   }

@@ -29,21 +29,21 @@ Json times_of(const Json& result) {
   return {{"time_ns", result["time_ns"]}, {"counters", result["counters"]}};
 }
 
-class Kit {
+class ConformanceSuite {
 public:
-  Kit(const Setup& setup, Time patience) : patience_(patience), own_(own_run(setup)) {}
+  ConformanceSuite(const Setup& setup, Time patience) : patience_(patience), own_(own_run(setup)) {}
 
   /// A stage means something only if those before it broke nothing.
   Report check() {
-    for (const auto stage : {&Kit::probe, &Kit::run_own_workload, &Kit::run_our_workloads,
-                             &Kit::check_determinism_and_injections}) {
+    for (const auto stage : {&ConformanceSuite::probe, &ConformanceSuite::run_own_workload, &ConformanceSuite::run_our_workloads,
+                             &ConformanceSuite::check_determinism_and_injections}) {
       if (std::ranges::none_of(verdicts_, [](auto& each) { return each.second.kind == broken; })) {
         (this->*stage)();
       }
     }
     Report report{{}, notes_};
     for (const Rule* rule : rules::all) {
-      pass_over(*rule, "mend what is broken first");
+      skip(*rule, "mend what is broken first");
       report.verdicts.push_back(verdicts_.at(rule));
     }
     return report;
@@ -61,11 +61,11 @@ private:
       sets.push_back("workload.footprint=" + to_text(largest_footprint));
       notes_.push_back("the workload's footprint is cut to " + to_text(largest_footprint));
     }
-    return varied(setup, sets);
+    return with_settings(setup, sets);
   }
 
   void probe() {
-    const Trial trial = run_trials(1, patience_, [&](std::size_t) {
+    const TrialResult trial = run_trials(1, patience_, [&](std::size_t) {
                           return Json{{"dmi", probe_memories(own_.config)}};
                         }).front();
     if (trial.refusal) {
@@ -75,37 +75,37 @@ private:
       verdicts_[trial.broken] = {trial.broken, broken, trial.evidence};
       return;
     }
-    hold(rules::memory);
+    mark_held(rules::memory);
     if (trial.result["dmi"] == false) {
-      pass_over(rules::dmi, "no memory grants DMI");
+      skip(rules::dmi, "no memory grants DMI");
     }
   }
 
   void run_own_workload() {
-    const Trial trial = run({own_}).front();
+    const TrialResult trial = run({own_}).front();
     if (trial.refusal) {
       throw InputError(*trial.refusal);
     }
-    if (judge(own_, trial) && trial.result["verified"].is_null()) {
+    if (record_trial(own_, trial) && trial.result["verified"].is_null()) {
       notes_.emplace_back("the scenario's workload verifies nothing, so only the kit's do");
     }
     own_result_ = trial.result;
   }
 
   void run_our_workloads() {
-    std::vector setups{varied(own_, triad), varied(own_, bfs), varied(own_, pingpong("1MiB")),
-                       varied(own_, {"workload.model=reuse", "workload.footprint=1MiB"})};
+    std::vector setups{with_settings(own_, triad), with_settings(own_, bfs), with_settings(own_, pingpong("1MiB")),
+                       with_settings(own_, {"workload.model=reuse", "workload.footprint=1MiB"})};
     // Eviction, an overflowing fault ring and key rotation, where the models have them.
     for (const auto& [stress, footprint] : {std::pair{"driver.memory_limit=50%", "6MiB"},
                                             {"gpu.fault_buffer.entries=8", "1MiB"},
                                             {"gpu.iv_store.headroom=2", "1MiB"},
                                             {"driver.transfer.pages_per_key=512", "2MiB"}}) {
       if (own_.config.entries().contains(parse_assignment(stress).key)) {
-        setups.push_back(varied(own_, pingpong(footprint, stress)));
+        setups.push_back(with_settings(own_, pingpong(footprint, stress)));
       }
     }
-    setups.push_back(varied(own_, copies));
-    std::vector<Trial> trials = run(setups);
+    setups.push_back(with_settings(own_, copies));
+    std::vector<TrialResult> trials = run(setups);
     has_explicit_path_ = !trials.back().refusal;
     if (!has_explicit_path_ && trials.back().refusal->find("driver.model") != std::string::npos) {
       trials.pop_back(); // a driver need not have one
@@ -113,27 +113,27 @@ private:
     bool sound = true;
     bool verified = own_result_["verified"] == true;
     for (std::size_t i = 0; i < trials.size(); ++i) {
-      verified = judge(setups[i], trials[i]) || verified;
+      verified = record_trial(setups[i], trials[i]) || verified;
       sound = sound && trials[i].broken == nullptr;
     }
     if (!sound) {
       return;
     }
     if (!verified) {
-      pass_over(rules::output, "no run had an output to verify");
+      skip(rules::output, "no run had an output to verify");
     }
     if (own_result_["audit"]["messages"] == 0) {
-      pass_over(rules::tags, "no message is sealed");
+      skip(rules::tags, "no message is sealed");
     }
-    pass_over_unless("promises.unique_nonces", {&rules::nonces});
-    pass_over_unless("promises.confidentiality", {&rules::plaintext});
-    pass_over_unless("promises.link_integrity", {&rules::pages_to_gpu, &rules::pages_to_cpu});
-    pass_over_unless("promises.sealed_commands", {&rules::commands, &rules::faults});
+    skip_unless("promises.unique_nonces", {&rules::nonces});
+    skip_unless("promises.confidentiality", {&rules::plaintext});
+    skip_unless("promises.link_integrity", {&rules::pages_to_gpu, &rules::pages_to_cpu});
+    skip_unless("promises.sealed_commands", {&rules::commands, &rules::faults});
     for (const Rule* rule :
          {&rules::runs, &rules::progress, &rules::device_use, &rules::tags, &rules::output,
           &rules::nonces, &rules::plaintext, &rules::response, &rules::payload, &rules::time,
           &rules::debug, &rules::dmi, &rules::request}) {
-      hold(*rule);
+      mark_held(*rule);
     }
   }
 
@@ -155,12 +155,12 @@ private:
       return differences(times_of(one), times_of(other));
     };
     compare(rules::modes, own_, {"data=timing"}, in_time);
-    compare(rules::modes, varied(own_, pingpong("1MiB")), {"data=timing"}, in_time);
+    compare(rules::modes, with_settings(own_, pingpong("1MiB")), {"data=timing"}, in_time);
     if (has_explicit_path_) {
-      compare(rules::modes, varied(own_, copies), {"data=timing"}, in_time);
+      compare(rules::modes, with_settings(own_, copies), {"data=timing"}, in_time);
     }
     // Our workload and our quantum: another may hang on a race, however sound the models are.
-    compare(rules::quantum, varied(own_, pingpong("1MiB", "quantum=0ns")), {"quantum=5us"},
+    compare(rules::quantum, with_settings(own_, pingpong("1MiB", "quantum=0ns")), {"quantum=5us"},
             [&](const Json& exact, const Json& loose) {
               const double ratio = loose["time_ns"].get<double>() / exact["time_ns"].get<double>();
               return std::abs(ratio - 1) > quantum_tolerance ? in_time(exact, loose) : Sets{};
@@ -170,13 +170,13 @@ private:
   /// Runs `setup` as it is and with `change`. `differ` lists what is amiss between the results.
   void compare(const Rule& rule, const Setup& setup, const Sets& change,
                const std::function<Sets(const Json&, const Json&)>& differ) {
-    const Setup changed = varied(setup, change);
-    const std::vector<Trial> trials = &setup == &own_
-                                          ? std::vector{Trial{own_result_}, run({changed}).front()}
+    const Setup changed = with_settings(setup, change);
+    const std::vector<TrialResult> trials = &setup == &own_
+                                          ? std::vector{TrialResult{own_result_}, run({changed}).front()}
                                           : run({setup, changed});
     for (std::size_t i = 0; i < trials.size(); ++i) {
       if (trials[i].refusal) {
-        pass_over(rule, *trials[i].refusal);
+        skip(rule, *trials[i].refusal);
         return;
       }
       if (trials[i].broken != nullptr) {
@@ -189,7 +189,7 @@ private:
              fmt::format("{}, {}", change.empty() ? "run again" : "with " + change[0], found[0]),
              setup);
     }
-    hold(rule);
+    mark_held(rule);
   }
 
   void check_injections(const Rule& rule, Injection::Target target) {
@@ -199,14 +199,14 @@ private:
     }
     std::vector<Setup> setups;
     for (const Injection::Kind kind : {flip, replay, swap, drop}) {
-      setups.push_back(varied(own_, pingpong("256KiB")));
+      setups.push_back(with_settings(own_, pingpong("256KiB")));
       setups.back().injections = {{kind, target, 3, "conform"}};
     }
     if (has_explicit_path_ && target != Injection::Target::fault) {
-      setups.push_back(varied(own_, copies));
+      setups.push_back(with_settings(own_, copies));
       setups.back().injections = {{flip, target, 3, "conform"}};
     }
-    const std::vector<Trial> trials = run(setups);
+    const std::vector<TrialResult> trials = run(setups);
     for (std::size_t i = 0; i < trials.size(); ++i) {
       const Json& result = trials[i].result;
       if (result.is_null()) {
@@ -219,18 +219,18 @@ private:
         if (status != due && (setups[i].injections[0].kind != drop || status != "stalled")) {
           record(rule, fmt::format("the run ended as {}, and not as {}", status, due), setups[i]);
         }
-        hold(rule);
+        mark_held(rule);
       }
     }
-    pass_over(rule, "no such message was read from host memory");
+    skip(rule, "no such message was read from host memory");
   }
 
-  std::vector<Trial> run(const std::vector<Setup>& setups) const {
-    return run_trials(setups.size(), patience_, [&](std::size_t i) { return run_here(setups[i]); });
+  std::vector<TrialResult> run(const std::vector<Setup>& setups) const {
+    return run_trials(setups.size(), patience_, [&](std::size_t i) { return run_in_this_process(setups[i]); });
   }
 
   /// Takes down what an undisturbed run came to. True if it ended well.
-  bool judge(const Setup& setup, const Trial& trial) {
+  bool record_trial(const Setup& setup, const TrialResult& trial) {
     if (trial.refusal) {
       notes_.push_back(fmt::format("a run of {} is left out: {}",
                                    setup.config.entry("workload.model").value.text,
@@ -249,15 +249,15 @@ private:
   }
 
   /// These two apply to a rule that has no verdict yet.
-  void hold(const Rule& rule) { verdicts_.emplace(&rule, Verdict{&rule, held}); }
-  void pass_over(const Rule& rule, const std::string& reason) {
+  void mark_held(const Rule& rule) { verdicts_.emplace(&rule, Verdict{&rule, held}); }
+  void skip(const Rule& rule, const std::string& reason) {
     verdicts_.emplace(&rule, Verdict{&rule, not_checked, reason});
   }
 
-  void pass_over_unless(const std::string& promise, std::initializer_list<const Rule*> promised) {
+  void skip_unless(const std::string& promise, std::initializer_list<const Rule*> promised) {
     for (const Rule* rule : promised) {
       if (own_.config.entry(promise).value.number == 0) {
-        pass_over(*rule, promise + " is false");
+        skip(*rule, promise + " is false");
       }
     }
   }
@@ -272,6 +272,6 @@ private:
 
 } // namespace
 
-Report check(const Setup& setup, Time patience) { return Kit{setup, patience}.check(); }
+Report check(const Setup& setup, Time patience) { return ConformanceSuite{setup, patience}.check(); }
 
 } // namespace laegis::conformance

@@ -37,7 +37,7 @@ public:
   bool finish() {
     const Time deadline = global_time() + 1s;
     while (!finished_ && !context().error && global_time() < deadline) {
-      run_kernel(to_sc(deadline - global_time()));
+      run_systemc(to_sc(deadline - global_time()));
       if (!sc_core::sc_pending_activity() ||
           sc_core::sc_time_stamp() + sc_core::sc_time_to_pending_activity() >= to_sc(deadline)) {
         break;
@@ -47,7 +47,7 @@ public:
       std::rethrow_exception(context().error);
     }
     if (!finished_) {
-      throw Breach(rules::progress, fmt::format("{} did not return from a call", memory_.name()));
+      throw Violation(rules::progress, fmt::format("{} did not return from a call", memory_.name()));
     }
     return granted_dmi_;
   }
@@ -140,7 +140,7 @@ private:
 
   void require(bool held, const Rule& rule, std::string_view otherwise, std::uint64_t address) {
     if (!held) {
-      throw Breach(rule,
+      throw Violation(rule,
                    fmt::format("{} {}, at address {:#x}", memory_.name(), otherwise, address));
     }
   }

@@ -18,14 +18,14 @@ public:
   ~ProtocolChecker() override { active = nullptr; }
 
   /// The breach is kept, since a model may catch it, and SystemC turns it into a report.
-  [[noreturn]] void fail(const Breach& breach) {
-    first_ = first_.value_or(breach);
-    throw breach;
+  [[noreturn]] void fail(const Violation& violation) {
+    first_ = first_.value_or(violation);
+    throw violation;
   }
 
-  void throw_first_breach() const {
+  void throw_first_violation() const {
     if (first_) {
-      throw Breach{*first_};
+      throw Violation{*first_};
     }
   }
 
@@ -37,7 +37,7 @@ private:
   bool get_direct_mem_ptr(Socket& socket, Payload& payload, tlm::tlm_dmi& dmi) override;
   void arrived(const sc_core::sc_object& socket, const Payload& payload) override;
 
-  std::optional<Breach> first_;
+  std::optional<Violation> first_;
 };
 
 /// One call, and what its target must leave alone. An interconnect may change the address.
@@ -82,7 +82,7 @@ private:
 };
 
 /// What is wrong with a payload that an initiator has just sent, or nothing.
-std::string_view flaw_of(const Payload& payload) {
+std::string_view request_error(const Payload& payload) {
   if (sc_core::sc_get_current_process_handle().proc_kind() == sc_core::SC_METHOD_PROC_) {
     return "called b_transport from a method process";
   }
@@ -137,8 +137,8 @@ bool ProtocolChecker::get_direct_mem_ptr(Socket& socket, Payload& payload, tlm::
 }
 
 void ProtocolChecker::arrived(const sc_core::sc_object& socket, const Payload& payload) {
-  if (const std::string_view flaw = flaw_of(payload); !flaw.empty()) {
-    fail({rules::request, fmt::format("an initiator of {} {}", socket.name(), flaw)});
+  if (const std::string_view error = request_error(payload); !error.empty()) {
+    fail({rules::request, fmt::format("an initiator of {} {}", socket.name(), error)});
   }
 }
 
@@ -149,10 +149,10 @@ void with_protocol_checked(const std::function<void()>& simulation) {
   try {
     simulation();
   } catch (const std::exception&) {
-    checker.throw_first_breach();
+    checker.throw_first_violation();
     throw;
   }
-  checker.throw_first_breach();
+  checker.throw_first_violation();
 }
 
 } // namespace laegis::conformance

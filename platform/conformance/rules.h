@@ -52,9 +52,9 @@ inline constexpr std::array all{
 } // namespace rules
 
 /// Ends a run or a probe in which a rule was broken.
-class Breach : public std::runtime_error {
+class Violation : public std::runtime_error {
 public:
-  Breach(const Rule& rule, const std::string& evidence) : runtime_error(evidence), rule_(&rule) {}
+  Violation(const Rule& rule, const std::string& evidence) : runtime_error(evidence), rule_(&rule) {}
 
   const Rule& rule() const { return *rule_; }
 

@@ -17,8 +17,8 @@ std::string attempt(Time patience, const std::function<Json()>& job) {
   Json result;
   try {
     with_protocol_checked([&] { result = job(); });
-  } catch (const Breach& breach) {
-    result = {{"rule", breach.rule().name}, {"message", breach.what()}};
+  } catch (const Violation& violation) {
+    result = {{"rule", violation.rule().name}, {"message", violation.what()}};
   }
   return to_text(result);
 }
@@ -39,14 +39,14 @@ const Rule* broken_by(const Json& result) {
   return by_status.at(status);
 }
 
-Trial trial_of(const Answer& answer, Time patience) {
+TrialResult trial_of(const ChildResult& answer, Time patience) {
   if (answer.text.empty()) {
     return {{}, &rules::runs, "a run called exit"};
   }
-  if (answer.kind == Answer::Kind::bad_input) {
+  if (answer.kind == ChildResult::Kind::bad_input) {
     return {.refusal = answer.text};
   }
-  if (answer.kind == Answer::Kind::failed) {
+  if (answer.kind == ChildResult::Kind::failed) {
     if (answer.text.ends_with(strsignal(SIGALRM))) {
       return {{},
               &rules::progress,
@@ -67,13 +67,13 @@ Trial trial_of(const Answer& answer, Time patience) {
 
 } // namespace
 
-std::vector<Trial> run_trials(std::size_t count, Time patience,
+std::vector<TrialResult> run_trials(std::size_t count, Time patience,
                               const std::function<Json(std::size_t)>& job) {
-  std::vector<Trial> trials(count);
+  std::vector<TrialResult> trials(count);
   in_child_processes(
       count, available_cores(),
       [&](std::size_t i) { return attempt(patience, [&] { return job(i); }); },
-      [&](std::size_t i, const Answer& answer) { trials[i] = trial_of(answer, patience); });
+      [&](std::size_t i, const ChildResult& answer) { trials[i] = trial_of(answer, patience); });
   return trials;
 }
 

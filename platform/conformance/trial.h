@@ -8,7 +8,7 @@
 namespace laegis::conformance {
 
 /// What came of one run of the kit, or of its probe.
-struct Trial {
+struct TrialResult {
   Json result{};                // null unless the run reached a status
   const Rule* broken = nullptr; // by a run that should have ended well
   std::string evidence{};
@@ -17,7 +17,7 @@ struct Trial {
 
 /// Calls `job` for each index below `count`, with the sockets watched. Each call has a process of
 /// its own, which is ended after `patience` of the host's time.
-std::vector<Trial> run_trials(std::size_t count, Time patience,
+std::vector<TrialResult> run_trials(std::size_t count, Time patience,
                               const std::function<Json(std::size_t)>& job);
 
 } // namespace laegis::conformance

@@ -13,13 +13,13 @@ std::string toml_of(const nlohmann::json& value) {
   return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-bool is_shipped(Shelf shelf, const std::string& name) {
-  return std::ranges::count(shipped_names(shelf), name) > 0;
+bool is_shipped(ShippedCategory category, const std::string& name) {
+  return std::ranges::count(shipped_names(category), name) > 0;
 }
 
 } // namespace
 
-Setup varied(const Setup& setup, const std::vector<std::string>& sets) {
+Setup with_settings(const Setup& setup, const std::vector<std::string>& sets) {
   std::vector<Setting> settings;
   for (const auto& [key, entry] : setup.config.entries()) {
     if (entry.source.layer != Layer::fallback) {
@@ -50,15 +50,15 @@ std::string as_scenario(const Setup& setup) {
 
   // What a user's own preset or scheme sets is spelled out, with all else that differs.
   Scenario bare;
-  for (const auto& [shelf, key, name] : {std::tuple{Shelf::presets, "preset", setup.preset.name},
-                                         std::tuple{Shelf::schemes, "scheme", setup.scheme.name}}) {
-    if (is_shipped(shelf, name)) {
+  for (const auto& [category, key, name] : {std::tuple{ShippedCategory::presets, "preset", setup.preset.name},
+                                         std::tuple{ShippedCategory::schemes, "scheme", setup.scheme.name}}) {
+    if (is_shipped(category, name)) {
       bare.add({{key, name}});
       text += fmt::format("{} = {}\n", key, toml_of(name));
     }
   }
   const Config implied = bare.resolve().config;
-  const bool same_preset = is_shipped(Shelf::presets, setup.preset.name);
+  const bool same_preset = is_shipped(ShippedCategory::presets, setup.preset.name);
   for (const auto& [key, entry] : setup.config.entries()) {
     const std::string& value = entry.value.text;
     const bool is_implied = implied.entries().contains(key)

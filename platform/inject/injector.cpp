@@ -46,7 +46,7 @@ void Injector::tap(Memory& memory) {
     context().config.refuse("cpu.memory.model",
                             "must be cxl for the injection at " + attack->injection.place);
   }
-  link->tap(std::bind_front(&Injector::see_flits, this));
+  link->tap(std::bind_front(&Injector::on_flits, this));
 }
 
 Injector::Report Injector::report(std::size_t injection) const {
@@ -76,14 +76,14 @@ Time Injector::transport(const Transaction& transaction, Time at) {
 
 void Injector::before_read(const Transaction& transaction) {
   const HostAddr address{transaction.address()};
-  const Cargo cargo = transaction.attributes.cargo;
-  if (cargo == Cargo::page || cargo == Cargo::trailer) {
-    see({Stream::h2d, cargo == Cargo::trailer, address, transaction.size(), transaction.size()});
+  const DmaKind dma_kind = transaction.attributes.cargo;
+  if (dma_kind == DmaKind::page || dma_kind == DmaKind::trailer) {
+    on_message({Stream::h2d, dma_kind == DmaKind::trailer, address, transaction.size(), transaction.size()});
     pending_.erase(address);
-  } else if (cargo == Cargo::push_header) {
+  } else if (dma_kind == DmaKind::push_header) {
     push::Header header;
     debug_access(tlm::TLM_READ_COMMAND, address, writable_bytes_of(header));
-    see({Stream::command, false, address, header_size + std::min(header.size, push::max_size),
+    on_message({Stream::command, false, address, header_size + std::min(header.size, push::max_size),
          push::slot_size});
     pending_.erase(address + header_size);
   } else if (fault_slots_.contains(address)) {
@@ -91,7 +91,7 @@ void Injector::before_read(const Transaction& transaction) {
     for (HostAddr slot = address; slot < end; slot += fault_slot_size) {
       // Only a neighbour that this read takes too is sure to be used.
       const Bytes stride = slot + fault_slot_size < end ? fault_slot_size : 0_B;
-      see({Stream::fault, false, slot, fault_slot_size, stride});
+      on_message({Stream::fault, false, slot, fault_slot_size, stride});
     }
   }
 }
@@ -99,43 +99,43 @@ void Injector::before_read(const Transaction& transaction) {
 void Injector::after_write(const Transaction& transaction) {
   const HostAddr address{transaction.address()};
   const Attributes& attributes = transaction.attributes;
-  if (attributes.cargo == Cargo::page || attributes.cargo == Cargo::trailer) {
-    see({Stream::d2h, attributes.cargo == Cargo::trailer, address, transaction.size(), 0_B});
-  } else if (attributes.cargo == Cargo::fault) {
+  if (attributes.cargo == DmaKind::page || attributes.cargo == DmaKind::trailer) {
+    on_message({Stream::d2h, attributes.cargo == DmaKind::trailer, address, transaction.size(), 0_B});
+  } else if (attributes.cargo == DmaKind::fault) {
     fault_slots_.insert(address);
   } else if (attributes.requester == Requester::trust_domain &&
              attributes.content != Content::zeros) {
     pending_.insert(address);
     written_.notify();
     if (attributes.secret) {
-      see({Stream::private_page, false, address, transaction.size(), 0_B});
+      on_message({Stream::private_page, false, address, transaction.size(), 0_B});
     }
   }
 }
 
-void Injector::see(const Piece& piece) {
-  Traffic& traffic = traffic_[piece.stream];
-  traffic.messages += piece.is_trailer ? 0 : 1;
+void Injector::on_message(const MessageLocation& location) {
+  Traffic& traffic = traffic_[location.stream];
+  traffic.messages += location.is_trailer ? 0 : 1;
   const Count number = traffic.messages;
-  std::vector<std::byte> original = peek(piece.address, piece.size);
+  std::vector<std::byte> original = peek(location.address, location.size);
   for (Attack& attack : attacks_) {
     const Injection& injection = attack.injection;
-    if (injection.target != piece.stream || number < injection.nth) {
+    if (injection.target != location.stream || number < injection.nth) {
       continue;
     }
     if (injection.kind == Kind::swap) {
-      swap_with_next(attack, piece, number);
-    } else if (number == injection.nth && piece.stream == Stream::private_page) {
-      attack_private(attack, piece);
+      swap_with_next(attack, location, number);
+    } else if (number == injection.nth && location.stream == Stream::private_page) {
+      attack_private(attack, location);
     } else if (number == injection.nth) {
-      alter(attack, piece, traffic);
+      alter(attack, location, traffic);
     }
   }
-  traffic.previous.at(piece.is_trailer ? 1 : 0) = std::move(original);
+  traffic.previous.at(location.is_trailer ? 1 : 0) = std::move(original);
 }
 
 // The victim is the flit's worth of slots that holds the message's first line.
-void Injector::see_flits(cxl::Message& message) {
+void Injector::on_flits(cxl::Message& message) {
   if (!message.has_data) {
     return;
   }
@@ -167,58 +167,58 @@ void Injector::see_flits(cxl::Message& message) {
   traffic.previous.front() = std::move(original);
 }
 
-void Injector::alter(Attack& attack, const Piece& piece, const Traffic& traffic) {
+void Injector::alter(Attack& attack, const MessageLocation& location, const Traffic& traffic) {
   const Kind kind = attack.injection.kind;
-  if (!piece.is_trailer) {
+  if (!location.is_trailer) {
     attack.outcome = fmt::format("fired on message {}, at host address {:#x}", attack.injection.nth,
-                                 piece.address.value);
+                                 location.address.value);
   }
-  std::vector<std::byte> bytes = peek(piece.address, piece.size);
+  std::vector<std::byte> bytes = peek(location.address, location.size);
   if (kind == Kind::replay) {
-    bytes = traffic.previous.at(piece.is_trailer ? 1 : 0);
-  } else if (kind == Kind::flip && !piece.is_trailer) {
-    bytes.at(byte_to_flip(piece.stream, piece.size)) ^= std::byte{0x40};
-  } else if (kind == Kind::drop && piece.stream == Stream::command) {
+    bytes = traffic.previous.at(location.is_trailer ? 1 : 0);
+  } else if (kind == Kind::flip && !location.is_trailer) {
+    bytes.at(byte_to_flip(location.stream, location.size)) ^= std::byte{0x40};
+  } else if (kind == Kind::drop && location.stream == Stream::command) {
     withholding_ = true;
     const sc_core::sc_event never;
     wait(never);
   } else if (kind == Kind::drop) {
     std::ranges::fill(bytes, std::byte{});
   }
-  attack.blocked = !poke(piece.address, bytes);
+  attack.blocked = !poke(location.address, bytes);
 }
 
 // A swap needs two messages in memory at once, so it takes the first such pair from the nth on.
-void Injector::swap_with_next(Attack& attack, const Piece& piece, Count number) {
-  HostAddr& partner = attack.held.at(piece.is_trailer ? 1 : 0);
-  Bytes size = piece.size;
-  if (piece.stream == Stream::d2h) {
-    if (number == attack.injection.nth || (!attack.victim && partner == piece.address)) {
-      partner = piece.address;
+void Injector::swap_with_next(Attack& attack, const MessageLocation& location, Count number) {
+  HostAddr& partner = attack.held.at(location.is_trailer ? 1 : 0);
+  Bytes size = location.size;
+  if (location.stream == Stream::d2h) {
+    if (number == attack.injection.nth || (!attack.victim && partner == location.address)) {
+      partner = location.address;
       return;
     }
     attack.victim = attack.victim.value_or(number);
   } else {
-    if (!attack.victim && !piece.is_trailer && neighbour_is_pending(piece) && !attack.victim) {
+    if (!attack.victim && !location.is_trailer && neighbour_is_pending(location) && !attack.victim) {
       attack.victim = number;
     }
-    partner = piece.address + piece.stride;
-    size = piece.stream == Stream::command ? header_size + push::max_size : size;
+    partner = location.address + location.stride;
+    size = location.stream == Stream::command ? header_size + push::max_size : size;
   }
   if (attack.victim == number) {
-    const std::vector<std::byte> own = peek(piece.address, size);
-    attack.blocked = !poke(piece.address, peek(partner, size));
+    const std::vector<std::byte> own = peek(location.address, size);
+    attack.blocked = !poke(location.address, peek(partner, size));
     poke(partner, own);
     attack.outcome = fmt::format("fired on message {}", number);
   }
 }
 
-bool Injector::neighbour_is_pending(const Piece& piece) {
-  const HostAddr neighbour = piece.address + piece.stride;
-  if (piece.stream == Stream::fault) {
-    return piece.stride > 0_B;
+bool Injector::neighbour_is_pending(const MessageLocation& location) {
+  const HostAddr neighbour = location.address + location.stride;
+  if (location.stream == Stream::fault) {
+    return location.stride > 0_B;
   }
-  if (piece.stream == Stream::h2d) {
+  if (location.stream == Stream::h2d) {
     return pending_.contains(neighbour);
   }
   // Pushes are fetched at once, so the attacker holds this one back for a while.
@@ -229,14 +229,14 @@ bool Injector::neighbour_is_pending(const Piece& piece) {
   return pending_.contains(neighbour + header_size);
 }
 
-void Injector::attack_private(Attack& attack, const Piece& piece) {
-  std::vector<std::byte> bytes(piece.size.value, std::byte{0x5a});
+void Injector::attack_private(Attack& attack, const MessageLocation& location) {
+  std::vector<std::byte> bytes(location.size.value, std::byte{0x5a});
   if (attack.injection.kind == Kind::dma) {
-    attack.outcome = fmt::format("a device tried to write host address {:#x}", piece.address.value);
-    memory_.write(piece.address.value, bytes, global_time(), {Requester::device});
+    attack.outcome = fmt::format("a device tried to write host address {:#x}", location.address.value);
+    memory_.write(location.address.value, bytes, global_time(), {Requester::device});
     return;
   }
-  memory_.read(piece.address.value, bytes, global_time(), {Requester::hypervisor});
+  memory_.read(location.address.value, bytes, global_time(), {Requester::hypervisor});
   const auto zeros = std::ranges::count(bytes, std::byte{});
   attack.outcome = fmt::format(
       "the hypervisor read {} bytes that the TD had just written: {}", bytes.size(),

@@ -32,7 +32,7 @@ private:
   using Stream = Injection::Target;
 
   /// A message, or the trailer that follows a page.
-  struct Piece {
+  struct MessageLocation {
     Stream stream;
     bool is_trailer;
     HostAddr address;
@@ -54,12 +54,12 @@ private:
   Time transport(const Transaction& transaction, Time at);
   void before_read(const Transaction& transaction);
   void after_write(const Transaction& transaction);
-  void see(const Piece& piece);
-  void see_flits(cxl::Message& message);
-  void alter(Attack& attack, const Piece& piece, const Traffic& traffic);
-  void swap_with_next(Attack& attack, const Piece& piece, Count number);
-  bool neighbour_is_pending(const Piece& piece);
-  void attack_private(Attack& attack, const Piece& piece);
+  void on_message(const MessageLocation& location);
+  void on_flits(cxl::Message& message);
+  void alter(Attack& attack, const MessageLocation& location, const Traffic& traffic);
+  void swap_with_next(Attack& attack, const MessageLocation& location, Count number);
+  bool neighbour_is_pending(const MessageLocation& location);
+  void attack_private(Attack& attack, const MessageLocation& location);
 
   std::vector<std::byte> peek(HostAddr address, Bytes size);
   /// Both return false if the memory controller refused.

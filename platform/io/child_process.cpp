@@ -23,10 +23,10 @@ namespace {
 using Job = std::function<std::string(std::size_t)>;
 
 // The child's exit status says what its text is.
-[[noreturn]] void be_the_child(const Job& job, std::size_t index, pid_t parent, int pipe) {
-  using enum Answer::Kind;
+[[noreturn]] void run_as_child(const Job& job, std::size_t index, pid_t parent, int pipe) {
+  using enum ChildResult::Kind;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  Answer answer{failed, ""};
+  ChildResult answer{failed, ""};
   try {
     if (getppid() == parent) { // or it died before the line above
       answer = {returned, job(index)};
@@ -54,7 +54,7 @@ public:
     pid_ = pipe(ends.data()) == 0 ? fork() : -1;
     const int cause = errno;
     if (pid_ == 0) {
-      be_the_child(job, index, parent, ends[1]);
+      run_as_child(job, index, parent, ends[1]);
     }
     close(ends[1]);
     pipe_ = ends[0];
@@ -85,14 +85,14 @@ public:
     return size > 0;
   }
 
-  Answer reap() {
-    using enum Answer::Kind;
+  ChildResult reap() {
+    using enum ChildResult::Kind;
     int status = 0;
     waitpid(std::exchange(pid_, 0), &status, 0);
     if (WIFSIGNALED(status)) {
       return {failed, std::string{"a run was ended by a signal: "} + strsignal(WTERMSIG(status))};
     }
-    const auto kind = static_cast<Answer::Kind>(WEXITSTATUS(status));
+    const auto kind = static_cast<ChildResult::Kind>(WEXITSTATUS(status));
     if (kind != returned && kind != bad_input && kind != failed) {
       return {failed, "a run exited with status " + std::to_string(WEXITSTATUS(status))};
     }
@@ -125,7 +125,7 @@ std::list<Child>::iterator next_to_end(std::list<Child>& children) {
 
 } // namespace
 
-const std::string& Answer::value() const {
+const std::string& ChildResult::value() const {
   switch (kind) {
   case Kind::returned: return text;
   case Kind::bad_input: throw InputError(text);
@@ -134,7 +134,7 @@ const std::string& Answer::value() const {
 }
 
 void in_child_processes(std::size_t count, unsigned at_once, const Job& job,
-                        const std::function<void(std::size_t, const Answer&)>& ended) {
+                        const std::function<void(std::size_t, const ChildResult&)>& ended) {
   std::list<Child> children;
   for (std::size_t next = 0; next < count || !children.empty();) {
     try {
@@ -156,7 +156,7 @@ std::string in_child_process(const std::function<std::string()>& job) {
   std::string text;
   in_child_processes(
       1, 1, [&](std::size_t) { return job(); },
-      [&](std::size_t, const Answer& answer) { text = answer.value(); });
+      [&](std::size_t, const ChildResult& answer) { text = answer.value(); });
   return text;
 }
 

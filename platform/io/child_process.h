@@ -10,7 +10,7 @@ namespace laegis {
 std::string in_child_process(const std::function<std::string()>& job);
 
 /// What a job in a child process came to.
-struct Answer {
+struct ChildResult {
   enum class Kind : unsigned char { returned = 0, bad_input = 2, failed = 3 };
 
   Kind kind;
@@ -24,7 +24,7 @@ struct Answer {
 /// and `ended` here as each ends. The children die with this process, or if `ended` throws.
 void in_child_processes(std::size_t count, unsigned at_once,
                         const std::function<std::string(std::size_t)>& job,
-                        const std::function<void(std::size_t, const Answer&)>& ended);
+                        const std::function<void(std::size_t, const ChildResult&)>& ended);
 
 /// How many cores this process may use.
 unsigned available_cores();

@@ -15,7 +15,7 @@ double ratio(Time part, Time whole) {
 
 } // namespace
 
-FourParts::Totals& FourParts::Totals::operator+=(const Totals& other) {
+CopyLaunchBreakdown::Totals& CopyLaunchBreakdown::Totals::operator+=(const Totals& other) {
   copies += other.copies;
   copies_hidden += other.copies_hidden;
   launch += other.launch;
@@ -24,7 +24,7 @@ FourParts::Totals& FourParts::Totals::operator+=(const Totals& other) {
   return *this;
 }
 
-FourParts::FourParts(Context& context) : region_(context.region) {
+CopyLaunchBreakdown::CopyLaunchBreakdown(Context& context) : region_(context.region) {
   context.probes.stage.listen([this](const StageEdge& edge) {
     edges_.push_back(edge);
     measuring_ = edge.stage == Stage::unmeasured ? !edge.begins : measuring_;
@@ -34,14 +34,14 @@ FourParts::FourParts(Context& context) : region_(context.region) {
   });
 }
 
-void FourParts::settle(Time now) {
+void CopyLaunchBreakdown::settle(Time now) {
   std::ranges::stable_sort(edges_, {}, &StageEdge::time);
   const auto due = std::ranges::upper_bound(edges_, now, {}, &StageEdge::time);
   std::for_each(edges_.begin(), due, [this](const StageEdge& edge) { take(edge); });
   edges_.erase(edges_.begin(), due);
 }
 
-void FourParts::take(const StageEdge& edge) {
+void CopyLaunchBreakdown::take(const StageEdge& edge) {
   const Time passed = std::max(edge.time - settled_, Time{});
   settled_ += passed;
   const Time duration = in(Stage::unmeasured) ? Time{} : passed;
@@ -68,7 +68,7 @@ void FourParts::take(const StageEdge& edge) {
 }
 
 // A kernel that waits for its own upload does not hide that upload.
-FourParts::Totals FourParts::share(Time duration, bool launching) const {
+CopyLaunchBreakdown::Totals CopyLaunchBreakdown::share(Time duration, bool launching) const {
   const bool copying = in(Stage::copy);
   const bool executing = in(Stage::kernel_running) || (in(Stage::kernel_in_flight) && !copying);
   const auto when = [&](bool condition) { return condition ? duration : Time{}; };
@@ -76,7 +76,7 @@ FourParts::Totals FourParts::share(Time duration, bool launching) const {
           when(executing), when(executing && launching)};
 }
 
-nlohmann::ordered_json FourParts::to_json() {
+nlohmann::ordered_json CopyLaunchBreakdown::to_json() {
   const Time end = region_.start_time() + region_.duration();
   settle(end);
   take({end, Stage::other_call, true}); // a run that failed may have left stages open

@@ -8,11 +8,11 @@ namespace laegis {
 
 /// Divides the measured region as Yang, Sonji and Jog (ISPASS 2025) do: it is
 /// (1 - alpha) copies + launch + (1 - beta) execution + other.
-class FourParts {
+class CopyLaunchBreakdown {
 public:
-  explicit FourParts(Context& context);
-  FourParts(const FourParts&) = delete;
-  FourParts& operator=(const FourParts&) = delete;
+  explicit CopyLaunchBreakdown(Context& context);
+  CopyLaunchBreakdown(const CopyLaunchBreakdown&) = delete;
+  CopyLaunchBreakdown& operator=(const CopyLaunchBreakdown&) = delete;
 
   /// Accounts for the time up to `now`, before which nothing more will be reported.
   void settle(Time now);

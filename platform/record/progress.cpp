@@ -27,10 +27,10 @@ void Progress::update(Time simulated) {
   }
   due_ = Clock::now() + 200ms;
   shown_ = true;
-  const Count pages = stats_.so_far("driver.pages_h2d") + stats_.so_far("driver.pages_d2h");
+  const Count pages = stats_.run_total("driver.pages_h2d") + stats_.run_total("driver.pages_d2h");
   std::cerr << fmt::format("{}{}: {} s, {} ms simulated, {} blocks run, {} MiB migrated",
                            clear_line, label_, (Clock::now() - started_) / 1s, simulated / 1ms,
-                           stats_.so_far("gpu.sm.blocks"), page_size * pages / 1_MiB);
+                           stats_.run_total("gpu.sm.blocks"), page_size * pages / 1_MiB);
 }
 
 } // namespace laegis

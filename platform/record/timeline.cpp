@@ -24,7 +24,7 @@ void Timeline::Cell::absorb(const Cell& other) {
   pages += other.pages;
 }
 
-void Timeline::Strip::add(Lane lane, Time from, Time to) {
+void Timeline::CellSeries::add(Lane lane, Time from, Time to) {
   cover(to);
   while (from < to) {
     const std::size_t index = index_of(from);
@@ -34,12 +34,12 @@ void Timeline::Strip::add(Lane lane, Time from, Time to) {
   }
 }
 
-void Timeline::Strip::add(const Cell& events, Time at) {
+void Timeline::CellSeries::add(const Cell& events, Time at) {
   cover(at + Time{1});
   cells_[index_of(at)].absorb(events);
 }
 
-void Timeline::Strip::cover(Time end) {
+void Timeline::CellSeries::cover(Time end) {
   for (; end > times(width_, cells_.size()); width_ *= 2) {
     for (std::size_t i = 1; i < cells_.size(); ++i) {
       cells_[i / 2].absorb(std::exchange(cells_[i], {}));
@@ -47,7 +47,7 @@ void Timeline::Strip::cover(Time end) {
   }
 }
 
-Timeline::Cell Timeline::Strip::sum(Time from, Time to) const {
+Timeline::Cell Timeline::CellSeries::sum(Time from, Time to) const {
   Cell total;
   for (; from < to; from += width_) {
     total.absorb(cells_[index_of(from)]);

@@ -29,7 +29,7 @@ private:
   };
 
   /// A fixed number of cells from time zero, which double in width to hold what comes later.
-  class Strip {
+  class CellSeries {
   public:
     void add(Lane lane, Time from, Time to);
     void add(const Cell& events, Time at);
@@ -54,8 +54,8 @@ private:
   const MeasuredRegion& region_;
   // Only the end of the run shows whether the region grows again. If it does not, what came
   // after it must neither count nor widen the cells.
-  Strip so_far_;
-  Strip measured_;
+  CellSeries so_far_;
+  CellSeries measured_;
   Time measured_until_{};
   Time link_busy_until_{};
 };

@@ -42,7 +42,7 @@ const Parts phases{{"driver.phase.fetch_ns", "fetch", colour::sky},
                    {"driver.phase.evict_ns", "evict", colour::red},
                    {"driver.phase.transfer_ns", "transfer", colour::blue},
                    {"driver.phase.replay_ns", "replay", colour::green}};
-const Parts fates{{"driver.preencrypted_used", "used", colour::blue},
+const Parts preencryption_outcomes{{"driver.preencrypted_used", "used", colour::blue},
                   {"driver.preencrypted_wasted", "wasted", colour::red}};
 
 /// Rows that are drawn together.
@@ -51,22 +51,22 @@ struct Panel {
   std::vector<Group> rows;
 };
 
-Amount sum_of(const Sample& run, const Parts& parts) {
-  Amount sum;
+OptionalValue sum_of(const Sample& run, const Parts& parts) {
+  OptionalValue sum;
   for (const Part& part : parts) {
-    if (const Amount value = run.number(part.key)) {
+    if (const OptionalValue value = run.number(part.key)) {
       sum = sum.value_or(0) + *value;
     }
   }
   return sum;
 }
 
-Amount quotient(Amount dividend, Amount divisor, double factor) {
-  return dividend && divisor > 0 ? Amount{factor * *dividend / *divisor} : std::nullopt;
+OptionalValue quotient(OptionalValue dividend, OptionalValue divisor, double factor) {
+  return dividend && divisor > 0 ? OptionalValue{factor * *dividend / *divisor} : std::nullopt;
 }
 
-Amount in_unit(const Sample& run, const Part& part, const Parts& parts, Unit unit) {
-  const Amount value = run.number(part.key);
+OptionalValue in_unit(const Sample& run, const Part& part, const Parts& parts, Unit unit) {
+  const OptionalValue value = run.number(part.key);
   switch (unit) {
   case Unit::percent: return quotient(value, sum_of(run, parts), 100);
   case Unit::milliseconds: return milliseconds(value);
@@ -85,7 +85,7 @@ Markup stacked(Chart chart, const Panel& panel, const Parts& parts,
       series.values.push_back(
           row.mean([&](const Sample& run) { return in_unit(run, part, parts, chart.unit); }));
     }
-    if (std::ranges::any_of(series.values, [](Amount value) { return value > 0; })) {
+    if (std::ranges::any_of(series.values, [](OptionalValue value) { return value > 0; })) {
       chart.series.push_back(std::move(series));
     }
   }
@@ -100,17 +100,17 @@ Markup breakdown_of(const Panel& panel) {
   for (const Group& row : panel.rows) {
     Cells& line = cells.emplace_back(Cells{row.label});
     for (const Part& part : headings) {
-      const Amount time = milliseconds(row.mean(part.key));
+      const OptionalValue time = milliseconds(row.mean(part.key));
       line.push_back(time > 0 ? fmt::format("{:.3f}", *time) : text_of({}, Unit::milliseconds));
     }
   }
   const Markup chart = stacked(
       {"What the run was waiting for", "simulated time (ms)", Unit::milliseconds}, panel, headings);
   return chart.empty() ? chart
-                       : chart + folded("The same as a table, in milliseconds", table(cells));
+                       : chart + collapsible("The same as a table, in milliseconds", table(cells));
 }
 
-Markup four_parts_of(const Panel& all) {
+Markup copy_launch_of(const Panel& all) {
   Panel panel = all;
   std::erase_if(panel.rows, [](const Group& row) { return !(row.mean("runtime.copies") > 0); });
   std::vector<Cells> cells{
@@ -137,9 +137,9 @@ Markup batches_of(const Panel& panel) {
   std::vector<Cells> cells{{"Run", "Batches", "Batch handling", "Per batch", "Cipher's share",
                             "Helper time", "Pre-encrypted, used", "Wasted"}};
   for (const Group& row : panel.rows) {
-    const Amount batches = row.mean("driver.batches");
-    const Amount handling = row.mean([](const Sample& run) { return sum_of(run, phases); });
-    const Amount cipher = quotient(row.mean("cpu_crypto"), handling, 100);
+    const OptionalValue batches = row.mean("driver.batches");
+    const OptionalValue handling = row.mean([](const Sample& run) { return sum_of(run, phases); });
+    const OptionalValue cipher = quotient(row.mean("cpu_crypto"), handling, 100);
     marks.push_back({.note = (batches ? " · " + text_of(batches, Unit::count) + " batches" : "") +
                              (cipher ? " · cipher " + text_of(cipher, Unit::percent) : "")});
     cells.push_back({row.label, text_of(batches, Unit::count),
@@ -147,8 +147,8 @@ Markup batches_of(const Panel& panel) {
                      text_of(quotient(handling, batches, 1e-3), Unit::microseconds),
                      text_of(cipher, Unit::percent),
                      text_of(milliseconds(row.mean("driver.helper.busy_ns")), Unit::milliseconds),
-                     text_of(row.mean(fates[0].key), Unit::count),
-                     text_of(row.mean(fates[1].key), Unit::count)});
+                     text_of(row.mean(preencryption_outcomes[0].key), Unit::count),
+                     text_of(row.mean(preencryption_outcomes[1].key), Unit::count)});
   }
   const Markup chart =
       stacked({"Phases of batch handling", "simulated time (ms)", Unit::milliseconds}, panel,
@@ -158,14 +158,14 @@ Markup batches_of(const Panel& panel) {
 
 Markup preencryption_of(Panel panel) {
   std::erase_if(panel.rows, [](const Group& row) {
-    return !(row.mean([](const Sample& run) { return sum_of(run, fates); }) > 0);
+    return !(row.mean([](const Sample& run) { return sum_of(run, preencryption_outcomes); }) > 0);
   });
   std::vector<BarMarks> marks;
   for (const Group& row : panel.rows) {
-    const Amount busy = milliseconds(row.mean("driver.helper.busy_ns"));
+    const OptionalValue busy = milliseconds(row.mean("driver.helper.busy_ns"));
     marks.push_back({.note = busy ? " · helpers busy " + text_of(busy, Unit::milliseconds) : ""});
   }
-  return stacked({"Pages encrypted ahead of need", "pages of 4 KiB", Unit::count}, panel, fates,
+  return stacked({"Pages encrypted ahead of need", "pages of 4 KiB", Unit::count}, panel, preencryption_outcomes,
                  marks);
 }
 
@@ -191,7 +191,7 @@ Markup in_panels(const Samples& samples, std::string_view introduction,
   if (views.front().content.empty()) {
     return {};
   }
-  Markup body = paragraph(introduction) + omission(first.rows.size(), all_rows, "rows");
+  Markup body = paragraph(introduction) + truncation_notice(first.rows.size(), all_rows, "rows");
   if (averaged) {
     std::vector<Group> each = split(samples, all, {*workloads});
     const std::size_t all_workloads = truncate(each, most_bars / first.rows.size());
@@ -200,9 +200,9 @@ Markup in_panels(const Samples& samples, std::string_view introduction,
       truncate(panel.rows, most_rows);
       views.push_back({workload.label, draw(panel)});
     }
-    body += omission(each.size(), all_workloads, "workloads one by one");
+    body += truncation_notice(each.size(), all_workloads, "workloads one by one");
   }
-  return body + chooser("Workload", views);
+  return body + view_selector("Workload", views);
 }
 
 } // namespace
@@ -215,13 +215,13 @@ Section time_breakdown(const Samples& samples) {
                     breakdown_of)};
 }
 
-Section four_parts(const Samples& samples) {
+Section copy_launch_breakdown(const Samples& samples) {
   return {"Copies and launches",
           in_panels(samples,
                     "The time is (1 − α) copies + launch and queuing + (1 − β) execution + other. "
                     "α is the share of the copies that overlaps launches or kernels, and β the "
                     "share of the execution that overlaps launches.",
-                    four_parts_of)};
+                    copy_launch_of)};
 }
 
 Section driver_activity(const Samples& samples) {

@@ -9,7 +9,7 @@
 namespace laegis::report {
 namespace {
 
-Amount mean_of(const std::vector<double>& values) {
+OptionalValue mean_of(const std::vector<double>& values) {
   if (values.empty()) {
     return std::nullopt;
   }
@@ -47,24 +47,24 @@ std::string label_in(const Samples& samples, const Sample& sample, const Dimensi
 
 } // namespace
 
-Amount Group::mean(const Measure& measure) const {
+OptionalValue Group::mean(const Measure& measure) const {
   std::vector<double> values;
   for (const Sample* run : runs) {
-    if (const Amount value = measure(*run); value && run->ok()) {
+    if (const OptionalValue value = measure(*run); value && run->ok()) {
       values.push_back(*value);
     }
   }
   return mean_of(values);
 }
 
-Amount Group::mean(std::string_view number) const {
+OptionalValue Group::mean(std::string_view number) const {
   return mean([&](const Sample& run) { return run.number(number); });
 }
 
-Amount Group::geomean(const Measure& measure) const {
+OptionalValue Group::geomean(const Measure& measure) const {
   std::map<std::string, std::vector<double>> logarithms;
   for (const Sample* run : runs) {
-    if (const Amount value = measure(*run); value > 0 && run->ok()) {
+    if (const OptionalValue value = measure(*run); value > 0 && run->ok()) {
       logarithms[run->seed].push_back(std::log(*value));
     }
   }
@@ -136,10 +136,10 @@ std::size_t truncate(std::vector<Group>& groups, std::size_t most) {
   return total;
 }
 
-Amount milliseconds(Amount nanoseconds) {
-  return nanoseconds ? Amount{*nanoseconds / 1e6} : std::nullopt;
+OptionalValue milliseconds(OptionalValue nanoseconds) {
+  return nanoseconds ? OptionalValue{*nanoseconds / 1e6} : std::nullopt;
 }
 
-Amount time_of(const Sample& sample) { return milliseconds(sample.number("time_ns")); }
+OptionalValue time_of(const Sample& sample) { return milliseconds(sample.number("time_ns")); }
 
 } // namespace laegis::report

@@ -11,17 +11,17 @@ inline constexpr std::size_t most_rows = 64;
 
 /// Indices into `Samples::dimensions`.
 using Dimensions = std::vector<std::size_t>;
-using Measure = std::function<Amount(const Sample&)>;
+using Measure = std::function<OptionalValue(const Sample&)>;
 
 /// Runs that agree in some dimensions. Its means are over those that ended ok.
 struct Group {
   std::string label;
   std::vector<const Sample*> runs{};
 
-  Amount mean(const Measure& measure) const;
-  Amount mean(std::string_view number) const;
+  OptionalValue mean(const Measure& measure) const;
+  OptionalValue mean(std::string_view number) const;
   /// With several seeds, the mean of each seed's.
-  Amount geomean(const Measure& measure) const;
+  OptionalValue geomean(const Measure& measure) const;
 };
 
 Group everything(const Samples& samples);
@@ -37,7 +37,7 @@ std::vector<std::string> labels_of(const std::vector<Group>& groups);
 /// Keeps the first `most`, and returns how many there were.
 std::size_t truncate(std::vector<Group>& groups, std::size_t most);
 
-Amount milliseconds(Amount nanoseconds);
-Amount time_of(const Sample& sample); // in milliseconds
+OptionalValue milliseconds(OptionalValue nanoseconds);
+OptionalValue time_of(const Sample& sample); // in milliseconds
 
 } // namespace laegis::report

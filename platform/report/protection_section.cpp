@@ -16,7 +16,7 @@ constexpr std::array threats{Threat{"Data read on the link", "promises.confident
                              Threat{"HBM read", "promises.hbm_confidentiality"},
                              Threat{"HBM altered", "promises.hbm_integrity"}};
 
-std::string verdict(Amount share_of_runs) {
+std::string verdict(OptionalValue share_of_runs) {
   if (!share_of_runs) {
     return text_of({}, Unit::count);
   }
@@ -28,7 +28,7 @@ std::string verdict(Amount share_of_runs) {
 Section protection(const Samples& samples) {
   const Group all = everything(samples);
   if (std::ranges::none_of(threats, [&](const Threat& threat) {
-        const Amount share = all.mean(threat.promise);
+        const OptionalValue share = all.mean(threat.promise);
         return share > 0 && share < 1;
       })) {
     return {};
@@ -50,7 +50,7 @@ Section protection(const Samples& samples) {
   }
   return {"What each protects against",
           paragraph("These are the promises that the runs made, and were held to.") +
-              omission(groups.size(), total, "cases") + table(rows, 1 + threats.size())};
+              truncation_notice(groups.size(), total, "cases") + table(rows, 1 + threats.size())};
 }
 
 } // namespace laegis::report

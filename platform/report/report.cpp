@@ -93,7 +93,7 @@ std::string html_report(const Findings& findings) {
   return page(
       findings.title.empty() ? "Report" : findings.title, findings.description,
       {summary(findings, samples), protection(samples), speedups(samples), figures(samples),
-       time_breakdown(samples), four_parts(samples), driver_activity(samples), timelines(samples),
+       time_breakdown(samples), copy_launch_breakdown(samples), driver_activity(samples), timelines(samples),
        failures(samples), parameters(samples)},
       "All times are simulated." +
           (samples.versions.empty() ? "" : " Results of laegis " + join(samples.versions) + "."));

@@ -24,24 +24,24 @@ std::string text_in(const Json& value) {
   return value.is_primitive() && !value.is_null() ? value.dump() : "";
 }
 
-Amount amount_in(const Json& value) {
-  return value.is_number() ? drawable(value.get<double>()) : std::nullopt;
+OptionalValue value_in(const Json& value) {
+  return value.is_number() ? if_plottable(value.get<double>()) : std::nullopt;
 }
 
 void read_numbers(const Json& object, Sample& sample, const std::string& prefix = "") {
   for (const auto& [key, value] : object.items()) {
-    if (const Amount amount = amount_in(value)) {
+    if (const OptionalValue amount = value_in(value)) {
       sample.numbers[prefix + key] = *amount;
     }
   }
 }
 
 /// Adds what is left of copies and execution once their overlap with other parts is taken out.
-void read_four_parts(const Json& parts, Sample& sample) {
+void read_copy_launch(const Json& parts, Sample& sample) {
   read_numbers(parts, sample, "four_parts.");
   for (const auto& [part, overlap] : {std::pair{"copies_ns", "alpha"}, {"execution_ns", "beta"}}) {
-    const Amount time = amount_in(member(parts, part));
-    const Amount hidden = amount_in(member(parts, overlap));
+    const OptionalValue time = value_in(member(parts, part));
+    const OptionalValue hidden = value_in(member(parts, overlap));
     if (time && hidden && hidden <= 1) {
       sample.numbers[std::string{"four_parts.exposed_"} + part] = (1 - *hidden) * *time;
     }
@@ -55,12 +55,12 @@ Sample sample_of(const Findings::Run& run) {
       run.case_name.empty() ? text_in(member(member(result, "config"), "scheme")) : run.case_name;
   sample.status = result.contains("status") ? text_in(result["status"]) : "no result";
   sample.message = run.error.empty() ? text_in(member(result, "message")) : run.error;
-  sample.speedup = drawable(run.speedup);
+  sample.speedup = if_plottable(run.speedup);
   read_numbers(result, sample);
   for (const char* part : {"counters", "breakdown_ns", "timeline", "figures"}) {
     read_numbers(member(result, part), sample);
   }
-  read_four_parts(member(result, "four_parts"), sample);
+  read_copy_launch(member(result, "four_parts"), sample);
   for (const auto& [key, value] : member(result, "config").items()) {
     if (key.starts_with("promises.") && value.is_boolean()) {
       sample.numbers[key] = value.get<bool>() ? 1 : 0;
@@ -73,7 +73,7 @@ Sample sample_of(const Findings::Run& run) {
   }
   for (const auto& [key, bins] : member(result, "timeline").items()) {
     if (bins.is_array() && !bins.empty() && bins.size() <= most_bins) {
-      std::ranges::transform(bins, std::back_inserter(sample.timeline[key]), amount_in);
+      std::ranges::transform(bins, std::back_inserter(sample.timeline[key]), value_in);
     }
   }
   return sample;
@@ -129,11 +129,11 @@ std::string common_rate(const std::vector<Sample>& all) {
 
 } // namespace
 
-Amount drawable(Amount value) { return value >= 0 && value < 1e30 ? value : std::nullopt; }
+OptionalValue if_plottable(OptionalValue value) { return value >= 0 && value < 1e30 ? value : std::nullopt; }
 
-Amount Sample::number(std::string_view key) const {
+OptionalValue Sample::number(std::string_view key) const {
   const auto found = numbers.find(key);
-  return found != numbers.end() ? Amount{found->second} : std::nullopt;
+  return found != numbers.end() ? OptionalValue{found->second} : std::nullopt;
 }
 
 Samples::Samples(const Findings& findings) : shared_parameters(shared_by(findings.runs)) {

@@ -17,15 +17,15 @@ struct Sample {
   std::string name;               // for a study without dimensions
   std::string status;
   std::string message;
-  Amount speedup;
+  OptionalValue speedup;
   /// `time_ns`, `bin_ns`, the counters, the figures, the breakdown's headings, `four_parts.*`,
   /// and `promises.*` as 0 or 1.
   std::map<std::string, double, std::less<>> numbers;
-  std::map<std::string, std::vector<Amount>, std::less<>> timeline;
+  std::map<std::string, std::vector<OptionalValue>, std::less<>> timeline;
   std::vector<std::pair<std::string, std::string>> figures; // the workload's, as text
 
   bool ok() const { return status == "ok"; }
-  Amount number(std::string_view key) const;
+  OptionalValue number(std::string_view key) const;
 };
 
 inline constexpr std::string_view case_dimension = "case";
@@ -44,6 +44,6 @@ struct Samples {
 };
 
 /// Absent unless it can be drawn: finite and not negative.
-Amount drawable(Amount value);
+OptionalValue if_plottable(OptionalValue value);
 
 } // namespace laegis::report

@@ -12,7 +12,7 @@ Section protection(const Samples& samples);
 Section speedups(const Samples& samples);
 Section time_breakdown(const Samples& samples);
 /// For the runs that have explicit copies.
-Section four_parts(const Samples& samples);
+Section copy_launch_breakdown(const Samples& samples);
 Section driver_activity(const Samples& samples);
 Section timelines(const Samples& samples);
 

@@ -9,7 +9,7 @@ namespace {
 constexpr std::size_t most_columns = 24;
 constexpr std::size_t most_series = 8;
 
-Amount speedup_of(const Sample& sample) { return sample.speedup; }
+OptionalValue speedup_of(const Sample& sample) { return sample.speedup; }
 
 /// What the section shows of each run.
 struct Quantity {
@@ -45,7 +45,7 @@ Markup bar_for_each(const Samples& samples, const Quantity& quantity) {
     chart.categories.emplace_back("geomean");
     bars.values.push_back(everything(samples).geomean(quantity.measure));
   }
-  return omission(rows.size(), total, "rows") + figure(bar_chart(chart)) + table(cells);
+  return truncation_notice(rows.size(), total, "rows") + figure(bar_chart(chart)) + table(cells);
 }
 
 bool is_numeric(const std::vector<std::string>& values) {
@@ -64,7 +64,7 @@ Markup columns_of_each_series(const Chart& chart) {
   }
   const auto largest = std::ranges::max_element(
       chart.series, {}, [](const Series& series) { return series.values.back(); });
-  return chooser("Row", views, static_cast<std::size_t>(largest - chart.series.begin()));
+  return view_selector("Row", views, static_cast<std::size_t>(largest - chart.series.begin()));
 }
 
 Markup columns_or_lines(Chart chart, bool numeric) {
@@ -113,8 +113,8 @@ Markup grid(const Samples& samples, const Quantity& quantity) {
   const bool numeric = !workloads && is_numeric(chart.categories);
   chart.categories.emplace_back("geomean");
   chart.ends_in_mean = true;
-  return omission(rows.size(), all_rows, "rows") +
-         omission(columns.size(), all_columns, "columns") + figure(heat_table(chart)) +
+  return truncation_notice(rows.size(), all_rows, "rows") +
+         truncation_notice(columns.size(), all_columns, "columns") + figure(heat_table(chart)) +
          columns_or_lines(chart, numeric);
 }
 

@@ -14,14 +14,14 @@ Markup tile(std::string_view label, std::string_view value) {
 
 Markup tiles_of_run(const Sample& run) {
   Markup tiles = tile("Status", run.status);
-  if (const Amount time = time_of(run)) {
+  if (const OptionalValue time = time_of(run)) {
     tiles += tile("Simulated time", text_of(time, Unit::milliseconds));
   }
   for (const auto& [label, counter] : {std::pair{"Fault batches", "driver.batches"},
                                        {"Pages to the GPU", "driver.pages_h2d"},
                                        {"Pages to the host", "driver.pages_d2h"},
                                        {"Evictions", "driver.evictions"}}) {
-    if (const Amount count = run.number(counter)) {
+    if (const OptionalValue count = run.number(counter)) {
       tiles += tile(label, text_of(count, Unit::count));
     }
   }
@@ -44,8 +44,8 @@ Markup tiles_of_study(const Samples& samples) {
   return samples.baseline.empty() ? tiles : tiles + tile("Speedups are over", samples.baseline);
 }
 
-std::string difference(Amount ours, Amount reference) {
-  if (!drawable(ours) || !(drawable(reference) > 0)) {
+std::string difference(OptionalValue ours, OptionalValue reference) {
+  if (!if_plottable(ours) || !(if_plottable(reference) > 0)) {
     return text_of({}, Unit::percent);
   }
   const double percent = 100 * (*ours / *reference - 1);
@@ -53,7 +53,7 @@ std::string difference(Amount ours, Amount reference) {
   return sign + text_of(std::abs(percent), Unit::percent);
 }
 
-std::string ratio(Amount value) { return text_of(drawable(value), Unit::ratio); }
+std::string ratio(OptionalValue value) { return text_of(if_plottable(value), Unit::ratio); }
 
 Markup cases_beside_reference(const Findings& findings, const Samples& samples) {
   const std::size_t shown = std::min(findings.cases.size(), most_rows);
@@ -67,11 +67,11 @@ Markup cases_beside_reference(const Findings& findings, const Samples& samples) 
                            "Reference maximum", "Difference"}};
   for (const Findings::Case& each : std::span{findings.cases}.first(shown)) {
     const std::string name = each.name.empty() ? "all runs" : each.name;
-    const Amount interval = drawable(each.interval);
-    const Amount reference = drawable(each.reference_geomean);
+    const OptionalValue interval = if_plottable(each.interval);
+    const OptionalValue reference = if_plottable(each.reference_geomean);
     const std::string off = difference(each.geomean, reference);
     chart.categories.push_back(name);
-    chart.series.front().values.push_back(drawable(each.geomean));
+    chart.series.front().values.push_back(if_plottable(each.geomean));
     marks.push_back(
         {interval, reference,
          reference && each.geomean ? " against " + ratio(reference) + " (" + off + ")" : ""});
@@ -80,7 +80,7 @@ Markup cases_beside_reference(const Findings& findings, const Samples& samples) 
                     ratio(reference), off, ratio(each.max), ratio(each.reference_max),
                     difference(each.max, each.reference_max)});
   }
-  return omission(shown, findings.cases.size(), "cases") + figure(bar_chart(chart, marks)) +
+  return truncation_notice(shown, findings.cases.size(), "cases") + figure(bar_chart(chart, marks)) +
          table(rows);
 }
 

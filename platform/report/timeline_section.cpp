@@ -16,7 +16,7 @@ std::vector<Lane> lanes_of(const Sample& run) {
   const std::size_t bins = run.timeline.begin()->second.size();
   const auto series = [&](std::string_view key, const char* name, std::string_view colour) {
     const auto found = run.timeline.find(key);
-    Series made{name, colour, found != run.timeline.end() ? found->second : std::vector<Amount>{}};
+    Series made{name, colour, found != run.timeline.end() ? found->second : std::vector<OptionalValue>{}};
     made.values.resize(bins);
     return made;
   };
@@ -66,8 +66,8 @@ Section timelines(const Samples& samples) {
       first_with_helpers = i;
     }
   }
-  return {"Timeline", omission(shown, groups.size(), "timelines, evenly spaced") +
-                          chooser("Run", views, first_with_helpers.value_or(0))};
+  return {"Timeline", truncation_notice(shown, groups.size(), "timelines, evenly spaced") +
+                          view_selector("Run", views, first_with_helpers.value_or(0))};
 }
 
 } // namespace laegis::report

@@ -9,24 +9,24 @@
 namespace laegis {
 namespace {
 
-Shelf shelf_of(const ShippedFile& file) {
+ShippedCategory category_of(const ShippedFile& file) {
   if (file.path.starts_with("presets/")) {
-    return Shelf::presets;
+    return ShippedCategory::presets;
   }
   if (file.path.starts_with("studies/")) {
-    return Shelf::studies;
+    return ShippedCategory::studies;
   }
-  return file.path.starts_with("schemes/") ? Shelf::schemes : Shelf::scenarios;
+  return file.path.starts_with("schemes/") ? ShippedCategory::schemes : ShippedCategory::scenarios;
 }
 
 std::string name_of(const ShippedFile& file) { return std::filesystem::path{file.path}.stem(); }
 
 } // namespace
 
-std::vector<std::string> shipped_names(Shelf shelf) {
+std::vector<std::string> shipped_names(ShippedCategory category) {
   std::vector<std::string> names;
   for (const ShippedFile& file : shipped_files()) {
-    if (shelf_of(file) == shelf) {
+    if (category_of(file) == category) {
       names.push_back(name_of(file));
     }
   }
@@ -34,15 +34,15 @@ std::vector<std::string> shipped_names(Shelf shelf) {
   return names;
 }
 
-const ShippedFile& find_shipped(Shelf shelf, std::string_view name) {
+const ShippedFile& find_shipped(ShippedCategory category, std::string_view name) {
   for (const ShippedFile& file : shipped_files()) {
-    if (shelf_of(file) == shelf && name_of(file) == normalised(name)) {
+    if (category_of(file) == category && name_of(file) == normalised(name)) {
       return file;
     }
   }
   constexpr std::array kinds{"preset", "scheme", "scenario", "study"};
   throw InputError(
-      unknown_choice(kinds.at(static_cast<std::size_t>(shelf)), name, shipped_names(shelf)));
+      unknown_choice(kinds.at(static_cast<std::size_t>(category)), name, shipped_names(category)));
 }
 
 } // namespace laegis

@@ -16,10 +16,10 @@ struct ShippedFile {
 
 std::span<const ShippedFile> shipped_files();
 
-enum class Shelf : std::uint8_t { presets, schemes, scenarios, studies };
+enum class ShippedCategory : std::uint8_t { presets, schemes, scenarios, studies };
 
-std::vector<std::string> shipped_names(Shelf shelf);
+std::vector<std::string> shipped_names(ShippedCategory category);
 /// Letter case does not matter. Throws an InputError that lists the names.
-const ShippedFile& find_shipped(Shelf shelf, std::string_view name);
+const ShippedFile& find_shipped(ShippedCategory category, std::string_view name);
 
 } // namespace laegis

@@ -15,9 +15,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Layer layer_of(Shelf shelf) {
+Layer layer_of(ShippedCategory category) {
   constexpr std::array layers{Layer::preset, Layer::scheme, Layer::file};
-  return layers.at(static_cast<std::size_t>(shelf));
+  return layers.at(static_cast<std::size_t>(category));
 }
 
 bool has_extension(const std::string& name, std::string_view extension) {
@@ -69,9 +69,9 @@ Setting parse_assignment(const std::string& assignment) {
   return {normalised(assignment.substr(0, equals)), value, "--set"};
 }
 
-Document load_shipped(Shelf shelf, std::string_view name) {
-  const ShippedFile& file = find_shipped(shelf, name);
-  Document document = parse_toml(file.text, std::string{file.path}, layer_of(shelf));
+Document load_shipped(ShippedCategory category, std::string_view name) {
+  const ShippedFile& file = find_shipped(category, name);
+  Document document = parse_toml(file.text, std::string{file.path}, layer_of(category));
   document.name = normalised(name);
   return document;
 }
@@ -84,7 +84,7 @@ Scenario::Scenario(const std::string& source, const std::vector<std::string>& se
   } else if (names_a_file(source, folder)) {
     add_document(load_file(path, Layer::file), path.parent_path());
   } else if (!source.empty()) {
-    add_document(load_shipped(Shelf::scenarios, source));
+    add_document(load_shipped(ShippedCategory::scenarios, source));
   }
   for (const std::string& assignment : sets) {
     Setting setting = parse_assignment(assignment);
@@ -131,14 +131,14 @@ void Scenario::forget(std::string_view prefix) {
   std::erase_if(settings_, [&](const Setting& setting) { return setting.key.starts_with(prefix); });
 }
 
-Document Scenario::load_bundle(Shelf shelf, const LocatedSetting& choice) const {
+Document Scenario::load_preset_or_scheme(ShippedCategory category, const LocatedSetting& choice) const {
   try {
     if (!has_extension(choice.text, ".toml")) {
-      return load_shipped(shelf, choice.text);
+      return load_shipped(category, choice.text);
     }
     Document document; // a result holds all that the user's own file set, and needs it no more
     if (earlier_result_.empty()) {
-      document = load_file(choice.folder / choice.text, layer_of(shelf));
+      document = load_file(choice.folder / choice.text, layer_of(category));
     }
     document.name = choice.text;
     return document;
@@ -147,17 +147,17 @@ Document Scenario::load_bundle(Shelf shelf, const LocatedSetting& choice) const 
   }
 }
 
-const Document& Scenario::bundle(Shelf shelf, const LocatedSetting& choice) const {
-  const Bundles::key_type key{shelf, choice.folder, choice.text};
-  if (!bundles_->contains(key)) {
-    bundles_->emplace(key, load_bundle(shelf, choice));
+const Document& Scenario::preset_or_scheme(ShippedCategory category, const LocatedSetting& choice) const {
+  const DocumentCache::key_type key{category, choice.folder, choice.text};
+  if (!documents_->contains(key)) {
+    documents_->emplace(key, load_preset_or_scheme(category, choice));
   }
-  return bundles_->at(key);
+  return documents_->at(key);
 }
 
 Setup Scenario::resolve(const LocatedSetting& scheme_choice, bool with_own_settings) const {
-  const Document& preset = bundle(Shelf::presets, preset_);
-  const Document& scheme = bundle(Shelf::schemes, scheme_choice);
+  const Document& preset = preset_or_scheme(ShippedCategory::presets, preset_);
+  const Document& scheme = preset_or_scheme(ShippedCategory::schemes, scheme_choice);
   std::vector<Setting> settings = preset.settings;
   settings.insert(settings.end(), scheme.settings.begin(), scheme.settings.end());
   if (with_own_settings) {

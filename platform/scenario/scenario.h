@@ -50,11 +50,11 @@ public:
   const std::string& earlier_result() const { return earlier_result_; }
 
 private:
-  using Bundles = std::map<std::tuple<Shelf, std::filesystem::path, std::string>, Document>;
+  using DocumentCache = std::map<std::tuple<ShippedCategory, std::filesystem::path, std::string>, Document>;
 
   void add_document(Document document, const std::filesystem::path& folder = {});
-  Document load_bundle(Shelf shelf, const LocatedSetting& choice) const;
-  const Document& bundle(Shelf shelf, const LocatedSetting& choice) const;
+  Document load_preset_or_scheme(ShippedCategory category, const LocatedSetting& choice) const;
+  const Document& preset_or_scheme(ShippedCategory category, const LocatedSetting& choice) const;
   Setup resolve(const LocatedSetting& scheme, bool with_own_settings) const;
 
   LocatedSetting preset_{{"preset", "isca26", "default"}};
@@ -66,11 +66,11 @@ private:
   std::string earlier_result_;
   std::vector<InputFile> recorded_traces_;
   /// Copies share these, so a file that is edited during a sweep does not change its runs.
-  std::shared_ptr<Bundles> bundles_ = std::make_shared<Bundles>();
+  std::shared_ptr<DocumentCache> documents_ = std::make_shared<DocumentCache>();
 };
 
 /// A shipped file by name. Throws an InputError that lists the names.
-Document load_shipped(Shelf shelf, std::string_view name);
+Document load_shipped(ShippedCategory category, std::string_view name);
 
 /// The KEY=VALUE of `--set`.
 Setting parse_assignment(const std::string& assignment);

@@ -147,7 +147,7 @@ StudyDefinition load_study(const std::string& source) {
 }
 
 StudyDefinition load_shipped_study(std::string_view name) {
-  const ShippedFile& file = find_shipped(Shelf::studies, name);
+  const ShippedFile& file = find_shipped(ShippedCategory::studies, name);
   return Reader{file.text, file.path}.study();
 }
 

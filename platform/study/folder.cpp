@@ -21,14 +21,14 @@ namespace fs = std::filesystem;
 constexpr const char* manifest_name = "study.manifest";
 constexpr Bytes size_limit = 256_MiB;
 
-struct Product {
+struct GeneratedFile {
   const char* name;
   std::string (*make)(const Findings&); // empty if it does not apply
 };
 
-constexpr std::array products{Product{"results.csv", results_csv},
-                              Product{"summary.csv", summary_csv}, Product{"seeds.csv", seeds_csv},
-                              Product{"report.html", html_report}};
+constexpr std::array generated_files{GeneratedFile{"results.csv", results_csv},
+                              GeneratedFile{"summary.csv", summary_csv}, GeneratedFile{"seeds.csv", seeds_csv},
+                              GeneratedFile{"report.html", html_report}};
 
 bool is_whole(const Json& result) {
   const auto has = [&](const char* key, bool (Json::*is_kind)() const noexcept) {
@@ -40,7 +40,7 @@ bool is_whole(const Json& result) {
          has("counters", &Json::is_object);
 }
 
-bool is_there(const fs::path& path) {
+bool path_exists(const fs::path& path) {
   std::error_code ignored;
   return fs::exists(path, ignored);
 }
@@ -60,14 +60,14 @@ void StudyFolder::claim(const Plan& plan) {
 }
 
 void StudyFolder::check_tables_are_ours() const {
-  for (const Product& product : products) {
-    if (is_there(path_ / product.name) && !is_there(path_ / manifest_name)) {
+  for (const GeneratedFile& generated : generated_files) {
+    if (path_exists(path_ / generated.name) && !path_exists(path_ / manifest_name)) {
       throw InputError(fmt::format("{}: no sweep wrote this, and one would replace it; move it, or "
                                    "choose another folder",
-                                   (path_ / product.name).string()));
+                                   (path_ / generated.name).string()));
     }
   }
-  if (is_there(path_ / manifest_name)) {
+  if (path_exists(path_ / manifest_name)) {
     read_manifest();
   }
 }
@@ -99,8 +99,8 @@ void StudyFolder::remove_superseded(const Plan& plan) const {
       superseded.push_back(path);
     }
   }
-  for (const Product& product : products) {
-    superseded.push_back(path_ / product.name);
+  for (const GeneratedFile& generated : generated_files) {
+    superseded.push_back(path_ / generated.name);
   }
   for (const fs::path& path : superseded) {
     fs::remove(path);
@@ -109,7 +109,7 @@ void StudyFolder::remove_superseded(const Plan& plan) const {
 
 Plan StudyFolder::read_manifest() const {
   const fs::path path = path_ / manifest_name;
-  if (!is_there(path)) {
+  if (!path_exists(path)) {
     throw InputError(fmt::format("{}: this is not the folder of a sweep: it has no {}",
                                  path_.string(), manifest_name));
   }
@@ -131,15 +131,15 @@ bool StudyFolder::has_result(const std::string& file) const {
 }
 
 bool StudyFolder::has_ended(const std::string& file) const {
-  return is_there(path_ / file) || is_there(error_path(file));
+  return path_exists(path_ / file) || path_exists(error_path(file));
 }
 
 fs::path StudyFolder::error_path(const std::string& file) const {
   return (path_ / file).replace_extension(".error");
 }
 
-void StudyFolder::record(const std::string& file, const Answer& answer) const {
-  if (answer.kind == Answer::Kind::returned) {
+void StudyFolder::record(const std::string& file, const ChildResult& answer) const {
+  if (answer.kind == ChildResult::Kind::returned) {
     write_file(path_ / file, answer.text);
   } else {
     write_file(error_path(file), answer.text + '\n');
@@ -151,20 +151,20 @@ Findings StudyFolder::findings(Plan plan) const {
     const std::string& file = plan.links[i].file;
     Findings::Run& run = plan.outline.runs[i];
     run.result = read_result(file);
-    if (run.result.is_null() && is_there(error_path(file))) {
+    if (run.result.is_null() && path_exists(error_path(file))) {
       run.error = read_input(error_path(file), size_limit);
       run.error.pop_back();
     } else if (run.result.is_null()) {
-      run.error = is_there(path_ / file) ? "its result is damaged" : "it has not run";
+      run.error = path_exists(path_ / file) ? "its result is damaged" : "it has not run";
     }
   }
-  return conclude(std::move(plan));
+  return compute_speedups(std::move(plan));
 }
 
 void StudyFolder::write_tables(const Findings& findings) const {
-  for (const Product& product : products) {
-    if (const std::string text = product.make(findings); !text.empty()) {
-      write_file(path_ / product.name, text);
+  for (const GeneratedFile& generated : generated_files) {
+    if (const std::string text = generated.make(findings); !text.empty()) {
+      write_file(path_ / generated.name, text);
     }
   }
 }

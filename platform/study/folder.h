@@ -26,7 +26,7 @@ public:
   /// The run has left a result or an error.
   bool has_ended(const std::string& file) const;
   /// Keeps the answer as the run's result, or as its error.
-  void record(const std::string& file, const Answer& answer) const;
+  void record(const std::string& file, const ChildResult& answer) const;
 
   Findings findings(Plan plan) const;
   void write_tables(const Findings& findings) const;

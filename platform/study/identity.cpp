@@ -29,7 +29,7 @@ std::string hash_of_program() {
 }
 
 /// Letters and digits stay, as does a dot after a digit. Anything else between them is one dash.
-std::string safe(std::string_view label) {
+std::string sanitised(std::string_view label) {
   constexpr std::size_t longest = 100;
   std::string name;
   for (const char letter : label) {
@@ -46,7 +46,7 @@ std::string safe(std::string_view label) {
 
 } // namespace
 
-std::string request_of(const Setup& setup) {
+std::string run_request_json(const Setup& setup) {
   Json config{{"preset", setup.preset.name}, {"scheme", setup.scheme.name}};
   for (const auto& [key, entry] : setup.config.entries()) {
     config[key] = entry.value.text;
@@ -64,17 +64,17 @@ std::string request_of(const Setup& setup) {
 
 std::string result_file_name(std::string_view label, const Setup& setup) {
   static const std::string program = hash_of_program();
-  const std::string identity = program + request_of(setup);
+  const std::string identity = program + run_request_json(setup);
   Sha256 hash;
   hash.update(std::as_bytes(std::span{identity}));
-  return fmt::format("{}_{}{}", safe(label), hash.hex_digest().substr(0, hash_digits), extension);
+  return fmt::format("{}_{}{}", sanitised(label), hash.hex_digest().substr(0, hash_digits), extension);
 }
 
 std::optional<std::string> label_in(const std::string& file_name) {
   const std::string label = file_name.substr(0, file_name.find('_'));
   const std::size_t hash_end = label.size() + 1 + hash_digits;
   const bool matches =
-      label == safe(label) &&
+      label == sanitised(label) &&
       file_name.find_first_not_of("0123456789abcdef", label.size() + 1) == hash_end &&
       file_name.substr(hash_end) == extension;
   return matches ? std::optional{label} : std::nullopt;

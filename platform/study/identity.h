@@ -7,7 +7,7 @@ namespace laegis {
 
 /// Every parameter, input and injection, in a result's format, so that `Scenario::repeating` reads
 /// it.
-std::string request_of(const Setup& setup);
+std::string run_request_json(const Setup& setup);
 
 /// The label, made safe, and then a hash of the request and of this program's own code.
 std::string result_file_name(std::string_view label, const Setup& setup);

@@ -43,7 +43,7 @@ void summarise(Findings::Case& row, const std::vector<const Findings::Run*>& run
 
 } // namespace
 
-Findings conclude(Plan plan) {
+Findings compute_speedups(Plan plan) {
   Findings findings = std::move(plan.outline);
   std::vector<std::vector<const Findings::Run*>> rows(findings.cases.size());
   for (std::size_t i = 0; i < findings.runs.size(); ++i) {

@@ -18,7 +18,7 @@ struct Plan {
 
 /// Works out the speedups, once the results are in `plan.outline`. A case in which any run has no
 /// speedup has no summary, since a mean over fewer runs would not compare with the others.
-Findings conclude(Plan plan);
+Findings compute_speedups(Plan plan);
 
 /// The run's case and axis values, for people.
 std::string label_of(const Findings::Run& run);

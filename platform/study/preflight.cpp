@@ -19,7 +19,7 @@ void preflight(const Config& config) {
     driver = driver_seam.make(context.config, machine);
     stop_simulation();
   });
-  run_kernel(to_sc(1s));
+  run_systemc(to_sc(1s));
   if (context.error) {
     std::rethrow_exception(context.error);
   }

@@ -196,7 +196,7 @@ void write_tasks(const Study& study, const std::vector<std::size_t>& runs, std::
   for (std::size_t task = 0; task < tasks; ++task) {
     Json requests;
     for (std::size_t i = task; i < runs.size(); i += tasks) {
-      requests[study.plan().links[runs[i]].file] = request_of(study.setup(runs[i]));
+      requests[study.plan().links[runs[i]].file] = run_request_json(study.setup(runs[i]));
     }
     write_file(folder / fmt::format("{}.task", task), to_text(requests));
   }
@@ -234,7 +234,7 @@ void Slurm::run(const Study& study, const std::vector<std::size_t>& runs, const 
   look();
   for (const std::size_t run : waiting) {
     files.keep();
-    folder.record(file_of(run), {Answer::Kind::failed,
+    folder.record(file_of(run), {ChildResult::Kind::failed,
                                  fmt::format("{} ended without this run; any logs are in {}",
                                              job.description(), files.path().string())});
   }
@@ -257,10 +257,10 @@ void run_slurm_task(const fs::path& file) {
       if (result_file_name(*label, setup) != name) {
         throw std::runtime_error("the program on the node is not the one that submitted the job");
       }
-      return to_text(run_here(setup));
+      return to_text(run_in_this_process(setup));
     };
     in_child_processes(1, 1, run,
-                       [&](std::size_t, const Answer& answer) { folder.record(name, answer); });
+                       [&](std::size_t, const ChildResult& answer) { folder.record(name, answer); });
   }
 }
 

@@ -63,8 +63,8 @@ void check(const Study& study, const Runs& runs, unsigned at_once) {
         preflight(study.setup(runs[i]).config);
         return std::string{};
       },
-      [&](std::size_t i, const Answer& answer) {
-        if (answer.kind == Answer::Kind::bad_input) {
+      [&](std::size_t i, const ChildResult& answer) {
+        if (answer.kind == ChildResult::Kind::bad_input) {
           throw InputError(fmt::format("{} (in the run {})", answer.text,
                                        label_of(study.plan().outline.runs[runs[i]])));
         }
@@ -76,8 +76,8 @@ void run_locally(const Study& study, const Runs& runs, const StudyFolder& folder
                  unsigned at_once) {
   ProgressLine progress{"finished", runs.size()};
   in_child_processes(
-      runs.size(), at_once, [&](std::size_t i) { return to_text(run_here(study.setup(runs[i]))); },
-      [&](std::size_t i, const Answer& answer) {
+      runs.size(), at_once, [&](std::size_t i) { return to_text(run_in_this_process(study.setup(runs[i]))); },
+      [&](std::size_t i, const ChildResult& answer) {
         folder.record(study.plan().links[runs[i]].file, answer);
         progress.advance();
       });

@@ -35,7 +35,7 @@ Config without_cc(const Setup& setup) {
       settings.push_back(entry.source);
     }
   }
-  const Document plain = load_shipped(Shelf::schemes, "plain");
+  const Document plain = load_shipped(ShippedCategory::schemes, "plain");
   settings.insert(settings.end(), plain.settings.begin(), plain.settings.end());
   settings.push_back({"data", "timing", "the rehearsal"});
   for (Setting& setting : settings) {

@@ -35,7 +35,7 @@ Json config_json(const Setup& setup) {
   return config;
 }
 
-Json end_json(const std::optional<MessageHistory::End>& end) {
+Json end_json(const std::optional<MessageHistory::NonceAndGeneration>& end) {
   return end ? Json{{"nonce", to_hex(end->nonce)}, {"key_generation", end->generation}} : Json();
 }
 
@@ -48,7 +48,7 @@ Json failure_json(const Context& context, const Outcome& outcome, const Auditor&
   }
   return {{"time_ns", whole_ns(evidence.time.value_or(outcome.ended))},
           {"component", failure.component},
-          {"batch", context.stats.so_far("driver.batches")},
+          {"batch", context.stats.run_total("driver.batches")},
           {"channel", or_null(failure.channel)},
           {"address", failure.address ? Json(fmt::format("{:#x}", *failure.address)) : Json()},
           {"sender", end_json(evidence.sender)},

@@ -24,9 +24,9 @@ struct Recordings {
 };
 
 /// Builds the machine, runs it and returns the result. A process can do so once.
-Json run_here(const Setup& setup, const Recordings& recordings = {});
+Json run_in_this_process(const Setup& setup, const Recordings& recordings = {});
 /// The same in a child process, which can be done any number of times.
-Json run_apart(const Setup& setup, bool progress = false);
+Json run_in_child_process(const Setup& setup, bool progress = false);
 
 /// A result's `inputs`: the files besides the scenario that decide a run.
 Json inputs_json(const std::vector<Path>& traces = {});

@@ -60,13 +60,13 @@ Outcome Run::simulate() {
   Progress progress{context_.stats, setup_.scheme.name, recordings_.progress && !log_};
   const auto tick = [&](Time now) {
     progress.update(now);
-    four_parts_.settle(now);
+    copy_launch_.settle(now);
     if (log_) {
       log_->write_up_to(now);
     }
   };
   Outcome outcome =
-      laegis::simulate(context_, system_, *workload_, tick, dump_ ? dump_->alarm() : std::nullopt);
+      laegis::simulate(context_, system_, *workload_, tick, dump_ ? dump_->timed_callback() : std::nullopt);
   if (log_) {
     log_->finish(outcome);
   }
@@ -84,19 +84,19 @@ Json Run::result(const Outcome& outcome) {
   if (injector_) {
     add_injections(result, setup_.injections, *injector_);
   }
-  result["four_parts"] = four_parts_.to_json();
+  result["four_parts"] = copy_launch_.to_json();
   result["timeline"] = timeline_.to_json();
   return result;
 }
 
-Json run_here(const Setup& setup, const Recordings& recordings) {
+Json run_in_this_process(const Setup& setup, const Recordings& recordings) {
   Run run{setup, recordings};
   return run.result(run.simulate());
 }
 
-Json run_apart(const Setup& setup, bool progress) {
+Json run_in_child_process(const Setup& setup, bool progress) {
   return Json::parse(
-      in_child_process([&] { return to_text(run_here(setup, {.progress = progress})); }));
+      in_child_process([&] { return to_text(run_in_this_process(setup, {.progress = progress})); }));
 }
 
 } // namespace laegis

@@ -36,7 +36,7 @@ private:
   System system_;
   TraceWriter trace_;
   Timeline timeline_;
-  FourParts four_parts_{context_};
+  CopyLaunchBreakdown copy_launch_{context_};
   std::unique_ptr<EventLog> log_; // these three are null unless asked for
   std::unique_ptr<Waveform> waveform_;
   std::unique_ptr<StateDump> dump_;

@@ -57,27 +57,27 @@ Failure stall(const Context& context, const std::string& symptom) {
 
 /// A slice ends where it would without the alarm, so the watchdog sees the same run.
 void run_slice(const Context& context, const Application& application, Time end,
-               std::optional<Alarm>& alarm) {
-  if (alarm && alarm->time < end) {
-    if (alarm->time > global_time()) {
-      run_kernel(to_sc(alarm->time - global_time()));
+               std::optional<TimedCallback>& timed_callback) {
+  if (timed_callback && timed_callback->time < end) {
+    if (timed_callback->time > global_time()) {
+      run_systemc(to_sc(timed_callback->time - global_time()));
       if (context.error || application.finished() || !sc_core::sc_pending_activity()) {
         return;
       }
     }
-    std::exchange(alarm, std::nullopt)->ring();
+    std::exchange(timed_callback, std::nullopt)->call();
   }
-  run_kernel(to_sc(end - global_time()));
+  run_systemc(to_sc(end - global_time()));
 }
 
 std::optional<Failure> run_slices(Context& context, const Application& application,
                                   const std::function<void(Time)>& tick,
-                                  std::optional<Alarm> alarm) {
+                                  std::optional<TimedCallback> timed_callback) {
   constexpr Time slice = 1ms;
   Watchdog watchdog{context};
-  for (sc_core::sc_time lull;; lull = sc_core::sc_time_to_pending_activity()) {
+  for (sc_core::sc_time idle_time;; idle_time = sc_core::sc_time_to_pending_activity()) {
     // A slice that ended before the next event would not move the time.
-    run_slice(context, application, global_time() + from_sc(lull) + slice, alarm);
+    run_slice(context, application, global_time() + from_sc(idle_time) + slice, timed_callback);
     if (context.error) {
       try {
         std::rethrow_exception(context.error);
@@ -105,7 +105,7 @@ std::optional<Failure> run_slices(Context& context, const Application& applicati
 
 /// Data that fails such a check is the cause of whatever else went wrong.
 void finish_checks(Memory& memory, std::optional<Failure>& failure) {
-  auto* checks = dynamic_cast<TrailingChecks*>(&memory);
+  auto* checks = dynamic_cast<DeferredChecks*>(&memory);
   if (std::optional<Failure> late = checks != nullptr ? checks->finish_checks() : std::nullopt) {
     failure = std::move(late);
   }
@@ -114,10 +114,10 @@ void finish_checks(Memory& memory, std::optional<Failure>& failure) {
 } // namespace
 
 Outcome simulate(Context& context, System& system, Workload& workload,
-                 const std::function<void(Time)>& tick, std::optional<Alarm> alarm) {
+                 const std::function<void(Time)>& tick, std::optional<TimedCallback> timed_callback) {
   Application application{context, system.hal(), workload};
   Outcome outcome;
-  outcome.failure = run_slices(context, application, tick, std::move(alarm));
+  outcome.failure = run_slices(context, application, tick, std::move(timed_callback));
   outcome.ended = global_time();
   if (!context.region.started()) {
     context.region.start(outcome.ended);

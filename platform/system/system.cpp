@@ -27,7 +27,7 @@ const Param<Time> quantum{every_model,
                           "How far a thread may run ahead of the others. It changes the speed of "
                           "the simulation, and hardly its result."};
 
-void hold_to_promises(const Config& config, HbmEncryption::Protection offered) {
+void check_promises(const Config& config, HbmEncryption::Protection offered) {
   using enum HbmEncryption::Protection;
   for (const auto& [promise, needed] : {std::pair{&promises::hbm_confidentiality, enciphered},
                                         {&promises::hbm_integrity, authenticated}}) {
@@ -89,7 +89,7 @@ struct Gpu : sc_core::sc_module {
                                 {reg::fault_base, reg::window, &fault_buffer->registers},
                                 {reg::iv_base, reg::window, &iv_store->registers},
                                 {reg::channel_base, reg::window, &front_end.registers}}) {
-    hold_to_promises(context.config, encryption->protection());
+    check_promises(context.config, encryption->protection());
     front_end.host.bind(host);
     front_end.keys.connect(gsp.key_requests);
     front_end.gsp.connect(gsp.orders);
@@ -105,7 +105,7 @@ struct Gpu : sc_core::sc_module {
     fault_buffer->host.bind(host);
     iv_store->keys.connect(gsp.key_requests);
     iv_store->memory.bind(encryption->port());
-    for (Caller<Order>& orders : front_end.copy_engines) {
+    for (Caller<CommandRequest>& orders : front_end.copy_engines) {
       CopyEngine& engine = *copy_engines.emplace_back(
           copy_engine_seam.make(context.config, orders.basename(), context));
       orders.connect(engine.orders);

@@ -17,7 +17,7 @@ Watchdog::Watchdog(Context& context) : context_(context), timeout_(context.confi
 std::optional<std::string> Watchdog::check(Time now) {
   const Time kernel_time =
       context_.breakdown.settle(now)[static_cast<std::size_t>(Activity::kernel)];
-  const Count pushes = context_.stats.so_far("gpu.pushes");
+  const Count pushes = context_.stats.run_total("gpu.pushes");
   const bool computed = std::exchange(kernel_time_, kernel_time) != kernel_time;
   const bool pushed = std::exchange(pushes_, pushes) != pushes;
   const bool progressed = std::exchange(progress_, context_.progress) != context_.progress;
@@ -29,7 +29,7 @@ std::optional<std::string> Watchdog::check(Time now) {
   }
 
   // One prefetch, or one batch, may rightly evict and migrate every block.
-  const Count blocks = Bytes{context_.stats.so_far("runtime.allocated_bytes")} / block_size;
+  const Count blocks = Bytes{context_.stats.run_total("runtime.allocated_bytes")} / block_size;
   if (const Count idle_pushes = pushes - pushes_at_progress_; idle_pushes > 10'000 + 8 * blocks) {
     return "the driver has sent " + std::to_string(idle_pushes) +
            " pushes since an access last completed";

@@ -73,7 +73,7 @@ std::string register_reference() {
           "overlap one another. A `size` is in bytes. Any other command waits for all before it on "
           "its channel.\n\n"
           "| Opcode | Name | Fields | Meaning |\n|---|---|---|---|\n";
-  for (const cmd::Command& command : cmd::catalogue()) {
+  for (const cmd::Command& command : cmd::all_commands()) {
     const cmd::Info info = cmd::info_of(command);
     page += fmt::format("| {} | `{}` | {} | {} |\n", command.index() + 1, info.name, info.fields,
                         info.help);

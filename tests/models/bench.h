@@ -31,14 +31,14 @@ public:
   void run(std::function<void()> body = [] {}) {
     spawn(std::move(body));
     open_scope_.reset();
-    run_kernel();
+    run_systemc();
     if (context.error) {
       std::rethrow_exception(context.error);
     }
     CHECK(unfinished_ == 0);
   }
 
-  Count counter(const std::string& name) const { return context.stats.so_far(name); }
+  Count counter(const std::string& name) const { return context.stats.run_total(name); }
 
   Context context;
 

@@ -12,7 +12,7 @@ namespace laegis::test {
 namespace fs = std::filesystem;
 
 Json run(const Sets& sets, const std::string& scenario) {
-  return run_apart(Scenario{scenario, sets}.resolve());
+  return run_in_child_process(Scenario{scenario, sets}.resolve());
 }
 
 Folder::Folder() {

@@ -22,15 +22,15 @@ public:
       : SmArray(name, context), uses_(context.stats.counter("gpu.sm.second_uses")) {}
 
 private:
-  Time obey(const Order& order, Time /*at*/) override {
-    if (const auto* launch = std::get_if<cmd::Launch>(&order.command)) {
+  Time obey(const CommandRequest& request, Time /*at*/) override {
+    if (const auto* launch = std::get_if<cmd::Launch>(&request.command)) {
       const Kernel kernel = context().kernels.take(launch->kernel);
       for (Count index = 0; index < kernel.blocks; ++index) {
         run(kernel, index);
       }
-    } else if (const auto* cancel = std::get_if<cmd::Cancel>(&order.command)) {
+    } else if (const auto* cancel = std::get_if<cmd::Cancel>(&request.command)) {
       device_error(name(), "the kernel was cancelled", cancel->address.value);
-    } else if (std::holds_alternative<cmd::Replay>(order.command)) {
+    } else if (std::holds_alternative<cmd::Replay>(request.command)) {
       ++replays_;
       replayed_.notify();
     } else {
@@ -117,8 +117,8 @@ private:
     return at;
   }
 
-  Time obey(const Order& order, Time at) override {
-    if (std::holds_alternative<cmd::Replay>(order.command)) {
+  Time obey(const CommandRequest& request, Time at) override {
+    if (std::holds_alternative<cmd::Replay>(request.command)) {
       raised_.clear();
     }
     return at;
@@ -195,7 +195,7 @@ private:
             aes_.seal(key, {key.nonce(written_ + 1), bytes_of(slot.valid)}, entry, entry, at);
       }
       host.write((ring_ + fault_slot_size * (written_ % slots)).value, bytes_of(slot), at + 1us,
-                 {.cargo = Cargo::fault});
+                 {.cargo = DmaKind::fault});
       ++written_;
       interrupt(at + 1us);
     }
@@ -228,11 +228,11 @@ public:
         uses_(context.stats.counter("gpu.copy_engine.second_uses")) {}
 
 private:
-  Time obey(Order& order, Time at) override {
+  Time obey(CommandRequest& request, Time at) override {
     ++uses_;
-    channel_ = order.channel;
+    channel_ = request.channel;
     now_ = at;
-    std::visit([this](const auto& command) { execute(command); }, order.command);
+    std::visit([this](const auto& command) { execute(command); }, request.command);
     return now_;
   }
 
@@ -265,20 +265,20 @@ private:
   }
 
   void move(const cmd::CopyToGpu& /*copy*/, const cmd::Copy& part, Count /*index*/) {
-    const Content content = read(host, part.host.value, in_, Cargo::page);
+    const Content content = read(host, part.host.value, in_, DmaKind::page);
     now_ = memory.write(part.gpu.value, in_, now_, {.content = content});
   }
 
   void move(const cmd::CopyToHost& /*copy*/, const cmd::Copy& part, Count /*index*/) {
-    const Content content = read(memory, part.gpu.value, in_, Cargo::page);
+    const Content content = read(memory, part.gpu.value, in_, DmaKind::page);
     now_ = host.write(part.host.value, in_, now_,
-                      {.content = content, .cargo = Cargo::page, .secret = true});
+                      {.content = content, .cargo = DmaKind::page, .secret = true});
   }
 
   void move(const cmd::Decrypt& copy, const cmd::Copy& part, Count index) {
     Tag trailer;
-    const Content content = read(host, part.host.value, in_, Cargo::page);
-    read(host, copy.trailers.value + sizeof trailer * index, trailer, Cargo::trailer);
+    const Content content = read(host, part.host.value, in_, DmaKind::page);
+    read(host, copy.trailers.value + sizeof trailer * index, trailer, DmaKind::trailer);
     const auto [key, envelope] = protect(copy, index, Direction::h2d, content);
     if (context().config[engine_flaw] == "ignores-tags" && content != Content::elided) {
       std::ignore = key.gcm.decrypt(envelope.nonce, envelope.aad, in_, out_);
@@ -289,16 +289,16 @@ private:
   }
 
   void move(const cmd::Encrypt& copy, const cmd::Copy& part, Count index) {
-    const Content content = read(memory, part.gpu.value, in_, Cargo::page);
+    const Content content = read(memory, part.gpu.value, in_, DmaKind::page);
     const auto [key, envelope] = protect(copy, index, Direction::d2h, content);
     const Tag trailer = aes_.seal(key, envelope, in_, out_, now_);
-    now_ = host.write(part.host.value, out_, now_, {.content = content, .cargo = Cargo::page});
+    now_ = host.write(part.host.value, out_, now_, {.content = content, .cargo = DmaKind::page});
     now_ = host.write(copy.trailers.value + sizeof trailer * index, trailer, now_,
-                      {.cargo = Cargo::trailer});
+                      {.cargo = DmaKind::trailer});
   }
 
-  Content read(Initiator& from, std::uint64_t address, ByteSpan into, Cargo cargo) {
-    const Initiator::Reply reply = from.read(address, into, now_, {.cargo = cargo});
+  Content read(Initiator& from, std::uint64_t address, ByteSpan into, DmaKind dma_kind) {
+    const Initiator::Reply reply = from.read(address, into, now_, {.cargo = dma_kind});
     now_ = reply.done;
     return reply.content;
   }
@@ -348,8 +348,8 @@ private:
     return at + 2ns;
   }
 
-  Time obey(const Order& order, Time at) override {
-    if (const auto* advance = std::get_if<cmd::AdvanceIv>(&order.command)) {
+  Time obey(const CommandRequest& request, Time at) override {
+    if (const auto* advance = std::get_if<cmd::AdvanceIv>(&request.command)) {
       entry_of(static_cast<BlockId>(advance->id)).advance();
     } else {
       entries_.clear();

@@ -8,7 +8,7 @@ namespace laegis::uvm {
 /// Seals and opens each chunk on the calling thread, in user space, under its channel's counter.
 class BounceCopier : public Copier {
 public:
-  explicit BounceCopier(const Parts& parts, Billing billing = Billing::user_space);
+  explicit BounceCopier(const Parts& parts, CipherCostMode cost_mode = CipherCostMode::user_space);
 
   /// A download must be deciphered by its caller, so only an upload can return early.
   bool is_asynchronous(const CopyJob& job) const override {
@@ -26,17 +26,17 @@ protected:
 
 private:
   /// Each sends one chunk once `after` is complete.
-  Fence upload(const Piece& piece, Fence after);
-  Fence download(const Piece& piece, Fence after);
+  Fence upload(const CopySegment& piece, Fence after);
+  Fence download(const CopySegment& piece, Fence after);
 
   /// A message for each page that the piece touches, with ciphertext from `ciphertext` on.
-  static std::vector<PageMessage> messages_of(const Piece& piece, HostAddr ciphertext,
-                                              const Protection& protection);
-  static cmd::SealedCopy operands_of(const Piece& piece, const BufferRing::Buffer& buffer);
+  static std::vector<PageMessage> messages_of(const CopySegment& piece, HostAddr ciphertext,
+                                              const KeyAndNonces& key_and_nonces);
+  static cmd::SealedCopy operands_of(const CopySegment& piece, const BufferRing::Buffer& buffer);
 
   Machine machine_;
   Channels& channels_;
-  Billing billing_;
+  CipherCostMode cost_mode_;
   BufferRing buffers_;
   ChannelCounters uploads_;
   ChannelCounters downloads_;

@@ -20,7 +20,7 @@ public:
     Fence last_use{};
 
     /// A chunk lies as far into its first page as it does in the application's memory.
-    HostAddr place_of(const Piece& piece) const {
+    HostAddr place_of(const CopySegment& piece) const {
       return area.page(0) + piece.address.offset_in(page_size);
     }
   };

@@ -13,12 +13,12 @@ public:
   }
 
   bool is_asynchronous(const CopyJob& job) const override {
-    return job.residence == Residence::pinned || (staging_ && job.direction == Direction::h2d);
+    return job.residence == MemoryKind::pinned || (staging_ && job.direction == Direction::h2d);
   }
 
   Fence copy(const CopyJob& job) override {
     const Fence last =
-        job.residence == Residence::pageable && staging_ ? through_staging(job) : in_place(job);
+        job.residence == MemoryKind::pageable && staging_ ? through_staging(job) : in_place(job);
     if (!is_asynchronous(job)) {
       channels_.wait(last);
     }
@@ -32,7 +32,7 @@ private:
     for (auto next = job.pieces.begin(); next != job.pieces.end();) {
       Push push = channels_.push_after(channels_.user_channel(job.direction), last);
       for (Count i = 0; i < commands_per_push && next != job.pieces.end(); ++i) {
-        Piece whole = *next++;
+        CopySegment whole = *next++;
         for (; next != job.pieces.end() && next->block == whole.block &&
                next->gpu == whole.gpu + whole.size;
              ++next) {
@@ -47,7 +47,7 @@ private:
 
   Fence through_staging(const CopyJob& job) {
     Fence last = job.after;
-    for (const Piece& piece : job.pieces) {
+    for (const CopySegment& piece : job.pieces) {
       BufferRing::Buffer& buffer = staging_->take();
       const HostAddr staged = buffer.place_of(piece);
       Push push = channels_.push_after(channels_.user_channel(job.direction), last);
@@ -62,7 +62,7 @@ private:
     return last;
   }
 
-  static cmd::Command command(Direction direction, const Piece& piece, HostAddr host) {
+  static cmd::Command command(Direction direction, const CopySegment& piece, HostAddr host) {
     const cmd::Copy operands{host, piece.gpu, piece.address, piece.size};
     return direction == Direction::h2d ? cmd::Command{cmd::CopyToGpu{operands}}
                                        : cmd::CopyToHost{operands};

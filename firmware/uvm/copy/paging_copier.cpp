@@ -15,8 +15,8 @@ public:
 
   Fence copy(const CopyJob& job) override {
     CopyJob ends{job.direction, job.residence, {}, job.after};
-    std::vector<Piece> whole_pages;
-    for (const Piece& piece : job.pieces) {
+    std::vector<CopySegment> whole_pages;
+    for (const CopySegment& piece : job.pieces) {
       const Bytes head =
           piece.address.offset_in(page_size) == 0_B ? 0_B : within_page(piece.address, piece.size);
       const Bytes middle = page_size * ((piece.size - head) / page_size);
@@ -31,15 +31,15 @@ public:
   }
 
 private:
-  static void add_unless_empty(std::vector<Piece>& pieces, const Piece& piece) {
+  static void add_unless_empty(std::vector<CopySegment>& pieces, const CopySegment& piece) {
     if (piece.size > 0_B) {
       pieces.push_back(piece);
     }
   }
 
-  void send(Direction direction, const std::vector<Piece>& pieces) {
+  void send(Direction direction, const std::vector<CopySegment>& pieces) {
     lock_.lock();
-    for (const Piece& piece : pieces) {
+    for (const CopySegment& piece : pieces) {
       VaBlock& block = *piece.block;
       machine().hal.synchronize();
       block.held = true;
@@ -57,7 +57,7 @@ private:
       ++machine().context.progress;
     }
     channels().drain_copies();
-    for (const Piece& piece : pieces) {
+    for (const CopySegment& piece : pieces) {
       transfer_.settle(*piece.block);
       piece.block->held = false;
       map_for_cpu(machine().hal, *piece.block);

@@ -20,7 +20,7 @@ public:
       fetch_ragged_ends(job, channel);
     }
     Fence last = job.after;
-    for (const Piece& piece : job.pieces) {
+    for (const CopySegment& piece : job.pieces) {
       const HostAddr shadow = shadow_of(piece);
       Push push{channel};
       if (job.direction == Direction::h2d) {
@@ -40,8 +40,8 @@ public:
 private:
   /// An upload's first and last cipher blocks may also hold bytes that it must not change.
   void fetch_ragged_ends(const CopyJob& job, unsigned channel) {
-    const Piece& first = job.pieces.front();
-    const Piece& last = job.pieces.back();
+    const CopySegment& first = job.pieces.front();
+    const CopySegment& last = job.pieces.back();
     const bool ragged_start = first.device.offset_in(cipher_block) != 0_B;
     const bool ragged_end = (last.device + last.size).offset_in(cipher_block) != 0_B;
     if (!ragged_start && !ragged_end) {
@@ -53,13 +53,13 @@ private:
     parts_.channels.wait(parts_.channels.submit(std::move(push)));
   }
 
-  cmd::Copy whole_blocks(const Piece& piece) {
+  cmd::Copy whole_blocks(const CopySegment& piece) {
     const Bytes before = piece.device.offset_in(cipher_block);
     return {shadow_of(piece).align_down(cipher_block), piece.gpu.align_down(cipher_block),
             piece.device.align_down(cipher_block), round_up(before + piece.size, cipher_block)};
   }
 
-  HostAddr shadow_of(const Piece& piece) {
+  HostAddr shadow_of(const CopySegment& piece) {
     VaBlock& block = *parts_.space.find(piece.device);
     if (!block.frames) {
       block.frames = parts_.transfer.allocate_frames(hal_, block);

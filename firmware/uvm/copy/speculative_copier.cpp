@@ -37,7 +37,7 @@ HostRange range_of(const CopyJob& job) {
 
 Count messages_in(const CopyJob& job) {
   Count messages = 0;
-  for (const Piece& piece : job.pieces) {
+  for (const CopySegment& piece : job.pieces) {
     messages += piece.pages().count;
   }
   return messages;
@@ -57,7 +57,7 @@ public:
         helpers_busy_(parts.machine.context.stats.timer("driver.helper.busy_ns")) {
     for (Count index = 0; index < config_[speculation_helpers]; ++index) {
       const std::string name = "speculator" + std::to_string(index);
-      hal_.spawn(name, [this, name] { help(name); });
+      hal_.spawn(name, [this, name] { run_helper(name); });
     }
   }
 
@@ -106,24 +106,24 @@ private:
   Fence swap_in(const CopyJob& job) {
     const HostRange source = range_of(job);
     const IvPlan::Claim claim = plan_.claim(source, upload_counter().spent);
-    in_hand_ = claim.speculation;
-    ++(in_hand_ ? hits_ : misses_);
+    current_ = claim.speculation;
+    ++(current_ ? hits_ : misses_);
     machine().log("driver.iv", LogLevel::debug, [&] {
-      return in_hand_ ? "speculation hit nops=" + std::to_string(claim.nops.size())
+      return current_ ? "speculation hit nops=" + std::to_string(claim.nops.size())
                       : "speculation miss";
     });
 
     // The helpers go on to later uploads, while this thread seals what is missing of this one.
     leeway_.swap(source.pages(), !predictor_.uploaded(source).value_or(true));
-    revise_plan((in_hand_ ? in_hand_->counter : upload_counter()).spent + messages_in(job));
+    revise_plan((current_ ? current_->counter : upload_counter()).spent + messages_in(job));
     for (const Count ivs : claim.nops) {
       send_nop(ivs);
     }
     const Fence last = BounceCopier::copy(job);
 
-    if (in_hand_) {
+    if (current_) {
       hal_.synchronize();
-      pool_.retire(*std::exchange(in_hand_, nullptr));
+      pool_.retire(*std::exchange(current_, nullptr));
       hal_.wake(work_);
     }
     return last;
@@ -141,7 +141,7 @@ private:
 
   void seal(const PageMessages& messages) override {
     PageMessages rest = messages;
-    rest.pages = rest.pages.subspan(in_hand_ ? pool_.send(*in_hand_, messages.pages) : 0);
+    rest.pages = rest.pages.subspan(current_ ? pool_.send(*current_, messages.pages) : 0);
     if (!rest.pages.empty()) {
       BounceCopier::seal(rest);
     }
@@ -155,11 +155,11 @@ private:
     hal_.wake(work_);
   }
 
-  [[noreturn]] void help(const std::string& name) {
+  [[noreturn]] void run_helper(const std::string& name) {
     const Count chunk = config_[copy_chunk] / page_size;
     for (;;) {
       std::shared_ptr<Speculation> next;
-      hal_.wait_until(work_, Waiting::sleep, "an upload to seal ahead",
+      hal_.wait_until(work_, WaitMode::sleep, "an upload to seal ahead",
                       [&] { return pool_.room() > 0 && (next = plan_.next_to_seal()) != nullptr; });
       const Time start = hal_.now();
       pool_.seal(*next, std::min({chunk, next->unsealed(), pool_.room()}));
@@ -174,7 +174,7 @@ private:
   SpeculationPool pool_;
   IvPlan plan_;
   Leeway leeway_;
-  std::shared_ptr<Speculation> in_hand_; // for the upload that is being sent
+  std::shared_ptr<Speculation> current_; // for the upload that is being sent
   WaitQueue work_;
   Count& hits_;
   Count& misses_;

@@ -40,7 +40,7 @@ IvPlan::Claim IvPlan::claim(const HostRange& source, Count spent) {
 void IvPlan::revise(std::span<const HostRange> forecast, const ChannelCounters::Counter& counter,
                     std::span<const Count> leeway) {
   ends_.erase(ends_.begin(), ends_.upper_bound(counter.spent));
-  const Queue sealed = salvage(forecast, counter.spent);
+  const Queue sealed = take_sealed(forecast, counter.spent);
 
   // The last IV that each may take without pushing out one that is sealed.
   constexpr Count unbounded = ~Count{0};
@@ -74,7 +74,7 @@ void IvPlan::revise(std::span<const HostRange> forecast, const ChannelCounters::
   }
 }
 
-IvPlan::Queue IvPlan::salvage(std::span<const HostRange> forecast, Count spent) {
+IvPlan::Queue IvPlan::take_sealed(std::span<const HostRange> forecast, Count spent) {
   std::map<HostRange, std::size_t> places;
   for (const HostRange& source : forecast) {
     places.emplace(source, places.size());
@@ -140,15 +140,15 @@ void Leeway::swap(Count ivs, bool mispredicted) {
   }
   if (mispredicted) {
     mispredicted_ivs_ = ivs;
-    wary_for_ = leeway_memory;
-  } else if (wary_for_ > 0) {
-    --wary_for_;
+    spare_room_for_ = leeway_memory;
+  } else if (spare_room_for_ > 0) {
+    --spare_room_for_;
   }
 }
 
 std::vector<Count> Leeway::places() const {
   std::vector<Count> places = std::ranges::max(gaps_, {}, sum_of);
-  places.insert(places.end(), wary_for_ > 0 ? spare_swaps_ : 0, mispredicted_ivs_);
+  places.insert(places.end(), spare_room_for_ > 0 ? spare_swaps_ : 0, mispredicted_ivs_);
   return places;
 }
 

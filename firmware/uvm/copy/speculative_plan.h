@@ -38,7 +38,7 @@ private:
   using Queue = std::vector<std::shared_ptr<Speculation>>;
 
   /// Empties the queue, and returns for each upload what is sealed under IVs past `spent`, or null.
-  Queue salvage(std::span<const HostRange> forecast, Count spent);
+  Queue take_sealed(std::span<const HostRange> forecast, Count spent);
   /// Notes that the IVs after `from` are for `leeway`, and then for this upload.
   void reserve(Count from, std::span<const Count> leeway, const Speculation& speculation);
   std::vector<Count> nops_between(Count spent, Count target) const;
@@ -64,7 +64,7 @@ private:
   Count spare_swaps_;
   std::deque<std::vector<Count>> gaps_{1}; // the small uploads between the latest swaps
   Count mispredicted_ivs_ = 0;
-  Count wary_for_ = 0; // swaps
+  Count spare_room_for_ = 0; // swaps
 };
 
 } // namespace laegis::uvm

@@ -29,13 +29,13 @@ void SpeculationPool::seal(Speculation& speculation, Count pages) {
                    .size = size});
     ++readers_[page_of(address)];
   }
-  protect(run);
+  update_write_protection(run);
   speculation.messages.insert(speculation.messages.end(), run.begin(), run.end());
   speculation.sealing.insert(first);
   sealed_ += pages;
 
   Hal& hal = machine_.hal;
-  hal.seal({counter.key, counter.key.channel, std::nullopt, Billing::user_space, run});
+  hal.seal({counter.key, counter.key.channel, std::nullopt, CipherCostMode::user_space, run});
 
   hal.synchronize(); // the pages are usable only from the time that their seal ends
   std::ranges::copy(run, std::span{speculation.messages}.subspan(first).begin());
@@ -53,9 +53,9 @@ Count SpeculationPool::send(Speculation& speculation, std::span<PageMessage> wan
     return 0;
   }
   {
-    const Doing doing{machine_, Activity::cpu_crypto};
+    const ScopedActivity activity{machine_, Activity::cpu_crypto};
     machine_.hal.wait_until(
-        seal_ended_, Waiting::spin, "a helper to finish sealing its pages",
+        seal_ended_, WaitMode::spin, "a helper to finish sealing its pages",
         [&] { return speculation.sealing.empty() || *speculation.sealing.begin() >= end; });
   }
   Count count = 0;
@@ -83,7 +83,7 @@ void SpeculationPool::retire(Speculation& speculation) {
       readers_.erase(page);
     }
   }
-  protect(speculation.messages);
+  update_write_protection(speculation.messages);
   if (speculation.sealing.empty()) { // or else the last cipher call frees them
     free_slots_of(speculation);
   }
@@ -95,7 +95,7 @@ void SpeculationPool::free_slots_of(const Speculation& speculation) {
   }
 }
 
-void SpeculationPool::protect(std::span<const PageMessage> messages) {
+void SpeculationPool::update_write_protection(std::span<const PageMessage> messages) {
   for (auto next = messages.begin(); next != messages.end();) {
     VaBlock& block = *space_.find(next->address);
     for (; next != messages.end() && next->address.align_down(block_size) == block.base; ++next) {

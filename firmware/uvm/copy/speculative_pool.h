@@ -42,7 +42,7 @@ public:
 private:
   void free_slots_of(const Speculation& speculation);
   /// Makes the CPU's page protection follow `readers_`, for some messages' pages.
-  void protect(std::span<const PageMessage> messages);
+  void update_write_protection(std::span<const PageMessage> messages);
 
   Machine machine_;
   VaSpace& space_;

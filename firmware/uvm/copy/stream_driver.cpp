@@ -5,12 +5,12 @@
 namespace laegis::uvm {
 namespace {
 
-constexpr Range a_while{"0ns", "1s"};
-const Param<Time> pageable_upload{driver_model, "runtime.copy.pageable_upload", "0ns", a_while,
+constexpr Range up_to_a_second{"0ns", "1s"};
+const Param<Time> pageable_upload{driver_model, "runtime.copy.pageable_upload", "0ns", up_to_a_second,
                                   "Host time that a call pays to copy from pageable memory."};
-const Param<Time> pageable_download{driver_model, "runtime.copy.pageable_download", "0ns", a_while,
+const Param<Time> pageable_download{driver_model, "runtime.copy.pageable_download", "0ns", up_to_a_second,
                                     "The same, to pageable memory."};
-const Param<Time> secure_pageable{driver_model, "runtime.copy.secure_pageable", "0ns", a_while,
+const Param<Time> secure_pageable{driver_model, "runtime.copy.secure_pageable", "0ns", up_to_a_second,
                                   "What it adds to that for pageable memory."};
 const Param<Bytes> inline_limit{
     driver_model,
@@ -40,8 +40,8 @@ const Param<Time> secure_context{
 
 Fence fence_of(Event event) { return {static_cast<unsigned>(event.queue), event.position}; }
 
-bool is_on_host(Residence residence) {
-  return residence == Residence::pinned || residence == Residence::pageable;
+bool is_on_host(MemoryKind memory_kind) {
+  return memory_kind == MemoryKind::pinned || memory_kind == MemoryKind::pageable;
 }
 
 } // namespace
@@ -64,13 +64,13 @@ StreamDriver::StreamDriver(const Copier::Parts& parts, Migrator& migrator, Helpe
   }
 }
 
-VirtAddr StreamDriver::allocate(Bytes size, Residence residence) {
-  ask_the_gpu(residence);
+VirtAddr StreamDriver::allocate(Bytes size, MemoryKind memory_kind) {
+  read_allocation_registers(memory_kind);
   parts_.lock.lock();
-  const VirtAddr base = parts_.space.allocate(size, residence);
+  const VirtAddr base = parts_.space.allocate(size, memory_kind);
   const std::vector<VaBlock*> blocks = parts_.space.blocks_of(base);
-  if (residence == Residence::device) {
-    migrator_.fix_on_gpu(blocks);
+  if (memory_kind == MemoryKind::device) {
+    migrator_.pin_on_gpu(blocks);
   } else {
     for (VaBlock* block : blocks) {
       migrator_.to_cpu(*block, block->all(), block->all());
@@ -82,7 +82,7 @@ VirtAddr StreamDriver::allocate(Bytes size, Residence residence) {
 }
 
 void StreamDriver::release(const std::vector<VaBlock*>& blocks) {
-  ask_the_gpu(blocks.front()->residence);
+  read_allocation_registers(blocks.front()->residence);
   parts_.machine.hal.synchronize();
   for (VaBlock* block : blocks) {
     copier_->host_freed(*block);
@@ -97,9 +97,9 @@ void StreamDriver::cpu_fault(VaBlock& block, VirtAddr address) {
   host_changed(block, block.all());
 }
 
-void StreamDriver::ask_the_gpu(Residence residence) {
+void StreamDriver::read_allocation_registers(MemoryKind memory_kind) {
   const Count accesses =
-      residence == Residence::pageable ? 0 : parts_.machine.context.config[allocation_accesses];
+      memory_kind == MemoryKind::pageable ? 0 : parts_.machine.context.config[allocation_accesses];
   for (Count i = 0; i < accesses; ++i) {
     parts_.machine.hal.read(reg::memory_size);
   }
@@ -113,7 +113,7 @@ void StreamDriver::copy(VirtAddr to, VirtAddr from, Bytes size, Stream stream) {
   if (!copier_->is_asynchronous(job)) {
     parts_.channels.wait(job.after);
   }
-  const InStage copying{parts_.machine, Stage::copy};
+  const ScopedStage copying{parts_.machine, Stage::copy};
   parts_.machine.hal.work(call_time(job, size));
   last_of(stream) = copier_->copy(job);
   if (job.direction == Direction::d2h) {
@@ -123,10 +123,10 @@ void StreamDriver::copy(VirtAddr to, VirtAddr from, Bytes size, Stream stream) {
 }
 
 CopyJob StreamDriver::job_for(VirtAddr to, VirtAddr from, Bytes size, Stream stream) {
-  const Residence source = block_at(from, size).residence;
-  const Residence destination = block_at(to, size).residence;
-  const bool is_upload = destination == Residence::device;
-  if (is_upload ? !is_on_host(source) : source != Residence::device || !is_on_host(destination)) {
+  const MemoryKind source = block_at(from, size).residence;
+  const MemoryKind destination = block_at(to, size).residence;
+  const bool is_upload = destination == MemoryKind::device;
+  if (is_upload ? !is_on_host(source) : source != MemoryKind::device || !is_on_host(destination)) {
     device_error("driver", "a copy goes between device memory and pinned or pageable memory",
                  to.value);
   }
@@ -157,7 +157,7 @@ VaBlock& StreamDriver::block_at(VirtAddr address, Bytes size) {
 Time StreamDriver::call_time(const CopyJob& job, Bytes size) const {
   const Config& config = parts_.machine.context.config;
   Time time = confidential_ ? config[secure_copy_call] : Time{};
-  if (job.residence == Residence::pageable) {
+  if (job.residence == MemoryKind::pageable) {
     const bool is_upload = job.direction == Direction::h2d;
     time += config[is_upload ? pageable_upload : pageable_download];
     time += confidential_ ? config[secure_pageable] : Time{};

@@ -14,7 +14,7 @@ class StreamDriver : public Streams {
 public:
   StreamDriver(const Copier::Parts& parts, Migrator& migrator, Helpers& helpers);
 
-  VirtAddr allocate(Bytes size, Residence residence) override;
+  VirtAddr allocate(Bytes size, MemoryKind memory_kind) override;
   void copy(VirtAddr to, VirtAddr from, Bytes size, Stream stream) override;
   void launch(Count kernel, Stream stream) override;
   Event record(Stream stream) override;
@@ -37,7 +37,7 @@ private:
   /// Tells whoever seals ahead.
   void host_changed(VaBlock& block, const PageMask& pages);
   /// The register accesses of an allocation or a free, which are hypercalls in a TD.
-  void ask_the_gpu(Residence residence);
+  void read_allocation_registers(MemoryKind memory_kind);
   CopyJob job_for(VirtAddr to, VirtAddr from, Bytes size, Stream stream);
   VaBlock& block_at(VirtAddr address, Bytes size);
   Time call_time(const CopyJob& job, Bytes size) const;

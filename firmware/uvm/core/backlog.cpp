@@ -2,7 +2,7 @@
 
 namespace laegis::uvm {
 
-void Backlog::add(VaBlock& block, PageRun run, std::function<void()> decipher) {
+void DecryptBacklog::add(VaBlock& block, PageRun run, std::function<void()> decipher) {
   block.in_transit |= PageMask{run};
   waiting_.push_back({&block, run, std::move(decipher)});
   ++unfinished_;
@@ -11,37 +11,37 @@ void Backlog::add(VaBlock& block, PageRun run, std::function<void()> decipher) {
   }
 }
 
-void Backlog::finish(const VaBlock& block) {
+void DecryptBacklog::finish(const VaBlock& block) {
   if (block.in_transit.none()) {
     return;
   }
   machine_.hal.synchronize();
-  const Doing doing{machine_, Activity::cpu_crypto};
-  const auto next = [&] { return std::ranges::find(waiting_, &block, &Chore::block); };
+  const ScopedActivity activity{machine_, Activity::cpu_crypto};
+  const auto next = [&] { return std::ranges::find(waiting_, &block, &Job::block); };
   while (next() != waiting_.end()) {
     work_on(next());
   }
-  machine_.hal.wait_until(finished_, Waiting::spin, "a helper to decipher its pages",
+  machine_.hal.wait_until(finished_, WaitMode::spin, "a helper to decipher its pages",
                           [&] { return block.in_transit.none(); });
 }
 
-void Backlog::finish_all() {
-  const Doing doing{machine_, Activity::cpu_crypto};
+void DecryptBacklog::finish_all() {
+  const ScopedActivity activity{machine_, Activity::cpu_crypto};
   while (has_work()) {
     work();
   }
-  machine_.hal.wait_until(finished_, Waiting::spin, "the helpers to decipher evicted pages",
+  machine_.hal.wait_until(finished_, WaitMode::spin, "the helpers to decipher evicted pages",
                           [&] { return unfinished_ == waiting_.size(); });
 }
 
-void Backlog::work_on(const std::deque<Chore>::iterator& place) {
-  const Chore chore = std::move(*place);
+void DecryptBacklog::work_on(const std::deque<Job>::iterator& place) {
+  const Job job = std::move(*place);
   waiting_.erase(place);
-  chore.decipher();
+  job.decipher();
   machine_.hal.synchronize();
-  chore.block->in_transit -= PageMask{chore.run};
-  if (!chore.block->held) {
-    map_for_cpu(machine_.hal, *chore.block);
+  job.block->in_transit -= PageMask{job.run};
+  if (!job.block->held) {
+    map_for_cpu(machine_.hal, *job.block);
   }
   --unfinished_;
   machine_.hal.wake(finished_);

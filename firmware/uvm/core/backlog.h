@@ -8,9 +8,9 @@ namespace laegis::uvm {
 
 /// Pages that have reached a bounce buffer and wait for any thread to decipher them. Until then
 /// they are `in_transit`: the application cannot see them, and no helper seals them.
-class Backlog {
+class DecryptBacklog {
 public:
-  explicit Backlog(Machine machine) : machine_(machine) {}
+  explicit DecryptBacklog(Machine machine) : machine_(machine) {}
 
   /// Runs on the adding thread, after each `add`.
   void on_add(std::function<void()> listener) { listener_ = std::move(listener); }
@@ -25,19 +25,20 @@ public:
   void finish_all();
 
 private:
-  struct Chore {
+  struct Job {
     VaBlock* block;
     PageRun run;
     std::function<void()> decipher;
   };
 
-  void work_on(const std::deque<Chore>::iterator& place);
+  void work_on(const std::deque<Job>::iterator& place);
 
   Machine machine_;
-  std::deque<Chore> waiting_;
+  std::deque<Job> waiting_;
   Count unfinished_ = 0;
   WaitQueue finished_;
   std::function<void()> listener_;
 };
+using Backlog = DecryptBacklog; // its name in 0.1
 
 } // namespace laegis::uvm

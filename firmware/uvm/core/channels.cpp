@@ -68,7 +68,7 @@ Push Channels::push_after(unsigned channel, Fence fence) const {
   return push;
 }
 
-void Channels::follow_copies(Push& push) const {
+void Channels::order_after_copies(Push& push) const {
   for (unsigned index = 0; index < copy_channels(); ++index) {
     const Channel& channel = channels_[index];
     if (index != push.channel() && channel.completed < channel.submitted) {
@@ -108,7 +108,7 @@ void Channels::wait(Fence fence) {
     const Count seen = hal_.interrupts(vector);
     poll(fence.channel);
     if (channel.completed < fence.push) {
-      hal_.wait_for_interrupt(vector, seen, Waiting::spin,
+      hal_.wait_for_interrupt(vector, seen, WaitMode::spin,
                               fmt::format("push {} of channel {}", fence.push, fence.channel));
     }
   }

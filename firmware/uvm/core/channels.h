@@ -60,7 +60,8 @@ public:
   /// A push whose commands wait until `fence` is complete.
   Push push_after(unsigned channel, Fence fence) const;
   /// Holds up the rest of `push` until all that was submitted to the copy channels is complete.
-  void follow_copies(Push& push) const;
+  void order_after_copies(Push& push) const;
+  void follow_copies(Push& push) const { order_after_copies(push); } // its name in 0.1
 
   Fence submit(Push push);
   void wait(Fence fence);

@@ -10,7 +10,7 @@ class ControlCipher {
 public:
   explicit ControlCipher(Machine machine);
 
-  void waive_cost() { billing_ = Billing::free; }
+  void waive_cost() { cost_mode_ = CipherCostMode::free; }
 
   Tag seal(KeyId key, Count number, ByteView aad, ByteSpan bytes);
   void open(KeyId key, Count number, ByteView aad, ByteSpan bytes, const Tag& tag);
@@ -20,8 +20,8 @@ private:
 
   Machine machine_;
   bool confidential_;
-  Billing billing_;
-  FlatMap<std::optional<Nonce>> masks_; // by lineage and generation
+  CipherCostMode cost_mode_;
+  FlatMap<std::optional<Nonce>> masks_; // by key and generation
 };
 
 } // namespace laegis::uvm

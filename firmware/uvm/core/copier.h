@@ -5,7 +5,7 @@
 namespace laegis::uvm {
 
 /// A stretch of a copy that is contiguous in both memories.
-struct Piece {
+struct CopySegment {
   VaBlock* block;   // on the host
   VirtAddr address; // in that block
   GpuAddr gpu;
@@ -13,7 +13,7 @@ struct Piece {
   VirtAddr device; // what is mapped to `gpu`
 
   HostAddr host() const { return *block->frames + (address - block->base); }
-  Piece part(Bytes offset, Bytes length) const {
+  CopySegment part(Bytes offset, Bytes length) const {
     return {block, address + offset, gpu + offset, length, device + offset};
   }
   /// The pages of the block that it touches.
@@ -21,12 +21,13 @@ struct Piece {
     return {page_in_block(address), divide_up(address.offset_in(page_size) + size, page_size)};
   }
 };
+using Piece = CopySegment; // its name in 0.1
 
 /// One call's worth of copying.
 struct CopyJob {
   Direction direction;
-  Residence residence;       // of the host's side
-  std::vector<Piece> pieces; // in order; none crosses a multiple of `runtime.copy.chunk`
+  MemoryKind residence;       // of the host's side
+  std::vector<CopySegment> pieces; // in order; none crosses a multiple of `runtime.copy.chunk`
   Fence after;               // the GPU must not start before this is complete
 };
 

@@ -19,7 +19,7 @@ public:
   std::optional<GpuAddr> take_chunk(Bytes footprint, Count device_blocks);
   /// The chunks that device memory may take and still leave room for paging.
   Count room_for_device_memory() const;
-  void give_back(GpuAddr chunk) { returned_.push_back(chunk); }
+  void free_chunk(GpuAddr chunk) { returned_.push_back(chunk); }
 
 private:
   SizeOrShare limit_;

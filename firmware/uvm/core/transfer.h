@@ -27,7 +27,7 @@ public:
   virtual void stage(VirtAddr base, PageRun run) = 0;
   virtual Tally tally() const = 0;
   /// Deciphering that helpers may take on.
-  virtual Backlog& backlog() = 0;
+  virtual DecryptBacklog& backlog() = 0;
 };
 
 /// How a page is protected on its way across the link. The block is held during each call, and

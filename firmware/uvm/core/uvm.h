@@ -15,7 +15,7 @@ public:
   explicit Lock(Hal& hal) : hal_(hal) {}
 
   void lock() {
-    hal_.wait_until(waiters_, Waiting::sleep, "the address space's lock",
+    hal_.wait_until(waiters_, WaitMode::sleep, "the address space's lock",
                     [this] { return !held_; });
     held_ = true;
   }

@@ -10,7 +10,7 @@ struct VaBlock {
   VirtAddr base;
   Count pages;
   BlockId id;
-  Residence residence = Residence::managed;
+  MemoryKind residence = MemoryKind::managed;
   std::optional<HostAddr> frames{};
   std::optional<GpuAddr> chunk{};
   PageMask on_cpu{};

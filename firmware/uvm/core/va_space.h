@@ -16,7 +16,7 @@ public:
 
   VaSpace();
 
-  VirtAddr allocate(Bytes bytes, Residence residence = Residence::managed);
+  VirtAddr allocate(Bytes bytes, MemoryKind memory_kind = MemoryKind::managed);
   std::vector<VaBlock*> blocks_of(VirtAddr allocation);
   void free(VirtAddr allocation);
   const std::map<VirtAddr, VaBlock>& blocks() const { return blocks_; }
@@ -31,8 +31,8 @@ public:
 
   /// The most managed memory that has been allocated at once, in whole blocks.
   Bytes footprint() const { return block_size * peak_blocks_; }
-  Count blocks_in(Residence residence) const {
-    return counts_.at(static_cast<std::size_t>(residence));
+  Count blocks_in(MemoryKind memory_kind) const {
+    return counts_.at(static_cast<std::size_t>(memory_kind));
   }
 
 private:

@@ -8,29 +8,29 @@ public:
   explicit RandomPreencryption(Context& context) : random_(context.random("pre-encryption")) {}
 
   std::optional<Forecast> next(Stager& stager) override {
-    for (;; deck_.pop_back()) {
-      if (deck_.empty() && !deal(stager)) {
+    for (;; shuffled_.pop_back()) {
+      if (shuffled_.empty() && !reshuffle(stager)) {
         return std::nullopt;
       }
-      if (const PageMask pages = stager.candidates(deck_.back()); pages.any()) {
-        return Forecast{deck_.back(), pages};
+      if (const PageMask pages = stager.candidates(shuffled_.back()); pages.any()) {
+        return Forecast{shuffled_.back(), pages};
       }
     }
   }
 
 private:
-  bool deal(Stager& stager) {
+  bool reshuffle(Stager& stager) {
     for (auto block = stager.next_block(VirtAddr{}); block;
          block = stager.next_block(*block + block_size)) {
-      deck_.push_back(*block);
-      std::swap(deck_.back(), deck_[random_.below(deck_.size(), draws_++)]);
+      shuffled_.push_back(*block);
+      std::swap(shuffled_.back(), shuffled_[random_.below(shuffled_.size(), draws_++)]);
     }
-    return !deck_.empty();
+    return !shuffled_.empty();
   }
 
   RandomStream random_;
   Count draws_ = 0;
-  std::vector<VirtAddr> deck_;
+  std::vector<VirtAddr> shuffled_;
 };
 
 const Registered random_preencryption_registered = preencrypt_seam.add<RandomPreencryption>(

@@ -11,7 +11,7 @@ FaultQueue::FaultQueue(Hal& hal, ControlCipher& cipher)
 void FaultQueue::wait_for_faults() {
   const Count seen = hal_.interrupts(fault_vector);
   hal_.write(reg::fault_arm, 1);
-  hal_.wait_for_interrupt(fault_vector, seen, Waiting::sleep, "a fault interrupt");
+  hal_.wait_for_interrupt(fault_vector, seen, WaitMode::sleep, "a fault interrupt");
 }
 
 std::vector<FaultEntry> FaultQueue::fetch(Count most) {

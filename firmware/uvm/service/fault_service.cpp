@@ -88,7 +88,7 @@ FaultService::SortedBatch FaultService::sort(std::vector<FaultEntry> entries) co
   SortedBatch batch;
   for (const FaultEntry& entry : entries) {
     VaBlock* block = parts_.space.find(entry.page);
-    if (block == nullptr || block->residence != Residence::managed) {
+    if (block == nullptr || block->residence != MemoryKind::managed) {
       batch.invalid.push_back(entry.page);
       continue;
     }
@@ -141,7 +141,7 @@ std::vector<Forecast> FaultService::forecast(const SortedBatch& batch) const {
 void FaultService::replay(const SortedBatch& batch, Count fetched) {
   queue_.flush(2 * batch.duplicates > fetched);
   Push push{0};
-  parts_.channels.follow_copies(push);
+  parts_.channels.order_after_copies(push);
   if (!batch.invalid.empty()) {
     push.add(cmd::Cancel{batch.invalid.front()});
   }

@@ -111,7 +111,7 @@ void Helpers::run(const std::string& name) {
   Hal& hal = machine_.hal;
   for (;;) {
     std::optional<Forecast> job;
-    hal.wait_until(work_, Waiting::sleep, "pages to seal",
+    hal.wait_until(work_, WaitMode::sleep, "pages to seal",
                    [&] { return has_backlog() || (job = next_job()).has_value(); });
     const Time start = hal.now();
     if (job) {
@@ -127,7 +127,7 @@ void Helpers::run(const std::string& name) {
 }
 
 std::optional<Forecast> Helpers::next_job() {
-  if (!running_ || !windows_.at(static_cast<std::size_t>(phases_.idleness())) ||
+  if (!running_ || !windows_.at(static_cast<std::size_t>(phases_.idle_state())) ||
       stager_->room() == 0) {
     return std::nullopt;
   }

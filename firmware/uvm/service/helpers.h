@@ -33,7 +33,7 @@ private:
   const ServicePhases& phases_;
   Stager* stager_;
   std::unique_ptr<Preencryption> policy_;
-  std::array<bool, 3> windows_; // by Idleness
+  std::array<bool, 3> windows_; // by IdleState
   Count run_pages_;
   Count lookahead_;
   Time& busy_;

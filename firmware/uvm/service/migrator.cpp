@@ -27,8 +27,8 @@ void Migrator::add(const std::vector<VaBlock*>& blocks) {
   channels_.drain_copies();
 }
 
-void Migrator::fix_on_gpu(const std::vector<VaBlock*>& blocks) {
-  if (const Count needed = space_.blocks_in(Residence::device);
+void Migrator::pin_on_gpu(const std::vector<VaBlock*>& blocks) {
+  if (const Count needed = space_.blocks_in(MemoryKind::device);
       needed > memory_.room_for_device_memory()) {
     machine_.context.config.refuse("hbm.capacity", "is too small for the workload's " +
                                                        to_text(block_size * needed) +
@@ -74,7 +74,7 @@ void Migrator::remove(const std::vector<VaBlock*>& blocks) {
 
 void Migrator::make_room(VaBlock& block) {
   while (!block.chunk) {
-    block.chunk = memory_.take_chunk(space_.footprint(), space_.blocks_in(Residence::device));
+    block.chunk = memory_.take_chunk(space_.footprint(), space_.blocks_in(MemoryKind::device));
     if (!block.chunk) {
       VaBlock* victim = eviction_->victim();
       if (victim == nullptr || !victim->chunk) {
@@ -176,9 +176,9 @@ void Migrator::log(const VaBlock& block, std::string_view destination, const Pag
 
 void Migrator::release_chunk(VaBlock& block) {
   if (block.chunk) {
-    memory_.give_back(*block.chunk);
+    memory_.free_chunk(*block.chunk);
     block.chunk.reset();
-    if (block.residence == Residence::managed) {
+    if (block.residence == MemoryKind::managed) {
       eviction_->released(block);
     }
   }

@@ -20,7 +20,7 @@ public:
 
   void add(const std::vector<VaBlock*>& blocks);
   /// In place of `add`, for device memory: each block gets a chunk of zeros, and is never evicted.
-  void fix_on_gpu(const std::vector<VaBlock*>& blocks);
+  void pin_on_gpu(const std::vector<VaBlock*>& blocks);
   void remove(const std::vector<VaBlock*>& blocks);
 
   /// Gives the block a chunk of HBM, evicting another if it must.

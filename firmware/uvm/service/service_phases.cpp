@@ -32,7 +32,7 @@ void ServicePhases::enter(Phase phase) {
   machine_.hal.synchronize();
   const Time now = machine_.hal.now();
   Breakdown& breakdown = machine_.context.breakdown;
-  if (idleness() == Idleness::false_idle) {
+  if (idle_state() == IdleState::false_idle) {
     breakdown.end(Activity::driver_work, now);
   }
   if (phase_ != asleep) {
@@ -42,7 +42,7 @@ void ServicePhases::enter(Phase phase) {
   phase_ = phase;
   since_ = now;
   machine_.context.probes.depth({now, "driver.phase", static_cast<Count>(phase)});
-  if (idleness() == Idleness::false_idle) {
+  if (idle_state() == IdleState::false_idle) {
     breakdown.begin(Activity::driver_work, now);
   }
   if (listener_) {
@@ -50,11 +50,11 @@ void ServicePhases::enter(Phase phase) {
   }
 }
 
-Idleness ServicePhases::idleness() const {
+IdleState ServicePhases::idle_state() const {
   if (phase_ == asleep) {
-    return Idleness::true_idle;
+    return IdleState::true_idle;
   }
-  return phase_ == fetch || phase_ == prepare ? Idleness::false_idle : Idleness::active;
+  return phase_ == fetch || phase_ == prepare ? IdleState::false_idle : IdleState::active;
 }
 
 Time ServicePhases::spent_in(Phase phase) const {

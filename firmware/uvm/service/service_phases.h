@@ -8,7 +8,7 @@ enum class Phase : std::uint8_t { asleep, fetch, prepare, evict, transfer, repla
 
 /// True idle is sleep between batches; false idle is a batch's fetching and preparation, when
 /// the service thread runs but its cipher does not.
-enum class Idleness : std::uint8_t { true_idle, false_idle, active };
+enum class IdleState : std::uint8_t { true_idle, false_idle, active };
 
 /// What the fault-service thread is doing, and how long it has spent on each thing.
 class ServicePhases {
@@ -16,7 +16,7 @@ public:
   explicit ServicePhases(Machine machine);
 
   void enter(Phase phase);
-  Idleness idleness() const;
+  IdleState idle_state() const;
   Time spent_in(Phase phase) const;
 
   /// Runs on the service thread after each change.

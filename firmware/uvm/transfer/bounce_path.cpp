@@ -16,53 +16,53 @@ const Param<Count> first_buffers{
     "Bounce buffers of 2 MiB that the driver makes as it starts. It adds more as it needs them."};
 
 std::vector<PageMessage> messages_of(const VaBlock& block, PageRun run, const SealedArea& buffer,
-                                     const Protection& protection) {
+                                     const KeyAndNonces& key_and_nonces) {
   std::vector<PageMessage> messages;
   messages.reserve(run.count);
   for (Count page = run.first; page < run.end(); ++page) {
     messages.push_back({block.frames->page(page), buffer.page(page), block.base.page(page),
-                        protection.nonce(page)});
+                        key_and_nonces.nonce(page)});
   }
   return messages;
 }
 
 cmd::SealedCopy operands_of(const VaBlock& block, PageRun run, const SealedArea& buffer,
-                            const Protection& protection) {
+                            const KeyAndNonces& key_and_nonces) {
   return {page_copy(block, run, buffer.page(run.first)), buffer.trailer(run.first),
-          protection.iv_operand()};
+          key_and_nonces.iv_operand()};
 }
 
 } // namespace
 
 BouncePath::BouncePath(const Transfer::Parts& parts)
     : machine_(parts.machine), channels_(parts.channels),
-      billing_(machine_.context.config[bulk_demand] ? Billing::per_run : Billing::per_message) {
+      cost_mode_(machine_.context.config[bulk_demand] ? CipherCostMode::per_run : CipherCostMode::per_message) {
   for (Count i = 0; i < machine_.context.config[first_buffers]; ++i) {
     free_buffers_.emplace_back(machine_.hal, pages_per_block);
   }
 }
 
-void BouncePath::to_gpu(const VaBlock& block, const PageMask& pages, const Protection& protection,
+void BouncePath::to_gpu(const VaBlock& block, const PageMask& pages, const KeyAndNonces& key_and_nonces,
                         Push& push) {
   if (pages.none()) {
     return;
   }
   const SealedArea buffer = take_buffer();
   for (const PageRun run : pages.runs()) {
-    std::vector<PageMessage> messages = messages_of(block, run, buffer, protection);
+    std::vector<PageMessage> messages = messages_of(block, run, buffer, key_and_nonces);
     {
-      const Doing doing{machine_, Activity::cpu_crypto};
-      machine_.hal.seal({protection.key, push.channel(), protection.bank_id,
-                         billing_for(block, billing_), messages});
+      const ScopedActivity activity{machine_, Activity::cpu_crypto};
+      machine_.hal.seal({key_and_nonces.key, push.channel(), key_and_nonces.bank_id,
+                         cost_mode_for(block, cost_mode_), messages});
     }
     buffer.write_trailers(machine_.hal, run.first, messages);
-    push.add(cmd::Decrypt{operands_of(block, run, buffer, protection)});
+    push.add(cmd::Decrypt{operands_of(block, run, buffer, key_and_nonces)});
   }
   push.when_done([this, buffer] { free_buffers_.push_back(buffer); });
 }
 
-void BouncePath::to_cpu(VaBlock& block, const PageMask& pages, const Protection& protection,
-                        Push& push, Backlog* backlog) {
+void BouncePath::to_cpu(VaBlock& block, const PageMask& pages, const KeyAndNonces& key_and_nonces,
+                        Push& push, DecryptBacklog* backlog) {
   if (pages.none()) {
     return;
   }
@@ -71,14 +71,14 @@ void BouncePath::to_cpu(VaBlock& block, const PageMask& pages, const Protection&
   const Count most = backlog != nullptr ? pages_per_big_page : pages_per_block;
   for (PageRun run = pages.first_run(); run.count > 0; run = pages.first_run(run.end())) {
     run.count = std::min(run.count, most);
-    push.add(cmd::Encrypt{operands_of(block, run, buffer, protection)});
+    push.add(cmd::Encrypt{operands_of(block, run, buffer, key_and_nonces)});
     // Key and nonces are recorded now: an advance or a rotation may follow in this very push.
     const std::function<void()> open =
-        [this, buffer, run, unopened, key = protection.key, id = protection.bank_id,
-         channel = push.channel(), billing = billing_for(block, billing_),
-         messages = messages_of(block, run, buffer, protection)]() mutable {
+        [this, buffer, run, unopened, key = key_and_nonces.key, id = key_and_nonces.bank_id,
+         channel = push.channel(), cost_mode = cost_mode_for(block, cost_mode_),
+         messages = messages_of(block, run, buffer, key_and_nonces)]() mutable {
           buffer.read_trailers(machine_.hal, run.first, messages);
-          machine_.hal.open({key, channel, id, billing, messages});
+          machine_.hal.open({key, channel, id, cost_mode, messages});
           machine_.hal.synchronize();
           if ((*unopened -= run.count) == 0) {
             free_buffers_.push_back(buffer);
@@ -88,7 +88,7 @@ void BouncePath::to_cpu(VaBlock& block, const PageMask& pages, const Protection&
       if (backlog != nullptr) {
         backlog->add(block, run, open);
       } else {
-        const Doing doing{machine_, Activity::cpu_crypto};
+        const ScopedActivity activity{machine_, Activity::cpu_crypto};
         open();
       }
     });

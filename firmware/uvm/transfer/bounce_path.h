@@ -6,7 +6,7 @@
 namespace laegis::uvm {
 
 /// What a block's pages are sealed under, in one direction.
-struct Protection {
+struct KeyAndNonces {
   KeyId key;
   std::optional<BlockId> bank_id;
   /// Called once for each page, in ascending order, before the transfer is queued.
@@ -16,9 +16,9 @@ struct Protection {
 };
 
 /// The pages of an explicit copy are enciphered by a library in the application's process.
-inline Billing billing_for(const VaBlock& block, Billing if_managed) {
-  return block.residence == Residence::managed || if_managed == Billing::free ? if_managed
-                                                                              : Billing::user_space;
+inline CipherCostMode cost_mode_for(const VaBlock& block, CipherCostMode if_managed) {
+  return block.residence == MemoryKind::managed || if_managed == CipherCostMode::free ? if_managed
+                                                                              : CipherCostMode::user_space;
 }
 
 /// Moves pages on demand through bounce buffers, sealing and opening them on the calling thread.
@@ -26,20 +26,20 @@ class BouncePath {
 public:
   explicit BouncePath(const Transfer::Parts& parts);
 
-  void waive_cost() { billing_ = Billing::free; }
+  void waive_cost() { cost_mode_ = CipherCostMode::free; }
 
-  void to_gpu(const VaBlock& block, const PageMask& pages, const Protection& protection,
+  void to_gpu(const VaBlock& block, const PageMask& pages, const KeyAndNonces& key_and_nonces,
               Push& push);
   /// With a backlog, the pages go there to be opened, in parts.
-  void to_cpu(VaBlock& block, const PageMask& pages, const Protection& protection, Push& push,
-              Backlog* backlog = nullptr);
+  void to_cpu(VaBlock& block, const PageMask& pages, const KeyAndNonces& key_and_nonces, Push& push,
+              DecryptBacklog* backlog = nullptr);
 
 private:
   SealedArea take_buffer();
 
   Machine machine_;
   Channels& channels_;
-  Billing billing_;
+  CipherCostMode cost_mode_;
   std::vector<SealedArea> free_buffers_; // each holds one block, with slot = page
 };
 

@@ -8,7 +8,7 @@ ChannelCounters::ChannelCounters(Machine machine, unsigned channel, Count messag
   start(channel, 0);
 }
 
-Protection ChannelCounters::protect(Direction direction, Count messages, Push& push) {
+KeyAndNonces ChannelCounters::reserve_nonces(Direction direction, Count messages, Push& push) {
   Counter& counter = (*this)[direction];
   if (counter.spent + messages > messages_per_key_) {
     push.add(cmd::RotateChannelKeys{}); // the GPU drains the channel before it obeys

@@ -19,7 +19,7 @@ public:
   ChannelCounters(Machine machine, unsigned channel, Count messages_per_key);
 
   /// For the next `messages`. If the keys have no room for them, `push` first rotates the keys.
-  Protection protect(Direction direction, Count messages, Push& push);
+  KeyAndNonces reserve_nonces(Direction direction, Count messages, Push& push);
   Counter& operator[](Direction direction) {
     return counters_.at(static_cast<std::size_t>(direction));
   }

@@ -33,10 +33,10 @@ public:
   void to_gpu(VaBlock& block, const PageMask& pages, Push& push) override {
     advance_if_sealed(block, Direction::h2d, pages - StagingPool::pages_of(block), push);
     const PageMask staged = pages & StagingPool::pages_of(block);
-    path_.to_gpu(block, pages - staged, protect(block, Direction::h2d, pages - staged), push);
+    path_.to_gpu(block, pages - staged, reserve_nonces(block, Direction::h2d, pages - staged), push);
     pool_.send(block, staged, push);
 
-    IvEntry& entry = line_of(block).entry;
+    IvEntry& entry = state_of(block).entry;
     entry.count_pages(pages.count());
     if (entry.counter == block.pages % pages_per_block && entry.can_advance()) {
       advance(block, push);
@@ -45,19 +45,19 @@ public:
 
   void to_cpu(VaBlock& block, const PageMask& pages, Cause cause, Push& push) override {
     advance_if_sealed(block, Direction::d2h, pages, push);
-    path_.to_cpu(block, pages, protect(block, Direction::d2h, pages), push,
+    path_.to_cpu(block, pages, reserve_nonces(block, Direction::d2h, pages), push,
                  shares_decryption_ ? &backlog_ : nullptr);
     if (cause == Cause::demand) {
       push.when_done([this, &block] { settle(block); });
     }
-    if (cause == Cause::eviction && line_of(block).entry.can_advance()) {
+    if (cause == Cause::eviction && state_of(block).entry.can_advance()) {
       advance(block, push);
     }
   }
 
   void host_copy_changed(VaBlock& block, const PageMask& pages) override {
     pool_.discard(block, pages);
-    promising_.insert(block.base);
+    candidate_blocks_.insert(block.base);
   }
 
   void settle(const VaBlock& block) override { backlog_.finish(block); }
@@ -66,7 +66,7 @@ public:
 
 private:
   /// An ID's state. It outlives the block, so that a reused ID never restarts its RV.
-  struct Line {
+  struct IdState {
     IvEntry entry;
     std::array<PageMask, 2> sealed{}; // under the current RV, by direction
 
@@ -75,29 +75,29 @@ private:
     }
   };
 
-  Line& line_of(const VaBlock& block) {
-    auto found = lines_.find(block.id);
-    if (found == lines_.end()) {
-      found = lines_.emplace(block.id, Line{IvEntry::first(seed_, block.id, headroom_)}).first;
+  IdState& state_of(const VaBlock& block) {
+    auto found = states_.find(block.id);
+    if (found == states_.end()) {
+      found = states_.emplace(block.id, IdState{IvEntry::first(seed_, block.id, headroom_)}).first;
     }
     return found->second;
   }
 
   /// Spends the pages' nonces.
-  Protection protect(const VaBlock& block, Direction direction, const PageMask& pages) {
-    Line& line = line_of(block);
-    line.sealed_for(direction) |= pages;
+  KeyAndNonces reserve_nonces(const VaBlock& block, Direction direction, const PageMask& pages) {
+    IdState& state = state_of(block);
+    state.sealed_for(direction) |= pages;
     return {{Purpose::bank_page, direction, 0, generation_},
             block.id,
-            [entry = line.entry](Count page) { return entry.nonce(page); }};
+            [entry = state.entry](Count page) { return entry.nonce(page); }};
   }
 
   void advance_if_sealed(VaBlock& block, Direction direction, const PageMask& pages, Push& push) {
-    Line& line = line_of(block);
-    if ((line.sealed_for(direction) & pages).none()) {
+    IdState& state = state_of(block);
+    if ((state.sealed_for(direction) & pages).none()) {
       return;
     }
-    if (line.entry.can_advance()) {
+    if (state.entry.can_advance()) {
       advance(block, push);
     } else {
       rotate_keys(block.id);
@@ -106,11 +106,11 @@ private:
 
   void advance(VaBlock& block, Push& push) {
     pool_.discard(block, block.all());
-    Line& line = line_of(block);
-    line.entry.advance();
-    line.sealed = {};
+    IdState& state = state_of(block);
+    state.entry.advance();
+    state.sealed = {};
     push.add(cmd::AdvanceIv{index_of(block.id)});
-    promising_.insert(block.base);
+    candidate_blocks_.insert(block.base);
     ++advances_;
     machine_.log("driver.iv", LogLevel::debug,
                  [&] { return "advance id=" + std::to_string(index_of(block.id)); });
@@ -121,7 +121,7 @@ private:
   void rotate_keys(BlockId overflowing) {
     hal_.synchronize();
     pool_.discard_all();
-    lines_.clear();
+    states_.clear();
     ++generation_;
     seed_ = bank_seed();
     machine_.log("driver.iv", LogLevel::info, [&] {
@@ -129,12 +129,12 @@ private:
              " overflowing_id=" + std::to_string(index_of(overflowing));
     });
     for (const auto& [base, block] : space_.blocks()) {
-      promising_.insert(base);
+      candidate_blocks_.insert(base);
     }
 
     Push push{channels_.channel_of(overflowing)};
     push.add(cmd::AdvanceIv{index_of(overflowing)}); // sets O and R
-    channels_.follow_copies(push);
+    channels_.order_after_copies(push);
     push.add(cmd::RotateBankKeys{});
     channels_.wait(channels_.submit(std::move(push)));
     ++rotations_;
@@ -147,9 +147,9 @@ private:
 
   /// A helper never advances, so it passes over pages whose nonce is spent.
   PageMask unsealed(const VaBlock& block) const {
-    const auto line = lines_.find(block.id);
+    const auto state = states_.find(block.id);
     const PageMask only_on_cpu = block.on_cpu - block.on_gpu;
-    return line == lines_.end() ? only_on_cpu : only_on_cpu - line->second.sealed.front();
+    return state == states_.end() ? only_on_cpu : only_on_cpu - state->second.sealed.front();
   }
 
   PageMask candidates(VirtAddr base) const override {
@@ -158,10 +158,10 @@ private:
   }
 
   std::optional<VirtAddr> next_block(VirtAddr from) override {
-    for (auto base = promising_.lower_bound(from); base != promising_.end();) {
+    for (auto base = candidate_blocks_.lower_bound(from); base != candidate_blocks_.end();) {
       const VaBlock* block = space_.find(*base);
       if (block == nullptr || (!block->held && unsealed(*block).none())) {
-        base = promising_.erase(base);
+        base = candidate_blocks_.erase(base);
       } else if (candidates(*base).any()) {
         return *base;
       } else {
@@ -175,13 +175,13 @@ private:
 
   void stage(VirtAddr base, PageRun run) override {
     VaBlock& block = *space_.find(base);
-    pool_.stage(block, run, protect(block, Direction::h2d, PageMask{run}),
+    pool_.stage(block, run, reserve_nonces(block, Direction::h2d, PageMask{run}),
                 channels_.channel_of(block.id));
   }
 
   Tally tally() const override { return pool_.tally(); }
 
-  Backlog& backlog() override { return backlog_; }
+  DecryptBacklog& backlog() override { return backlog_; }
 
   Machine machine_;
   Hal& hal_;
@@ -189,13 +189,13 @@ private:
   Channels& channels_;
   BouncePath path_;
   StagingPool pool_;
-  Backlog backlog_;
+  DecryptBacklog backlog_;
   bool shares_decryption_;
   Count headroom_;
   Count generation_ = 0;
   Key seed_;
-  std::map<BlockId, Line> lines_;
-  std::set<VirtAddr> promising_; // includes every block that has candidates
+  std::map<BlockId, IdState> states_;
+  std::set<VirtAddr> candidate_blocks_; // includes every block that has candidates
   Count& advances_;
   Count& rotations_;
 };

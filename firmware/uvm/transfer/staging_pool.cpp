@@ -27,7 +27,7 @@ Stager::Tally StagingPool::tally() const {
   return {begun_, used_, discarded_ + waiting};
 }
 
-void StagingPool::stage(VaBlock& block, PageRun run, const Protection& protection,
+void StagingPool::stage(VaBlock& block, PageRun run, const KeyAndNonces& key_and_nonces,
                         unsigned channel) {
   Hal& hal = machine_.hal;
   std::vector<Slot> slots;
@@ -36,7 +36,7 @@ void StagingPool::stage(VaBlock& block, PageRun run, const Protection& protectio
   messages.reserve(run.count);
   for (Count page = run.first; page < run.end(); ++page) {
     messages.push_back({block.frames->page(page), area_.page(slots.emplace_back(free_.take())),
-                        block.base.page(page), protection.nonce(page)});
+                        block.base.page(page), key_and_nonces.nonce(page)});
   }
   const auto seal = seals_.insert(seals_.end(), {block.base, PageMask{run}});
   staged_[block.base].block = &block;
@@ -45,7 +45,7 @@ void StagingPool::stage(VaBlock& block, PageRun run, const Protection& protectio
   begun_ += run.count;
   report_depth();
 
-  hal.seal({protection.key, channel, protection.bank_id, billing_for(block, Billing::per_run),
+  hal.seal({key_and_nonces.key, channel, key_and_nonces.bank_id, cost_mode_for(block, CipherCostMode::per_run),
             messages});
   for_each_contiguous(
       {0, run.count}, [&](Count i) { return slots[i]; },
@@ -74,8 +74,8 @@ void StagingPool::send(VaBlock& block, const PageMask& pages, Push& push) {
     return;
   }
   {
-    const Doing doing{machine_, Activity::cpu_crypto};
-    machine_.hal.wait_until(seal_ended_, Waiting::spin, "a helper to finish sealing its pages",
+    const ScopedActivity activity{machine_, Activity::cpu_crypto};
+    machine_.hal.wait_until(seal_ended_, WaitMode::spin, "a helper to finish sealing its pages",
                             [&] { return !being_sealed(block, pages); });
   }
   const Staged& staged = staged_.at(block.base);
@@ -140,7 +140,7 @@ void StagingPool::forget(VaBlock& block, const PageMask& pages) {
 }
 
 void StagingPool::report_depth() const {
-  if (const auto& depth = machine_.context.probes.depth; depth.heard()) {
+  if (const auto& depth = machine_.context.probes.depth; depth.has_listeners()) {
     depth({machine_.hal.now(), "driver.staged_pages", begun_ - used_ - discarded_});
   }
 }

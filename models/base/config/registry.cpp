@@ -32,33 +32,33 @@ Registry& Registry::instance() {
 }
 
 void Registry::add(Declaration declaration) {
-  const auto rival = std::ranges::find_if(declarations_, [&](const Declaration& other) {
+  const auto duplicate = std::ranges::find_if(declarations_, [&](const Declaration& other) {
     return other.key == declaration.key && !exclusive(other.owner, declaration.owner);
   });
   if (declaration.key != normalised(declaration.key)) {
-    mistakes_.push_back(fmt::format("the key '{}' is not in lower case", declaration.key));
-  } else if (rival == declarations_.end()) {
+    errors_.push_back(fmt::format("the key '{}' is not in lower case", declaration.key));
+  } else if (duplicate == declarations_.end()) {
     declarations_.push_back(std::move(declaration));
-  } else if (rival->owner != declaration.owner || rival->help != declaration.help) {
+  } else if (duplicate->owner != declaration.owner || duplicate->help != declaration.help) {
     // A library with hidden symbols repeats the declarations in our headers, which is no mistake.
-    mistakes_.push_back(fmt::format("the key {} is taken twice", declaration.key));
+    errors_.push_back(fmt::format("the key {} is taken twice", declaration.key));
   }
 }
 
 void Registry::add(Variant variant) {
   const auto [seam, name] = variant.model;
   if (name.empty() || name != normalised(name)) {
-    mistakes_.push_back(fmt::format("the {} model '{}' needs a name in lower case", seam, name));
+    errors_.push_back(fmt::format("the {} model '{}' needs a name in lower case", seam, name));
   } else if (std::ranges::find(variants_, variant.model, &Variant::model) != variants_.end()) {
-    mistakes_.push_back(fmt::format("the name '{}' is taken twice in {}", name, model_key(seam)));
+    errors_.push_back(fmt::format("the name '{}' is taken twice in {}", name, model_key(seam)));
   } else {
     variants_.push_back(std::move(variant));
   }
 }
 
 void Registry::check() const {
-  if (!mistakes_.empty()) {
-    throw InputError(join(mistakes_, "; "));
+  if (!errors_.empty()) {
+    throw InputError(join(errors_, "; "));
   }
 }
 

@@ -73,7 +73,7 @@ public:
 private:
   std::deque<Declaration> declarations_;
   std::deque<Variant> variants_;
-  std::vector<std::string> mistakes_;
+  std::vector<std::string> errors_;
 };
 
 std::string model_key(std::string_view seam);

@@ -11,7 +11,7 @@ T value_or_zero(const std::map<std::string, T>& values, const std::string& name)
 
 } // namespace
 
-Count Stats::so_far(const std::string& name) const {
+Count Stats::run_total(const std::string& name) const {
   const auto gauge = gauges_.find(name);
   return gauge != gauges_.end() ? gauge->second() : value_or_zero(counters_, name);
 }

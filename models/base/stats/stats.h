@@ -29,7 +29,8 @@ public:
   }
 
   /// A counter's value over the whole run; 0 if no model has it.
-  Count so_far(const std::string& name) const;
+  Count run_total(const std::string& name) const;
+  Count so_far(const std::string& name) const { return run_total(name); } // its name in 0.1
 
   void start_region() { start_ = snapshot(); }
   /// May be called again; the last call ends the region.

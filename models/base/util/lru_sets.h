@@ -24,7 +24,7 @@ public:
     Count key;
     Entry entry;
   };
-  struct Place {
+  struct Lookup {
     Entry& entry; // a new one is `Entry{}`
     bool hit;
     std::optional<Evicted> evicted;
@@ -41,9 +41,9 @@ public:
   }
 
   /// Uses the key's entry, and makes one if there is none.
-  Place use(Count key) {
+  Lookup use(Count key) {
     Entry* found = use_if(key, any);
-    return found != nullptr ? Place{*found, true, std::nullopt} : insert(key);
+    return found != nullptr ? Lookup{*found, true, std::nullopt} : insert(key);
   }
 
   /// Uses the most recent of the key's entries that `matches`. Null if none does.
@@ -58,7 +58,7 @@ public:
   }
 
   /// Makes an entry, even if the key has others.
-  Place insert(Count key) {
+  Lookup insert(Count key) {
     const Count* set = &last_use_[key % shape_.sets * shape_.ways];
     const auto victim =
         static_cast<Index>(std::min_element(set, set + shape_.ways) - last_use_.data());

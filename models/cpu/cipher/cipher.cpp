@@ -27,7 +27,7 @@ Time Cipher::run(const CipherJob& job, const PageMessages& messages, Time at) {
   }
   const Time duration = charge(messages.billing, total, messages.pages.size(), false, at);
   const Time pace = duration / std::max<Time::rep>(1, std::ssize(messages.pages));
-  const bool is_free = messages.billing == Billing::free;
+  const bool is_free = messages.billing == CipherCostMode::free;
   Time stored = at;
   Time start = at;
   PageBuffer in_buffer;
@@ -79,12 +79,12 @@ Time Cipher::run(const CipherJob& job, ControlMessage& message, Time at) {
   return at + charge(message.billing, size_of(message.bytes), 1, true, at);
 }
 
-Time Cipher::charge(Billing billing, Bytes bytes, Count messages, bool is_control, Time at) {
-  if (billing == Billing::free || messages == 0) {
+Time Cipher::charge(CipherCostMode cost_mode, Bytes bytes, Count messages, bool is_control, Time at) {
+  if (cost_mode == CipherCostMode::free || messages == 0) {
     return {};
   }
-  const Time duration = cost({bytes, billing == Billing::per_message ? messages : 1, is_control,
-                              billing == Billing::user_space},
+  const Time duration = cost({bytes, cost_mode == CipherCostMode::per_message ? messages : 1, is_control,
+                              cost_mode == CipherCostMode::user_space},
                              at);
   busy_ += duration;
   return duration;

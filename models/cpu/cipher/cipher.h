@@ -44,7 +44,7 @@ private:
   Time run(const CipherJob& job, Time at);
   Time run(const CipherJob& job, const PageMessages& messages, Time at);
   Time run(const CipherJob& job, ControlMessage& message, Time at);
-  Time charge(Billing billing, Bytes bytes, Count messages, bool is_control, Time at);
+  Time charge(CipherCostMode cost_mode, Bytes bytes, Count messages, bool is_control, Time at);
 
   Keyring keys_;
   AesUnit aes_;

@@ -34,9 +34,9 @@ void Cores::spawn(std::string name, std::function<void()> body) {
   scheduler_.spawn(name, std::move(body));
 }
 
-void Cores::wait_until(const WaitQueue& queue, Waiting waiting, std::string_view what,
+void Cores::wait_until(const WaitQueue& queue, WaitMode wait_mode, std::string_view what,
                        const std::function<bool()>& ready) {
-  scheduler_.wait_until(queue, waiting, what, ready);
+  scheduler_.wait_until(queue, wait_mode, what, ready);
 }
 
 void Cores::wake(const WaitQueue& queue) {
@@ -71,10 +71,10 @@ Count Cores::interrupts(unsigned vector) {
   return vectors_[vector].arrived;
 }
 
-void Cores::wait_for_interrupt(unsigned vector, Count seen, Waiting waiting,
+void Cores::wait_for_interrupt(unsigned vector, Count seen, WaitMode wait_mode,
                                std::string_view what) {
   const Vector& line = vectors_[vector];
-  wait_until(line.waiters, waiting, what, [&] { return line.arrived > seen; });
+  wait_until(line.waiters, wait_mode, what, [&] { return line.arrived > seen; });
 }
 
 std::uint64_t Cores::read(const Register& reg) {
@@ -124,7 +124,7 @@ void Cores::copy(HostAddr to, HostAddr from, Bytes size) {
   for (Bytes done; done < size;) {
     const ByteSpan part =
         ByteSpan{buffer}.first(within_page(to + done, within_page(from + done, size - done)).value);
-    const auto withheld = inquire(from + done, size_of(part)).withheld;
+    const auto withheld = query_pages(from + done, size_of(part)).withheld;
     const Initiator::Reply source = read_memory(from + done, part, withheld.get());
     busy_until(write_memory(to + done, part, source.content, source.secret, withheld.get()));
     done += size_of(part);
@@ -138,7 +138,7 @@ void Cores::zero_pages(HostAddr first, Count pages) {
 }
 
 bool Cores::encipher_as(HostAddr first, Count pages, VirtAddr address) {
-  Retweak request{first, pages, address};
+  TweakRequest request{first, pages, address};
   busy_until(retweaks.call(request, now()));
   return request.granted;
 }
@@ -216,16 +216,16 @@ Time Cores::write_memory(HostAddr address, ByteView from, Content content, bool 
   return std::max(done, start + size_of(from) / copy_rate_);
 }
 
-Inquiry Cores::inquire(HostAddr first, Bytes size) {
-  Inquiry inquiry{first, size};
-  inquiries.call(inquiry, {});
-  return inquiry;
+PageQuery Cores::query_pages(HostAddr first, Bytes size) {
+  PageQuery query{first, size};
+  inquiries.call(query, {});
+  return query;
 }
 
 void Cores::seal(const PageMessages& messages) {
   // One question is enough: a withheld message that goes to shared memory is released at once.
   const bool withheld =
-      !messages.pages.empty() && inquire(messages.pages.front().ciphertext, 1_B).is_private;
+      !messages.pages.empty() && query_pages(messages.pages.front().ciphertext, 1_B).is_private;
   run_cipher({CipherJob::Operation::seal, &messages, withheld});
 }
 void Cores::open(const PageMessages& messages) {

@@ -22,8 +22,8 @@ public:
   Initiator mmio{"mmio"};
   Caller<CipherJob> cipher{"cipher"};
   Caller<Conversion> conversions{"conversions"};
-  Caller<Inquiry> inquiries{"inquiries"};
-  Caller<Retweak> retweaks{"retweaks"};
+  Caller<PageQuery> inquiries{"inquiries"};
+  Caller<TweakRequest> retweaks{"retweaks"};
   Target interrupt_port;
 
   Time now() const override { return scheduler_.now(); }
@@ -31,12 +31,12 @@ public:
   void sleep(Time duration) override { scheduler_.clock().advance_to(now() + duration); }
   void synchronize() override { scheduler_.clock().synchronize(); }
   void spawn(std::string name, std::function<void()> body) override;
-  void wait_until(const WaitQueue& queue, Waiting waiting, std::string_view what,
+  void wait_until(const WaitQueue& queue, WaitMode wait_mode, std::string_view what,
                   const std::function<bool()>& ready) override;
   void wake(const WaitQueue& queue) override;
 
   Count interrupts(unsigned vector) override;
-  void wait_for_interrupt(unsigned vector, Count seen, Waiting waiting,
+  void wait_for_interrupt(unsigned vector, Count seen, WaitMode wait_mode,
                           std::string_view what) override;
   std::uint64_t read(const Register& reg) override;
   void write(const Register& reg, std::uint64_t value) override;
@@ -76,13 +76,13 @@ private:
                                const WithheldSeal* followed = nullptr);
   [[nodiscard]] Time write_memory(HostAddr address, ByteView from, Content content, bool secret,
                                   const WithheldSeal* withheld = nullptr);
-  Inquiry inquire(HostAddr first, Bytes size);
+  PageQuery query_pages(HostAddr first, Bytes size);
   void run_cipher(CipherJob job);
   void busy_until(Time done);
 
   Scheduler scheduler_;
   RangeAllocator frames_;
-  SecretBuffers secrets_;
+  PlaintextTracker secrets_;
   Key session_secret_;
   Time hypercall_;
   Rate copy_rate_;

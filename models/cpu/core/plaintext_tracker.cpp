@@ -11,7 +11,7 @@ constexpr Bytes kept_limit = block_size;
 constexpr std::size_t sample_size = 32;
 
 /// The first stretch that starts with a change of byte: zeros and fills say nothing.
-ByteView telling_sample(ByteView buffer) {
+ByteView distinctive_sample(ByteView buffer) {
   const ByteView rest{std::ranges::adjacent_find(buffer, std::ranges::not_equal_to{}),
                       buffer.end()};
   return rest.first(rest.size() < sample_size ? 0 : sample_size);
@@ -19,7 +19,7 @@ ByteView telling_sample(ByteView buffer) {
 
 } // namespace
 
-void SecretBuffers::remember(ByteView buffer) {
+void PlaintextTracker::remember(ByteView buffer) {
   while (kept_ > kept_limit) {
     kept_ = kept_ - size_of(reads_.front().bytes);
     reads_.pop_front();
@@ -28,8 +28,8 @@ void SecretBuffers::remember(ByteView buffer) {
   kept_ += size_of(buffer);
 }
 
-bool SecretBuffers::contains(ByteView buffer) const {
-  const ByteView sample = reads_.empty() ? ByteView{} : telling_sample(buffer);
+bool PlaintextTracker::contains(ByteView buffer) const {
+  const ByteView sample = reads_.empty() ? ByteView{} : distinctive_sample(buffer);
   return std::ranges::any_of(reads_, [&](const Read& read) {
     return read.still_in(buffer) ||
            (!sample.empty() &&
@@ -37,7 +37,7 @@ bool SecretBuffers::contains(ByteView buffer) const {
   });
 }
 
-bool SecretBuffers::Read::still_in(ByteView buffer) const {
+bool PlaintextTracker::Read::still_in(ByteView buffer) const {
   const auto start = std::bit_cast<std::uintptr_t>(buffer.data());
   const std::uintptr_t first = std::max(start, address);
   const std::uintptr_t end = std::min(start + buffer.size(), address + bytes.size());

@@ -9,7 +9,7 @@ namespace laegis {
 
 /// Follows plaintext through the firmware's own variables, which no model sees. It remembers the
 /// last reads of secret pages, and knows their bytes again by where they lie or by what they are.
-class SecretBuffers {
+class PlaintextTracker {
 public:
   void remember(ByteView buffer);
   bool contains(ByteView buffer) const;

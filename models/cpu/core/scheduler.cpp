@@ -72,7 +72,7 @@ void Scheduler::work(Time duration) {
   }
 }
 
-void Scheduler::wait_until(const WaitQueue& queue, Waiting waiting, std::string_view what,
+void Scheduler::wait_until(const WaitQueue& queue, WaitMode wait_mode, std::string_view what,
                            const std::function<bool()>& ready) {
   Thread& thread = current();
   thread.clock.synchronize();
@@ -82,7 +82,7 @@ void Scheduler::wait_until(const WaitQueue& queue, Waiting waiting, std::string_
     report(thread, false, "waits for ", what);
     sc_core::wait(thread.woken);
     report(thread, true, "wakes");
-    if (waiting == Waiting::sleep) {
+    if (wait_mode == WaitMode::sleep) {
       work(thread_switch_);
     }
     thread.clock.synchronize();
@@ -100,10 +100,10 @@ void Scheduler::wake(const WaitQueue& queue) {
 
 void Scheduler::report(const Thread& thread, bool running, std::string_view news,
                        std::string_view detail) const {
-  if (probes_.depth.heard()) {
+  if (probes_.depth.has_listeners()) {
     probes_.depth({thread.clock.time(), "cpu.threads." + thread.name, running ? 1U : 0U});
   }
-  if (probes_.log.heard()) {
+  if (probes_.log.has_listeners()) {
     probes_.log({thread.clock.time(), "cpu.threads", LogLevel::trace,
                  (thread.name + " ").append(news).append(detail)});
   }

@@ -17,7 +17,7 @@ public:
   LocalClock& clock() { return current().clock; }
   Time now() const;
   void work(Time duration);
-  void wait_until(const WaitQueue& queue, Waiting waiting, std::string_view what,
+  void wait_until(const WaitQueue& queue, WaitMode wait_mode, std::string_view what,
                   const std::function<bool()>& ready);
 
   /// Callable from any process.

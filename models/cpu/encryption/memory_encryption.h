@@ -7,12 +7,13 @@
 namespace laegis {
 
 /// The TD's request that fresh private pages be enciphered under a virtual address.
-struct Retweak {
+struct TweakRequest {
   HostAddr first;
   Count pages;
   VirtAddr address;
   bool granted = false; // answer
 };
+using Retweak = TweakRequest; // its name in 0.1
 
 /// A cache drops a private line that it has not changed. Nothing needs to be written.
 struct CleanEviction {
@@ -29,7 +30,7 @@ public:
       : Component(name, context),
         in("in", [this](const Transaction& each, Time at) { return transport(each, at); }),
         retweaks("retweaks",
-                 [this](Retweak& request, Time at) {
+                 [this](TweakRequest& request, Time at) {
                    request.granted = retweak(request);
                    return at;
                  }),
@@ -39,14 +40,14 @@ public:
   virtual Bytes reserved() const { return {}; }
 
   Target in;
-  Callee<Retweak> retweaks;
+  Callee<TweakRequest> retweaks;
   Callee<CleanEviction> clean_evictions;
   Initiator memory{"memory"};
 
 private:
   /// Leave elided data alone, and mark zeros as `Content::bytes` once they are enciphered.
   virtual Time transport(const Transaction& transaction, Time at) = 0;
-  virtual bool retweak(const Retweak& /*request*/) { return false; }
+  virtual bool retweak(const TweakRequest& /*request*/) { return false; }
   virtual Time evicted(const CleanEviction& /*line*/, Time at) { return at; }
 };
 

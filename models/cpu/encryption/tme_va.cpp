@@ -17,7 +17,7 @@ public:
 private:
   using Offsets = boost::icl::interval_map<std::uint64_t, std::uint64_t>;
 
-  bool retweak(const Retweak& request) override {
+  bool retweak(const TweakRequest& request) override {
     const std::uint64_t first = request.first.value;
     offsets_.set(
         {Offsets::interval_type::right_open(first, request.first.page(request.pages).value),

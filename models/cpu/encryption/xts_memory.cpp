@@ -6,7 +6,7 @@ namespace laegis {
 namespace {
 
 /// As much of `buffer` as the whole lines that `bytes` at `address` touch.
-ByteSpan lines_round(HostAddr address, ByteView bytes, PageBuffer& buffer) {
+ByteSpan lines_covering(HostAddr address, ByteView bytes, PageBuffer& buffer) {
   return ByteSpan{buffer}.first(
       round_up(address.offset_in(line_size) + size_of(bytes), line_size).value);
 }
@@ -26,7 +26,7 @@ XtsMemory::XtsMemory(const sc_core::sc_module_name& name, Context& context, Byte
 Time XtsMemory::transport(const Transaction& transaction, Time at) {
   if (transaction.attributes.key_id == 0) {
     if (transaction.attributes.ciphertext) {
-      uncover_cleared_pages(transaction);
+      encipher_cleared_pages(transaction);
     }
     return memory.forward(transaction, at);
   }
@@ -48,7 +48,7 @@ Time XtsMemory::read(const Transaction& cause, HostAddr address, ByteSpan into, 
   const std::uint64_t tweak = tweak_of(first);
   const Xts& cipher = cipher_of(cause.attributes.key_id);
   PageBuffer buffer;
-  const ByteSpan lines = lines_round(address, into, buffer);
+  const ByteSpan lines = lines_covering(address, into, buffer);
   const Time done = memory.access_for(cause, tlm::TLM_READ_COMMAND, first.value, lines, at);
   if (cleared_.of(address.value)) {
     std::ranges::fill(into, std::byte{});
@@ -67,7 +67,7 @@ Time XtsMemory::write(const Transaction& cause, HostAddr address, ByteSpan from,
   const Content content = cause.attributes.content;
   const bool whole_page = size_of(from) == page_size;
   PageBuffer buffer;
-  const ByteSpan lines = lines_round(address, from, buffer);
+  const ByteSpan lines = lines_covering(address, from, buffer);
   const HostAddr first = address.align_down(line_size);
   const std::uint64_t tweak = tweak_of(first);
   const Xts& cipher = cipher_of(cause.attributes.key_id);
@@ -96,7 +96,7 @@ Time XtsMemory::write(const Transaction& cause, HostAddr address, ByteSpan from,
   return memory.access_for(cause, tlm::TLM_WRITE_COMMAND, first.value, lines, at);
 }
 
-void XtsMemory::uncover_cleared_pages(const Transaction& cause) {
+void XtsMemory::encipher_cleared_pages(const Transaction& cause) {
   const HostAddr first{cause.address()};
   for (HostAddr page = first.align_down(page_size); page < first + cause.size();
        page += page_size) {

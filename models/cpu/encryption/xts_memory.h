@@ -25,7 +25,7 @@ private:
   Time read(const Transaction& cause, HostAddr address, ByteSpan into, Time at);
   Time write(const Transaction& cause, HostAddr address, ByteSpan from, Time at);
   /// An access that passes the cipher by must find real ciphertext.
-  void uncover_cleared_pages(const Transaction& cause);
+  void encipher_cleared_pages(const Transaction& cause);
   void encipher_zeros(const Xts& cipher, HostAddr page);
   const Xts& cipher_of(std::uint16_t key_id);
 

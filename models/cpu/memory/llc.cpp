@@ -42,7 +42,7 @@ public:
 private:
   struct Line {
     std::array<std::byte, line_size.value> bytes{};
-    Fill fill{};
+    LineFill fill{};
     std::uint16_t key_id = 0;
     bool dirty = false;
   };
@@ -126,7 +126,7 @@ private:
           line.fill = {at, memory_.read(address_of(part.line).value, line.bytes, at, keyed).done};
         }
       }
-      done = std::max(done, line.fill.awaited_from(at));
+      done = std::max(done, line.fill.ready_at(at));
       line.dirty |= write;
       if (!page_of(part.line).elided) {
         exchange(part, line, write);

@@ -46,9 +46,9 @@ Time MemoryController::transport(const Transaction& transaction, Time at) {
                           attributes.requester == Requester::device &&
                           dma_policy_->passes_ciphertext();
   if (!transaction.debug) {
-    follow_secrets(transaction, admitted, private_pages > 0, at);
+    track_plaintext(transaction, admitted, private_pages > 0, at);
     if (admitted && (!withheld_.empty() || attributes.withheld != nullptr)) {
-      follow_withheld(transaction, private_pages > 0, at);
+      track_withheld(transaction, private_pages > 0, at);
     }
   }
   if (admitted) {
@@ -70,7 +70,7 @@ bool MemoryController::may_reach_private_pages(const Transaction& transaction) c
          (requester == Requester::device && dma_policy_->admits(transaction));
 }
 
-void MemoryController::follow_secrets(const Transaction& transaction, bool admitted,
+void MemoryController::track_plaintext(const Transaction& transaction, bool admitted,
                                       bool is_private, Time at) {
   Attributes& attributes = transaction.attributes;
   const std::span pages = secret_.over(transaction.address(), transaction.size());
@@ -97,7 +97,7 @@ void MemoryController::follow_secrets(const Transaction& transaction, bool admit
   }
 }
 
-void MemoryController::follow_withheld(const Transaction& transaction, bool is_private, Time at) {
+void MemoryController::track_withheld(const Transaction& transaction, bool is_private, Time at) {
   const HostAddr first{transaction.address()};
   const Attributes& attributes = transaction.attributes;
   const WithheldSeal* mark =
@@ -111,10 +111,10 @@ void MemoryController::follow_withheld(const Transaction& transaction, bool is_p
   }
 }
 
-Time MemoryController::answer(Inquiry& inquiry, Time at) const {
-  inquiry.is_private = trust_domain_ && Bytes{inquiry.first.value} < size_ &&
-                       sharing_.of(inquiry.first.value) == Sharing::td_private;
-  inquiry.withheld = withheld_.first_in(inquiry.first, inquiry.size);
+Time MemoryController::answer(PageQuery& query, Time at) const {
+  query.is_private = trust_domain_ && Bytes{query.first.value} < size_ &&
+                       sharing_.of(query.first.value) == Sharing::td_private;
+  query.withheld = withheld_.first_in(query.first, query.size);
   return at;
 }
 

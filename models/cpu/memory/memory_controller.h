@@ -17,7 +17,7 @@ struct Conversion {
 };
 
 /// A core's question about bytes that it is about to seal into, or to copy. It takes no time.
-struct Inquiry {
+struct PageQuery {
   HostAddr first;
   Bytes size;
   bool is_private = false;                        // answer: the first byte is the TD's own
@@ -34,16 +34,16 @@ public:
 
   Target in;
   Callee<Conversion> conversions;
-  Callee<Inquiry> inquiries;
+  Callee<PageQuery> inquiries;
   Initiator memory{"memory"};
 
 private:
   Time transport(const Transaction& transaction, Time at);
   bool may_reach_private_pages(const Transaction& transaction) const;
-  void follow_secrets(const Transaction& transaction, bool admitted, bool is_private, Time at);
-  void follow_withheld(const Transaction& transaction, bool is_private, Time at);
+  void track_plaintext(const Transaction& transaction, bool admitted, bool is_private, Time at);
+  void track_withheld(const Transaction& transaction, bool is_private, Time at);
   Time convert(const Conversion& conversion, Time at);
-  Time answer(Inquiry& inquiry, Time at) const;
+  Time answer(PageQuery& query, Time at) const;
 
   Bytes size_;
   bool trust_domain_;

@@ -12,34 +12,34 @@ const WithheldMessage& message_of(const WithheldSeal& seal) {
 } // namespace
 
 std::shared_ptr<const WithheldSeal> WithheldCiphertext::first_in(HostAddr first, Bytes size) const {
-  const auto found = stretches_.upper_bound(first);
-  return found != stretches_.end() && found->second.first < first + size ? found->second.message
+  const auto found = segments_.upper_bound(first);
+  return found != segments_.end() && found->second.first < first + size ? found->second.message
                                                                          : nullptr;
 }
 
 void WithheldCiphertext::overwrite(HostAddr first, Bytes size, const WithheldSeal* seal) {
   const HostAddr end = first + size;
-  auto next = stretches_.upper_bound(first);
-  while (next != stretches_.end() && next->second.first < end) {
-    Stretch& stretch = next->second;
-    if (stretch.first < first) {
-      stretches_.emplace(first, stretch);
+  auto next = segments_.upper_bound(first);
+  while (next != segments_.end() && next->second.first < end) {
+    Segment& segment = next->second;
+    if (segment.first < first) {
+      segments_.emplace(first, segment);
     }
     if (next->first > end) {
-      stretch.first = end;
+      segment.first = end;
       break;
     }
-    next = stretches_.erase(next);
+    next = segments_.erase(next);
   }
   if (seal != nullptr) {
-    stretches_.emplace(end, Stretch{first, message_of(*seal).shared_from_this()});
+    segments_.emplace(end, Segment{first, message_of(*seal).shared_from_this()});
   }
 }
 
 void WithheldCiphertext::read(HostAddr first, Bytes size, const WithheldSeal* followed,
                               Time at) const {
-  for (auto next = stretches_.upper_bound(first);
-       next != stretches_.end() && next->second.first < first + size; ++next) {
+  for (auto next = segments_.upper_bound(first);
+       next != segments_.end() && next->second.first < first + size; ++next) {
     if (next->second.message.get() != followed) {
       release(*next->second.message, at);
     }

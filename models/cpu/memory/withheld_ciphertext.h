@@ -18,9 +18,9 @@ struct WithheldMessage : WithheldSeal, std::enable_shared_from_this<WithheldMess
 /// once, when any of its bytes first gets out. Bytes that are overwritten are forgotten.
 class WithheldCiphertext {
 public:
-  explicit WithheldCiphertext(const Probe<Release>& probe) : probe_(probe) {}
+  explicit WithheldCiphertext(const Probe<CiphertextRelease>& probe) : probe_(probe) {}
 
-  bool empty() const { return stretches_.empty(); }
+  bool empty() const { return segments_.empty(); }
   /// The first message that has bytes there, or null.
   std::shared_ptr<const WithheldSeal> first_in(HostAddr first, Bytes size) const;
 
@@ -31,13 +31,13 @@ public:
   void release(const WithheldSeal& seal, Time at) const;
 
 private:
-  struct Stretch {
+  struct Segment {
     HostAddr first;
     std::shared_ptr<const WithheldMessage> message;
   };
 
-  const Probe<Release>& probe_;
-  std::map<HostAddr, Stretch> stretches_; // by their ends; none overlap
+  const Probe<CiphertextRelease>& probe_;
+  std::map<HostAddr, Segment> segments_; // by their ends; none overlap
 };
 
 } // namespace laegis

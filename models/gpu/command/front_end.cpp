@@ -109,17 +109,17 @@ void FrontEnd::run(Channel& channel) {
 
 std::vector<cmd::Command> FrontEnd::fetch(Channel& channel, Count number) {
   const HostAddr slot = push::slot_of(channel.ring, number, channel.slots);
-  const auto read = [&](Bytes offset, ByteSpan into, Cargo cargo) {
+  const auto read = [&](Bytes offset, ByteSpan into, DmaKind dma_kind) {
     channel.clock.advance_to(
-        host.read((slot + offset).value, into, channel.clock.time(), {.cargo = cargo}).done);
+        host.read((slot + offset).value, into, channel.clock.time(), {.cargo = dma_kind}).done);
   };
   push::Header header;
-  read(push::header_offset, writable_bytes_of(header), Cargo::push_header);
+  read(push::header_offset, writable_bytes_of(header), DmaKind::push_header);
   // The size is not trusted until the tag verifies, and an impossible one fails that check.
   std::vector<std::byte> bytes(
       std::min(header.size, push::size_of_slot(channel.slots) - push::commands_offset).value);
   if (!bytes.empty()) {
-    read(push::commands_offset, bytes, Cargo::push);
+    read(push::commands_offset, bytes, DmaKind::push);
   }
   if (sealed_) {
     SessionKey& key = keys.current(Purpose::command, Direction::h2d, channel.index);
@@ -140,16 +140,16 @@ void FrontEnd::execute(Channel& channel, const std::vector<cmd::Command>& comman
       clock.synchronize();
     }
     context().probes.command({clock.time(), channel.index, command});
-    Order order{command, channel.index};
-    clock.advance_to(dispatch(channel, order, clock.time()));
-    drained = std::max(drained, order.finished);
+    CommandRequest request{command, channel.index};
+    clock.advance_to(dispatch(channel, request, clock.time()));
+    drained = std::max(drained, request.finished);
   }
   clock.advance_to(drained);
   clock.synchronize();
 }
 
-Time FrontEnd::dispatch(Channel& channel, Order& order, Time at) {
-  const cmd::Command& command = order.command;
+Time FrontEnd::dispatch(Channel& channel, CommandRequest& request, Time at) {
+  const cmd::Command& command = request.command;
   if (const auto* wanted = std::get_if<cmd::Acquire>(&command)) {
     acquire(channel, *wanted);
     return global_time();
@@ -157,40 +157,40 @@ Time FrontEnd::dispatch(Channel& channel, Order& order, Time at) {
   const Probe<StageEdge>& stage = context().probes.stage;
   if (is_one_of<cmd::Launch>(command)) {
     stage({at, Stage::kernel_running, true});
-    const Time ended = sms.call(order, at);
+    const Time ended = sms.call(request, at);
     stage({ended, Stage::kernel_running, false});
     stage({ended, Stage::kernel_in_flight, false});
     return ended;
   }
   if (is_one_of<cmd::Cancel>(command)) {
-    return sms.call(order, at);
+    return sms.call(request, at);
   }
   if (is_one_of<cmd::Replay>(command)) {
-    return sms.call(order, gmmu.call(order, at));
+    return sms.call(request, gmmu.call(request, at));
   }
   if (is_one_of<cmd::InvalidateTlb>(command)) {
-    return gmmu.call(order, sms.call(order, at));
+    return gmmu.call(request, sms.call(request, at));
   }
   if (is_one_of<cmd::AdvanceIv>(command)) {
-    return iv_store.call(order, at);
+    return iv_store.call(request, at);
   }
   if (is_one_of<cmd::RotateChannelKeys>(command)) {
-    return gsp.call(order, at);
+    return gsp.call(request, at);
   }
   if (is_one_of<cmd::RotateBankKeys>(command)) {
-    return iv_store.call(order, gsp.call(order, at));
+    return iv_store.call(request, gsp.call(request, at));
   }
   if (is_one_of<cmd::SetTweak>(command)) {
-    return memory_encryption.call(order, at);
+    return memory_encryption.call(request, at);
   }
   if (channel.engine == nullptr) {
     device_error(name(), fmt::format("{} needs a copy engine, and channel {} has none",
                                      cmd::info_of(command).name, channel.index));
   }
-  const Time issued = channel.engine->call(order, at);
+  const Time issued = channel.engine->call(request, at);
   if (channel.serves_copies) {
     stage({at, Stage::copy, true});
-    stage({std::max(issued, order.finished), Stage::copy, false});
+    stage({std::max(issued, request.finished), Stage::copy, false});
   }
   return issued;
 }
@@ -217,7 +217,7 @@ void FrontEnd::release(Channel& channel, Count number) {
                               payload, payload, at);
   }
   host.write(push::slot_of(channel.ring, number, channel.slots).value, bytes_of(semaphore), at,
-             {.cargo = Cargo::semaphore});
+             {.cargo = DmaKind::semaphore});
   send_interrupt(host, channel_vector(channel.index), at);
   channel.get = number;
   report_depth(channel);
@@ -226,7 +226,7 @@ void FrontEnd::release(Channel& channel, Count number) {
 }
 
 void FrontEnd::report_depth(const Channel& channel) const {
-  if (const auto& depth = context().probes.depth; depth.heard()) {
+  if (const auto& depth = context().probes.depth; depth.has_listeners()) {
     depth({global_time(), fmt::format("gpu.channel{}.pushes", channel.index),
            channel.put - channel.get});
   }

@@ -18,17 +18,17 @@ public:
   RegisterFile registers{"registers"};
   KeyPort keys;
   Initiator host{"host"};
-  std::deque<Caller<Order>> copy_engines;
-  Caller<Order> gmmu{"gmmu"};
-  Caller<Order> sms{"sms"};
-  Caller<Order> iv_store{"iv_store"};
-  Caller<Order> gsp{"gsp"};
-  Caller<Order> memory_encryption{"memory_encryption"};
+  std::deque<Caller<CommandRequest>> copy_engines;
+  Caller<CommandRequest> gmmu{"gmmu"};
+  Caller<CommandRequest> sms{"sms"};
+  Caller<CommandRequest> iv_store{"iv_store"};
+  Caller<CommandRequest> gsp{"gsp"};
+  Caller<CommandRequest> memory_encryption{"memory_encryption"};
 
 private:
   struct Channel {
     unsigned index = 0;
-    Caller<Order>* engine = nullptr;
+    Caller<CommandRequest>* engine = nullptr;
     bool serves_copies = false; // the application's own
     HostAddr ring;
     Count slots = push::ring_slots;
@@ -46,7 +46,7 @@ private:
   [[noreturn]] void run(Channel& channel);
   std::vector<cmd::Command> fetch(Channel& channel, Count number);
   void execute(Channel& channel, const std::vector<cmd::Command>& commands);
-  Time dispatch(Channel& channel, Order& order, Time at);
+  Time dispatch(Channel& channel, CommandRequest& request, Time at);
   void acquire(Channel& channel, const cmd::Acquire& command);
   void release(Channel& channel, Count number);
   void report_depth(const Channel& channel) const;

@@ -31,7 +31,7 @@ public:
 
 private:
   /// What a command's pages are sealed under.
-  struct Protection {
+  struct KeyAndIv {
     SessionKey& key;
     std::optional<IvEntry> entry;
   };
@@ -40,12 +40,12 @@ private:
     Count messages = 0;
   };
 
-  Time obey(Order& order, Time at) override {
-    channel_ = order.channel;
+  Time obey(CommandRequest& request, Time at) override {
+    channel_ = request.channel;
     issued_ = finished_ = at;
-    std::visit([this](const auto& command) { execute(command); }, order.command);
-    order.finished = finished_;
-    context().probes.span({name(), cmd::info_of(order.command).name, at, finished_});
+    std::visit([this](const auto& command) { execute(command); }, request.command);
+    request.finished = finished_;
+    context().probes.span({name(), cmd::info_of(request.command).name, at, finished_});
     return issued_;
   }
 
@@ -53,7 +53,7 @@ private:
     const Time start = issued_;
     for_each_message(copy,
                      [&](Count /*index*/, const cmd::Copy& part, ByteSpan in, ByteSpan /*out*/) {
-                       const Initiator::Reply got = fetch(part.host, in, Cargo::page);
+                       const Initiator::Reply got = fetch(part.host, in, DmaKind::page);
                        return memory.write(part.gpu.value, in, got.done, {.content = got.content});
                      });
     context().breakdown.add(Activity::link, start, finished_);
@@ -65,22 +65,22 @@ private:
                                ByteSpan /*out*/) {
       const Initiator::Reply got = memory.read(part.gpu.value, in, issued_);
       return host.write(part.host.value, in, got.done,
-                        {.content = got.content, .cargo = Cargo::page, .secret = !got.ciphertext});
+                        {.content = got.content, .cargo = DmaKind::page, .secret = !got.ciphertext});
     });
     context().breakdown.add(Activity::link, start, finished_);
   }
 
   void execute(const cmd::Decrypt& copy) {
-    const Protection protection = prepare(copy, Direction::h2d);
+    const KeyAndIv key_and_iv = prepare(copy, Direction::h2d);
     const Time start = issued_;
     Time arrived = start;
     Time opened = start;
     for_each_message(copy, [&](Count index, const cmd::Copy& part, ByteSpan in, ByteSpan out) {
       Tag trailer;
-      const Initiator::Reply got = fetch(part.host, in, Cargo::page);
+      const Initiator::Reply got = fetch(part.host, in, DmaKind::page);
       arrived = std::max(got.done,
-                         fetch(copy.trailers + trailer_size * index, trailer, Cargo::trailer).done);
-      aes_.open(protection.key, envelope_of(protection, part.address, got.content), in, trailer,
+                         fetch(copy.trailers + trailer_size * index, trailer, DmaKind::trailer).done);
+      aes_.open(key_and_iv.key, envelope_of(key_and_iv, part.address, got.content), in, trailer,
                 out, arrived);
       opened = through_pipeline(part.size, arrived);
       return memory.write(part.gpu.value, out, opened, {.content = got.content});
@@ -90,26 +90,26 @@ private:
   }
 
   void execute(const cmd::Encrypt& copy) {
-    const Protection protection = prepare(copy, Direction::d2h);
+    const KeyAndIv key_and_iv = prepare(copy, Direction::d2h);
     const Time start = issued_;
     Time first_sealed = start;
     for_each_message(copy, [&](Count index, const cmd::Copy& part, ByteSpan in, ByteSpan out) {
       const Initiator::Reply got = memory.read(part.gpu.value, in, issued_);
       const Tag trailer = aes_.seal(
-          protection.key, envelope_of(protection, part.address, got.content), in, out, got.done);
+          key_and_iv.key, envelope_of(key_and_iv, part.address, got.content), in, out, got.done);
       const Time sealed = through_pipeline(part.size, got.done);
       first_sealed = index == 0 ? sealed : first_sealed;
       const Time sent =
-          host.write(part.host.value, out, sealed, {.content = got.content, .cargo = Cargo::page});
+          host.write(part.host.value, out, sealed, {.content = got.content, .cargo = DmaKind::page});
       return std::max(sent, host.write((copy.trailers + trailer_size * index).value, trailer,
-                                       sealed, {.cargo = Cargo::trailer}));
+                                       sealed, {.cargo = DmaKind::trailer}));
     });
     context().breakdown.add(Activity::gpu_crypto, start, aes_timed_ ? first_sealed : start);
     context().breakdown.add(Activity::link, first_sealed, finished_);
   }
 
   void execute(const cmd::SkipIvs& skip) {
-    spend(keys.current(Purpose::page, Direction::h2d, channel_), skip.count);
+    consume_ivs(keys.current(Purpose::page, Direction::h2d, channel_), skip.count);
   }
 
   void execute(const cmd::Zero& zero) {
@@ -168,15 +168,15 @@ private:
                : copy.messages();
   }
 
-  Initiator::Reply fetch(HostAddr address, ByteSpan into, Cargo cargo) {
-    return host.read(address.value, into, issued_, {.cargo = cargo});
+  Initiator::Reply fetch(HostAddr address, ByteSpan into, DmaKind dma_kind) {
+    return host.read(address.value, into, issued_, {.cargo = dma_kind});
   }
 
   Time through_pipeline(Bytes size, Time at) {
     return aes_timed_ ? pipeline_.book(at, size / aes_rate_) + aes_latency_ : at;
   }
 
-  Protection prepare(const cmd::SealedCopy& copy, Direction direction) {
+  KeyAndIv prepare(const cmd::SealedCopy& copy, Direction direction) {
     if (copy.iv == cmd::channel_counter) {
       return {keys.current(Purpose::page, direction, channel_), std::nullopt};
     }
@@ -196,8 +196,8 @@ private:
   }
 
   /// `address` is the AAD, so it must outlive the envelope.
-  Envelope envelope_of(const Protection& protection, const VirtAddr& address, Content content) {
-    if (const std::optional<IvEntry>& entry = protection.entry) {
+  Envelope envelope_of(const KeyAndIv& key_and_iv, const VirtAddr& address, Content content) {
+    if (const std::optional<IvEntry>& entry = key_and_iv.entry) {
       return {entry->nonce(page_in_block(address)),
               bytes_of(address),
               channel_,
@@ -205,7 +205,7 @@ private:
               entry->id,
               content};
     }
-    return {protection.key.nonce(spend(protection.key, 1)),
+    return {key_and_iv.key.nonce(consume_ivs(key_and_iv.key, 1)),
             {},
             channel_,
             address,
@@ -214,7 +214,7 @@ private:
   }
 
   /// Returns the counter.
-  Count spend(const SessionKey& key, Count messages) {
+  Count consume_ivs(const SessionKey& key, Count messages) {
     Counter& counter = counters_.at(static_cast<std::size_t>(key.id.direction));
     if (counter.generation != key.id.generation) {
       counter = {key.id.generation, 0};

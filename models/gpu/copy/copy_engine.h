@@ -12,17 +12,17 @@ public:
   CopyEngine(const sc_core::sc_module_name& name, Context& context)
       : Component(name, context), orders("orders", std::bind_front(&CopyEngine::obey, this)) {}
 
-  Callee<Order> orders;
+  Callee<CommandRequest> orders;
   KeyPort keys;
   Caller<IvRequest> ivs{"ivs"};
   Initiator host{"host"};
   Initiator memory{"memory"};
 
 private:
-  /// Pass on each page's `Content`, mark DMA with its `Cargo`, and mark what leaves
+  /// Pass on each page's `Content`, mark DMA with its `DmaKind`, and mark what leaves
   /// unsealed as `secret`, unless the memory says that it is `ciphertext`.
   /// Seal and open through an `AesUnit`, which the audit listens to.
-  virtual Time obey(Order& order, Time at) = 0;
+  virtual Time obey(CommandRequest& request, Time at) = 0;
 };
 
 inline const Seam<CopyEngine, const char*, Context&> copy_engine_seam{

@@ -82,9 +82,9 @@ private:
     return done;
   }
 
-  Time obey(const Order& order, Time at) override {
+  Time obey(const CommandRequest& request, Time at) override {
     const std::scoped_lock lock{serving_};
-    const auto* advance = std::get_if<cmd::AdvanceIv>(&order.command);
+    const auto* advance = std::get_if<cmd::AdvanceIv>(&request.command);
     if (advance == nullptr) {
       return reinitialise(at);
     }

@@ -23,7 +23,7 @@ public:
 
   RegisterFile registers{"registers"};
   Callee<IvRequest> requests;
-  Callee<Order> orders;
+  Callee<CommandRequest> orders;
   KeyPort keys;
   Initiator memory{"memory"};
 
@@ -31,7 +31,7 @@ private:
   /// Calls from several channels overlap if HBM waits.
   virtual Time look_up(IvRequest& request, Time at) = 0;
   /// ADVANCE_IV, and ROTATE_BANK_KEYS once the keys have changed.
-  virtual Time obey(const Order& order, Time at) = 0;
+  virtual Time obey(const CommandRequest& request, Time at) = 0;
 };
 
 inline const Seam<IvStore, const char*, Context&> iv_store_seam{

@@ -33,7 +33,7 @@ bool join(std::vector<Extent>& extents, const Extent& next) {
 
 void CipherBlocks::cover(const MemoryAccess& request) {
   all_.clear();
-  shared_.clear();
+  partial_.clear();
   lines_.clear();
   places_.clear();
   if (request.access.buffer != nullptr) {
@@ -73,8 +73,8 @@ void CipherBlocks::find_lines(std::span<const Extent> extents) {
   for (const Extent& line : lines_) {
     total += line.size;
   }
-  room_.assign(total.value, std::byte{});
-  std::byte* next = room_.data();
+  buffer_.assign(total.value, std::byte{});
+  std::byte* next = buffer_.data();
   for (Extent& line : lines_) {
     line.data = std::exchange(next, next + line.size.value);
   }
@@ -91,11 +91,11 @@ void CipherBlocks::add_blocks(const Access& access, const Extent& extent, std::b
   }
   const bool ragged_start = blocks.address != extent.address;
   if (ragged_start) {
-    shared_.push_back({blocks.address, block_, blocks.data});
+    partial_.push_back({blocks.address, block_, blocks.data});
   }
   if (end_of(blocks) != end_of(extent) && !(ragged_start && blocks.size == block_)) {
     const Bytes last = blocks.size - block_;
-    shared_.push_back({blocks.address + last.value, block_,
+    partial_.push_back({blocks.address + last.value, block_,
                        place != nullptr ? blocks.data + last.value : nullptr});
   }
 }

@@ -16,7 +16,7 @@ public:
   /// What the access moves: its extents, widened to whole blocks.
   std::span<const Extent> all() const { return all_; }
   /// The blocks that it covers only in part, and that hold other data too.
-  std::span<const Extent> shared() const { return shared_; }
+  std::span<const Extent> partial() const { return partial_; }
   /// The whole lines round the blocks. None overlap, and all the extents above point into them.
   std::span<const Extent> lines() const { return lines_; }
   /// Does the access on the room, which must hold plaintext.
@@ -29,10 +29,10 @@ private:
   Bytes block_;
   Bytes line_;
   std::vector<Extent> all_;
-  std::vector<Extent> shared_;
+  std::vector<Extent> partial_;
   std::vector<Extent> lines_;
   std::vector<std::byte*> places_; // of each extent of the access
-  std::vector<std::byte> room_;
+  std::vector<std::byte> buffer_;
 };
 
 } // namespace laegis

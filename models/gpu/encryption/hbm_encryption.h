@@ -27,13 +27,13 @@ public:
   virtual Protection protection() const { return Protection::none; }
 
   Callee<MemoryAccess> accesses; // of kernels, which see plaintext
-  Callee<Order> orders;
+  Callee<CommandRequest> orders;
   DirectPort memory{"memory"};
 
 private:
   virtual Time serve(MemoryAccess& request, Time at) = 0;
   /// SET_TWEAK.
-  virtual Time obey(const Order& /*order*/, Time /*at*/) {
+  virtual Time obey(const CommandRequest& /*request*/, Time /*at*/) {
     device_error(name(),
                  "SET_TWEAK needs a gpu.memory_encryption in the CPU's domain, as 'lite' is");
   }

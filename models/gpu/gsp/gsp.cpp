@@ -29,12 +29,12 @@ Time Gsp::give_key(KeyRequest& request, Time at) {
   return at;
 }
 
-Time Gsp::rotate(const Order& order, Time at) {
-  if (std::holds_alternative<cmd::RotateBankKeys>(order.command)) {
+Time Gsp::rotate(const CommandRequest& request, Time at) {
+  if (std::holds_alternative<cmd::RotateBankKeys>(request.command)) {
     ++generations_[{Purpose::bank_page, 0}];
     ++generations_[{Purpose::bank_seed, 0}];
   } else {
-    ++generations_[{Purpose::page, order.channel}];
+    ++generations_[{Purpose::page, request.channel}];
   }
   return at + rotation_time_;
 }

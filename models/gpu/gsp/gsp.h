@@ -13,11 +13,11 @@ public:
 
   RegisterFile registers{"registers"};
   Callee<KeyRequest> key_requests;
-  Callee<Order> orders;
+  Callee<CommandRequest> orders;
 
 private:
   Time give_key(KeyRequest& request, Time at);
-  Time rotate(const Order& order, Time at);
+  Time rotate(const CommandRequest& request, Time at);
 
   Keyring keys_;
   Time rotation_time_;

@@ -51,7 +51,7 @@ private:
     }
     const Count next = put_ + 1 == size_ ? 0 : put_ + 1;
     overflow_ = overflow_ || next == get_;
-    if (context().probes.log.heard()) {
+    if (context().probes.log.has_listeners()) {
       log(fault, at);
     }
     if (overflow_) {
@@ -67,7 +67,7 @@ private:
       slot.tag = aes_.seal(key, {key.nonce(++sequence_), bytes_of(slot.valid)}, entry, entry, at);
     }
     host.write((*base_ + fault_slot_size * put_).value, bytes_of(slot), at,
-               {.cargo = Cargo::fault});
+               {.cargo = DmaKind::fault});
     put_ = next;
     report_depth(at);
     interrupt_if_due(at);
@@ -94,7 +94,7 @@ private:
   Count pending() const { return (put_ + size_ - get_) % size_; }
 
   void report_depth(Time at) const {
-    if (const auto& depth = context().probes.depth; depth.heard()) {
+    if (const auto& depth = context().probes.depth; depth.has_listeners()) {
       depth({at, "gpu.fault_buffer.entries", pending()});
       depth({at, "gpu.fault_buffer.overflow", overflow_ ? 1U : 0U});
     }

@@ -18,7 +18,7 @@ public:
 
   RegisterFile registers{"registers"};
   Callee<Translation> translations;
-  Callee<Order> orders;
+  Callee<CommandRequest> orders;
   Caller<FaultEntry> faults{"faults"};
   Initiator memory{"memory"};
 
@@ -26,7 +26,7 @@ private:
   /// Sets `mapping`, or leaves it empty and sees that a fault will bring a replay.
   virtual Time translate(Translation& request, Time at) = 0;
   /// INVALIDATE_TLB, and REPLAY just before the SMs hear of it.
-  virtual Time obey(const Order& order, Time at) = 0;
+  virtual Time obey(const CommandRequest& request, Time at) = 0;
 };
 
 inline const Seam<Gmmu, const char*, Context&> gmmu_seam{every_model, "gpu.gmmu", "hopper",

@@ -100,8 +100,8 @@ private:
     return at;
   }
 
-  Time obey(const Order& order, Time at) override {
-    if (const auto* range = std::get_if<cmd::InvalidateTlb>(&order.command)) {
+  Time obey(const CommandRequest& request, Time at) override {
+    if (const auto* range = std::get_if<cmd::InvalidateTlb>(&request.command)) {
       invalidate(*range);
       return at + invalidate_latency_;
     }

@@ -7,7 +7,7 @@ namespace laegis {
 
 /// A priority queue, earliest first, in which events that arrive in order skip the heap.
 template <class Event>
-class Agenda {
+class EventQueue {
 public:
   bool empty() const { return in_order_.empty() && others_.empty(); }
   const Event& next() const { return next_is_in_order() ? in_order_.front() : others_.top(); }

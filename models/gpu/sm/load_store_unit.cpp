@@ -2,7 +2,7 @@
 
 namespace laegis {
 
-Time LoadStoreUnit::issue(unsigned sm, std::span<const Access> accesses, Remainders& missed,
+Time LoadStoreUnit::issue(unsigned sm, std::span<const Access> accesses, StalledAccesses& missed,
                           Time at) {
   begin(sm, at);
   for (const Access& access : accesses) {
@@ -16,11 +16,11 @@ Time LoadStoreUnit::issue(unsigned sm, std::span<const Access> accesses, Remaind
   return done_;
 }
 
-Time LoadStoreUnit::retry(unsigned sm, Remainders& missed, Time at) {
+Time LoadStoreUnit::retry(unsigned sm, StalledAccesses& missed, Time at) {
   begin(sm, at);
   retried_.clear();
   retried_.swap(missed);
-  for (const Remainder& part : retried_) {
+  for (const StalledAccess& part : retried_) {
     add(part, missed);
   }
   flush();
@@ -34,7 +34,7 @@ void LoadStoreUnit::begin(unsigned sm, Time at) {
   access_ = nullptr;
 }
 
-void LoadStoreUnit::add(Remainder part, Remainders& missed) {
+void LoadStoreUnit::add(StalledAccess part, StalledAccesses& missed) {
   if (part.access != access_) {
     flush();
     access_ = part.access;

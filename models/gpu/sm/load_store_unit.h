@@ -12,27 +12,27 @@ namespace laegis {
 class LoadStoreUnit {
 public:
   /// Part of an access that waits for a page.
-  struct Remainder {
+  struct StalledAccess {
     const Access* access;
     VirtAddr address;
     Bytes size;
     std::byte* data;
   };
-  using Remainders = std::vector<Remainder>;
+  using StalledAccesses = std::vector<StalledAccess>;
 
   LoadStoreUnit(Caller<Translation>& mmu, Caller<MemoryAccess>& memory, Time latency,
                 Count& bytes_moved)
       : mmu_(mmu), memory_(memory), latency_(latency), bytes_moved_(bytes_moved) {}
 
   /// Both return when the parts that hit are done, and leave the others in `missed`.
-  Time issue(unsigned sm, std::span<const Access> accesses, Remainders& missed, Time at);
-  Time retry(unsigned sm, Remainders& missed, Time at);
+  Time issue(unsigned sm, std::span<const Access> accesses, StalledAccesses& missed, Time at);
+  Time retry(unsigned sm, StalledAccesses& missed, Time at);
   /// The arithmetic that the last of those calls added to its block's.
   Count operations() const { return operations_; }
 
 private:
   void begin(unsigned sm, Time at);
-  void add(Remainder part, Remainders& missed);
+  void add(StalledAccess part, StalledAccesses& missed);
   bool translate(VirtAddr address);
   void flush();
 
@@ -51,7 +51,7 @@ private:
   Translation::Mapping mapping_{};
   std::optional<VirtAddr> missing_page_;
   std::vector<Extent> extents_;
-  Remainders retried_;
+  StalledAccesses retried_;
 };
 
 } // namespace laegis

@@ -69,41 +69,41 @@ private:
 
     Count warps_per_block() const { return divide_up(kernel.threads_per_block, warp_size); }
   };
-  struct Resident {
+  struct ResidentBlock {
     Grid* grid = nullptr;
     unsigned sm = 0;
     Count age = 0;
     Block block;
     BlockTask task;
-    LoadStoreUnit::Remainders missed;
+    LoadStoreUnit::StalledAccesses missed;
     Time hits_done{};
   };
   struct Event {
     Time at;
     Count age;
-    Resident* resident;
+    ResidentBlock* resident;
     /// One wide comparison has no branch to mispredict.
     Word128 rank() const { return Word128{static_cast<Count>(at.count())} << 64 | age; }
     bool operator>(const Event& other) const { return rank() > other.rank(); }
   };
 
-  Time obey(const Order& order, Time at) override {
-    if (const auto* launch = std::get_if<cmd::Launch>(&order.command)) {
+  Time obey(const CommandRequest& request, Time at) override {
+    if (const auto* launch = std::get_if<cmd::Launch>(&request.command)) {
       return run_to_end(context().kernels.take(launch->kernel), at);
     }
-    at = std::max(at, between_steps());
-    if (const auto* cancelled = std::get_if<cmd::Cancel>(&order.command)) {
+    at = std::max(at, wait_for_step_end());
+    if (const auto* cancelled = std::get_if<cmd::Cancel>(&request.command)) {
       cancel(cancelled->address);
-    } else if (std::holds_alternative<cmd::Replay>(order.command)) {
+    } else if (std::holds_alternative<cmd::Replay>(request.command)) {
       replay(at);
     }
     return at;
   }
 
   /// A memory that waits lets an order in while a block holds translations, or is about to stall.
-  Time between_steps() {
+  Time wait_for_step_end() {
     if (stepping_) {
-      order_waits_ = true;
+      command_waits_ = true;
       wait(stepped_);
     }
     return global_time();
@@ -130,8 +130,8 @@ private:
       return;
     }
     context().breakdown.end(Activity::fault_pending, at);
-    std::ranges::sort(stalled_, {}, &Resident::age); // the order in which they will run
-    for (Resident* resident : stalled_) {
+    std::ranges::sort(stalled_, {}, &ResidentBlock::age); // the order in which they will run
+    for (ResidentBlock* resident : stalled_) {
       start_running(at);
       schedule(*resident, at);
     }
@@ -141,8 +141,8 @@ private:
   }
 
   void cancel(VirtAddr page) const {
-    for (const Resident* resident : stalled_) {
-      for (const LoadStoreUnit::Remainder& part : resident->missed) {
+    for (const ResidentBlock* resident : stalled_) {
+      for (const LoadStoreUnit::StalledAccess& part : resident->missed) {
         if (part.address.align_down(page_size) == page) {
           device_error(name(),
                        fmt::format("block {} of kernel '{}' was cancelled: it {} memory that is "
@@ -173,7 +173,7 @@ private:
         stepping_ = true;
         step(*next.resident, std::max(next.at, global_time()));
         stepping_ = false;
-        if (std::exchange(order_waits_, false)) {
+        if (std::exchange(command_waits_, false)) {
           stepped_.notify();
           wait(sc_core::SC_ZERO_TIME);
         }
@@ -181,7 +181,7 @@ private:
     }
   }
 
-  void step(Resident& resident, Time at) {
+  void step(ResidentBlock& resident, Time at) {
     std::vector<Access>& accesses = resident.block.accesses();
     if (accesses.empty()) {
       if (resident.task.done()) {
@@ -214,7 +214,7 @@ private:
     }
   }
 
-  Time compute(const Resident& resident, Count count, Time at) {
+  Time compute(const ResidentBlock& resident, Count count, Time at) {
     Time& until = sms_[resident.sm].computing_until;
     const Time share = time_for(count, peak_ * clock_.hertz);
     busy_ += share;
@@ -223,7 +223,7 @@ private:
     return std::max(until, at + time_for(count, 2 * threads * clock_.hertz));
   }
 
-  void stall(Resident& resident, Time at) {
+  void stall(ResidentBlock& resident, Time at) {
     if (stalled_.empty()) {
       context().breakdown.begin(Activity::fault_pending, at);
     }
@@ -232,7 +232,7 @@ private:
     stop_running(at);
   }
 
-  void retire(Resident& resident, Time at) {
+  void retire(ResidentBlock& resident, Time at) {
     Grid& grid = *resident.grid;
     const unsigned sm = resident.sm;
     sms_[sm].free_warps += grid.warps_per_block();
@@ -269,7 +269,7 @@ private:
     if (spare_.empty()) {
       spare_.push_back(&residents_.emplace_back());
     }
-    Resident& resident = *spare_.back();
+    ResidentBlock& resident = *spare_.back();
     spare_.pop_back();
     resident.grid = &grid;
     resident.sm = index;
@@ -285,7 +285,7 @@ private:
     return true;
   }
 
-  void schedule(Resident& resident, Time at) { events_.push({at, resident.age, &resident}); }
+  void schedule(ResidentBlock& resident, Time at) { events_.push({at, resident.age, &resident}); }
 
   void start_running(Time at) {
     if (running_++ == 0) {
@@ -310,14 +310,14 @@ private:
   Time& busy_;
 
   std::deque<Grid*> waiting_;
-  std::deque<Resident> residents_;
-  std::vector<Resident*> spare_;
-  std::vector<Resident*> stalled_;
-  Agenda<Event> events_;
+  std::deque<ResidentBlock> residents_;
+  std::vector<ResidentBlock*> spare_;
+  std::vector<ResidentBlock*> stalled_;
+  EventQueue<Event> events_;
   sc_core::sc_event work_arrived_;
   sc_core::sc_event stepped_;
   bool stepping_ = false;
-  bool order_waits_ = false;
+  bool command_waits_ = false;
   Count dispatched_ = 0;
   Count running_ = 0;
   Time running_since_{};

@@ -13,14 +13,14 @@ public:
   SmArray(const sc_core::sc_module_name& name, Context& context)
       : Component(name, context), orders("orders", std::bind_front(&SmArray::obey, this)) {}
 
-  Callee<Order> orders;
+  Callee<CommandRequest> orders;
   Caller<Translation> mmu{"mmu"};
   Caller<MemoryAccess> memory{"memory"};
 
 private:
   /// REPLAY; CANCEL; INVALIDATE_TLB, which returns when no access holds a translation; and LAUNCH,
   /// which returns when the kernel has ended. The caller is synchronised.
-  virtual Time obey(const Order& order, Time at) = 0;
+  virtual Time obey(const CommandRequest& request, Time at) = 0;
 };
 
 inline const Seam<SmArray, const char*, Context&> sm_seam{every_model, "gpu.sm", "roofline",

@@ -71,11 +71,11 @@ StateDump::StateDump(std::ostream& out, Context& context, const Ports& ports, st
   });
 }
 
-std::optional<Alarm> StateDump::alarm() {
+std::optional<TimedCallback> StateDump::timed_callback() {
   if (!at_) {
     return std::nullopt;
   }
-  return Alarm{*at_, [this] { write("at-time", *at_, ""); }};
+  return TimedCallback{*at_, [this] { write("at-time", *at_, ""); }};
 }
 
 void StateDump::finish(const Outcome& outcome) {

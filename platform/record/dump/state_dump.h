@@ -26,7 +26,7 @@ public:
             const sc_core::sc_module_name& name = "dump");
 
   /// Takes the dump at the chosen time, if there is one.
-  std::optional<Alarm> alarm();
+  std::optional<TimedCallback> timed_callback();
   /// Takes it now, if the alarm has not.
   void finish(const Outcome& outcome);
 

@@ -25,7 +25,7 @@ void draw_interval(Canvas& canvas, double from, double to, double y) {
   }
 }
 
-bool any_has(const std::vector<BarMarks>& marks, Amount BarMarks::* mark) {
+bool any_has(const std::vector<BarMarks>& marks, OptionalValue BarMarks::* mark) {
   return std::ranges::any_of(marks, [&](const BarMarks& each) { return (each.*mark).has_value(); });
 }
 
@@ -77,7 +77,7 @@ Markup bar_chart(const Chart& chart, std::vector<BarMarks> marks) {
   std::vector<double> reaches;
   std::vector<std::string> captions;
   for (std::size_t row = 0; row < rows; ++row) {
-    const Amount total = total_at(chart.series, row);
+    const OptionalValue total = total_at(chart.series, row);
     reaches.push_back(std::max(total.value_or(0) + marks[row].interval.value_or(0),
                                marks[row].reference.value_or(0)));
     const bool evident = chart.unit == Unit::percent && total;

@@ -4,10 +4,10 @@
 
 namespace laegis::report {
 
-Amount total_at(const std::vector<Series>& series, std::size_t index) {
-  Amount total;
+OptionalValue total_at(const std::vector<Series>& series, std::size_t index) {
+  OptionalValue total;
   for (const Series& each : series) {
-    if (const Amount value = each.values.at(index)) {
+    if (const OptionalValue value = each.values.at(index)) {
       total = total.value_or(0) + *value;
     }
   }

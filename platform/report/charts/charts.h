@@ -7,7 +7,7 @@ namespace laegis::report {
 struct Series {
   std::string name;
   std::string_view colour;
-  std::vector<Amount> values{}; // one for each category
+  std::vector<OptionalValue> values{}; // one for each category
 };
 
 struct Chart {
@@ -22,8 +22,8 @@ struct Chart {
 
 /// What a bar carries besides its parts.
 struct BarMarks {
-  Amount interval{}; // to either side of its end
-  Amount reference{};
+  OptionalValue interval{}; // to either side of its end
+  OptionalValue reference{};
   std::string note{};
 };
 
@@ -49,7 +49,7 @@ Markup lane_chart(const std::string& title, const std::vector<Lane>& lanes, doub
                   double end_ms);
 
 /// The sum of the series at `index`, if any has a value there.
-Amount total_at(const std::vector<Series>& series, std::size_t index);
+OptionalValue total_at(const std::vector<Series>& series, std::size_t index);
 /// "category, series: value"
 std::string tip_for(const Chart& chart, const Series& series, std::size_t category);
 

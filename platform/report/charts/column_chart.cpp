@@ -10,7 +10,7 @@ constexpr double plot_height = 260;
 double largest_value(const Chart& chart) {
   double largest = 0;
   for (const Series& series : chart.series) {
-    for (const Amount value : series.values) {
+    for (const OptionalValue value : series.values) {
       largest = std::max(largest, value.value_or(0));
     }
   }
@@ -76,7 +76,7 @@ Markup column_chart(const Chart& chart) {
   for (std::size_t i = 0; i < chart.categories.size(); ++i) {
     double left = frame.centre(i) - width * columns / 2;
     for (const Series& series : chart.series) {
-      if (const Amount value = series.values[i]) {
+      if (const OptionalValue value = series.values[i]) {
         frame.canvas.rect({left, frame.y(*value), left + width, frame.plot.bottom}, series.colour,
                           tip_for(chart, series, i));
         if (width >= 28) {
@@ -96,7 +96,7 @@ Markup line_chart(const Chart& chart) {
     std::string path;
     Markup dots;
     for (std::size_t i = 0; i < chart.categories.size(); ++i) {
-      if (const Amount value = series.values[i]) {
+      if (const OptionalValue value = series.values[i]) {
         const Point at{frame.centre(i), frame.y(*value)};
         path +=
             fmt::format("{}{:.1f} {:.1f}", i > 0 && series.values[i - 1] ? 'L' : 'M', at.x, at.y);

@@ -17,7 +17,7 @@ public:
   explicit Shading(const Chart& chart) {
     std::vector<double> values;
     for (const Series& series : chart.series) {
-      for (const Amount value : series.values) {
+      for (const OptionalValue value : series.values) {
         if (value > 0) {
           values.push_back(*value);
         }
@@ -96,7 +96,7 @@ Markup heat_table(const Chart& chart) {
         {.anchor = slanted ? "start" : "middle", .bold = is_mean, .angle = slanted ? -45.0 : 0.0});
     y = top;
     for (const Series& series : chart.series) {
-      const Amount value = series.values[column];
+      const OptionalValue value = series.values[column];
       canvas.rect({x, y, x + width - 1, y + cell_height - 1},
                   value ? shading.fill(*value) : std::string{colour::paper},
                   tip_for(chart, series, column));

@@ -76,7 +76,7 @@ Markup figure(const Markup& svg) {
   return tag("figure", svg + tag("button", {{"type", "button"}}, "Save as SVG")) + "\n";
 }
 
-Markup chooser(std::string_view label, const std::vector<View>& views, std::size_t chosen) {
+Markup view_selector(std::string_view label, const std::vector<View>& views, std::size_t chosen) {
   if (views.size() < 2) {
     return views.empty() ? Markup{} : views.front().content;
   }
@@ -113,13 +113,13 @@ Markup table(const std::vector<Cells>& rows, std::size_t text_columns) {
   return tag("div", {{"class", "table"}}, tag("table", body));
 }
 
-Markup folded(std::string_view label, const Markup& content) {
+Markup collapsible(std::string_view label, const Markup& content) {
   return tag("details", tag("summary", label) + content);
 }
 
 Markup paragraph(std::string_view text) { return tag("p", text); }
 
-Markup omission(std::size_t shown, std::size_t total, std::string_view what) {
+Markup truncation_notice(std::size_t shown, std::size_t total, std::string_view what) {
   if (shown >= total) {
     return {};
   }

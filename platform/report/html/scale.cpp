@@ -48,7 +48,7 @@ std::string figure_of(double value, Unit unit) {
                      (value >= 10 ? 1 : 2) + (unit == Unit::milliseconds ? 1 : 0));
 }
 
-std::string text_of(Amount value, Unit unit) {
+std::string text_of(OptionalValue value, Unit unit) {
   constexpr std::array symbols{"", "×", "%", " ms", " µs", ""};
   return value ? figure_of(*value, unit) + symbols.at(static_cast<std::size_t>(unit)) : "–";
 }

@@ -25,8 +25,8 @@ public:
     }
     std::vector<PageMessage> pages = next_messages(h2d_, block, from);
     {
-      const Doing doing{machine_, Activity::cpu_crypto};
-      hal_.seal({h2d_.key.id, channel_.index(), std::nullopt, Billing::per_message, pages});
+      const ScopedActivity activity{machine_, Activity::cpu_crypto};
+      hal_.seal({h2d_.key.id, channel_.index(), std::nullopt, CipherCostMode::per_message, pages});
     }
     for (Count page = 0; page < pages_per_block; ++page) {
       hal_.write(trailer(page), pages[page].trailer);
@@ -46,8 +46,8 @@ public:
     for (Count page = 0; page < pages_per_block; ++page) {
       hal_.read(trailer(page), pages[page].trailer);
     }
-    const Doing doing{machine_, Activity::cpu_crypto};
-    hal_.open({d2h_.key.id, channel_.index(), std::nullopt, Billing::per_message, pages});
+    const ScopedActivity activity{machine_, Activity::cpu_crypto};
+    hal_.open({d2h_.key.id, channel_.index(), std::nullopt, CipherCostMode::per_message, pages});
   }
 
 private:

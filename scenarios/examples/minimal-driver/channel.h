@@ -53,7 +53,7 @@ private:
   /// The hypervisor can forge an interrupt, so only the semaphore proves that a push is complete.
   void retire_oldest() {
     const Count retired = semaphores_.count();
-    hal_.wait_for_interrupt(channel_vector(index_), retired, Waiting::spin, "a push to complete");
+    hal_.wait_for_interrupt(channel_vector(index_), retired, WaitMode::spin, "a push to complete");
     push::Semaphore semaphore;
     hal_.read(push::slot_of(ring_, retired + 1), writable_bytes_of(semaphore));
     semaphores_.open_next(bytes_of(semaphore.push), writable_bytes_of(semaphore.payload),

@@ -20,7 +20,7 @@ public:
   void wait() {
     const Count seen = hal_.interrupts(fault_vector);
     hal_.write(reg::fault_arm, 1);
-    hal_.wait_for_interrupt(fault_vector, seen, Waiting::sleep, "a GPU fault");
+    hal_.wait_for_interrupt(fault_vector, seen, WaitMode::sleep, "a GPU fault");
   }
 
   /// Empties the ring and ends an overflow. The caller's replay brings back the dropped faults.

@@ -17,18 +17,18 @@ public:
   Count count() const { return count_; }
 
   Tag seal_next(ByteView aad, ByteSpan bytes) {
-    ControlMessage message{key_.id, key_.nonce(++count_), aad, bytes, Billing::per_message};
+    ControlMessage message{key_.id, key_.nonce(++count_), aad, bytes, CipherCostMode::per_message};
     if (sealed_) {
-      const Doing doing{machine_, Activity::cpu_crypto};
+      const ScopedActivity activity{machine_, Activity::cpu_crypto};
       machine_.hal.seal(message);
     }
     return message.tag;
   }
 
   void open_next(ByteView aad, ByteSpan bytes, const Tag& tag) {
-    ControlMessage message{key_.id, key_.nonce(++count_), aad, bytes, Billing::per_message, tag};
+    ControlMessage message{key_.id, key_.nonce(++count_), aad, bytes, CipherCostMode::per_message, tag};
     if (sealed_) {
-      const Doing doing{machine_, Activity::cpu_crypto};
+      const ScopedActivity activity{machine_, Activity::cpu_crypto};
       machine_.hal.open(message);
     }
   }

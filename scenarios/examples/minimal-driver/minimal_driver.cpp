@@ -60,7 +60,7 @@ private:
 
   /// The application and the fault service share the address space and the paging channel.
   void exclusively(const std::function<void()>& work) {
-    hal_.wait_until(unlocked_, Waiting::sleep, "the driver's lock", [this] { return !locked_; });
+    hal_.wait_until(unlocked_, WaitMode::sleep, "the driver's lock", [this] { return !locked_; });
     locked_ = true;
     work();
     hal_.synchronize();

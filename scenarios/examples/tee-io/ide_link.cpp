@@ -33,8 +33,8 @@ public:
     }
   }
 
-  void see(Cargo cargo, ByteSpan ciphertext) {
-    if (cargo == Cargo::page && !ciphertext.empty() && ++pages_ == victim_) {
+  void see(DmaKind dma_kind, ByteSpan ciphertext) {
+    if (dma_kind == DmaKind::page && !ciphertext.empty() && ++pages_ == victim_) {
       ciphertext.front() ^= std::byte{1};
     }
   }

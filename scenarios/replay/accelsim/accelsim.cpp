@@ -86,7 +86,7 @@ public:
     }
     BlockRounds rounds{config[operations_per_instruction], config[accesses_in_flight]};
     if (is_kernel_file(path_)) {
-      record_kernel(path_, partial_, rounds, trace_, tally_);
+      record_kernel(path_, partial_, rounds, trace_, counts_);
     } else {
       check_list();
       record_list(rounds);
@@ -101,7 +101,7 @@ public:
     for (const fs::path& file : kernel_files_) {
       runtime.depends_on({file});
     }
-    report_tally(runtime);
+    report_counts(runtime);
     trace_.replay(runtime);
   }
 
@@ -136,39 +136,39 @@ private:
           trace_.access(AccessType::write, first, size);
           ++copies_;
         } else if (const std::optional<fs::path> file = file_of_kernel(*command, list)) {
-          record_kernel(*file, partial_, rounds, trace_, tally_);
+          record_kernel(*file, partial_, rounds, trace_, counts_);
           kernel_files_.insert(*file);
         }
       }
-    } catch (const PastLimit& limit) {
+    } catch (const LimitExceeded& limit) {
       list.refuse(limit.what());
     }
   }
 
-  void report_tally(Runtime& runtime) const {
+  void report_counts(Runtime& runtime) const {
     runtime.report({"copies", copies_});
-    runtime.report({"instructions", tally_.instructions});
-    runtime.report({"loads", tally_.loads});
-    runtime.report({"stores", tally_.stores});
-    runtime.report({"atomics", tally_.atomics});
-    runtime.report({"gpu_bytes", tally_.lane_bytes.value});
-    runtime.report({"skipped_inactive", tally_.inactive});
-    runtime.report({"skipped_shared", tally_.shared});
-    runtime.report({"skipped_local", tally_.local});
-    runtime.report({"skipped_constant", tally_.constant});
-    runtime.report({"skipped_unknown", tally_.unknown});
-    if (const auto& names = tally_.unknown_opcodes; !names.empty()) {
+    runtime.report({"instructions", counts_.instructions});
+    runtime.report({"loads", counts_.loads});
+    runtime.report({"stores", counts_.stores});
+    runtime.report({"atomics", counts_.atomics});
+    runtime.report({"gpu_bytes", counts_.lane_bytes.value});
+    runtime.report({"skipped_inactive", counts_.inactive});
+    runtime.report({"skipped_shared", counts_.shared});
+    runtime.report({"skipped_local", counts_.local});
+    runtime.report({"skipped_constant", counts_.constant});
+    runtime.report({"skipped_unknown", counts_.unknown});
+    if (const auto& names = counts_.unknown_opcodes; !names.empty()) {
       runtime.report({"unknown_opcodes", join({names.begin(), names.end()})});
     }
     runtime.report({"missing_kernels", missing_kernels_});
-    runtime.report({"missing_thread_blocks", tally_.missing_blocks});
+    runtime.report({"missing_thread_blocks", counts_.missing_blocks});
   }
 
   fs::path path_;
   bool partial_;
   AccessTrace trace_;
   std::set<fs::path> kernel_files_;
-  Tally tally_;
+  InstructionCounts counts_;
   Count copies_ = 0;
   Count missing_kernels_ = 0;
 };

@@ -31,13 +31,13 @@ void BlockRounds::add_pieces(const Instruction& instruction) {
   const std::size_t earlier = pieces_.size();
   for (const TraceAddr address : instruction.addresses) {
     if (address + instruction.width < address) {
-      throw PastLimit("the access runs past the end of the 64-bit address space");
+      throw LimitExceeded("the access runs past the end of the 64-bit address space");
     }
     Piece* last = pieces_.size() > earlier ? &pieces_.back() : nullptr;
     if (last != nullptr && last->end() == address) {
       last->size += width;
     } else if (pieces_.size() == most_pieces) {
-      throw PastLimit("the thread block passes the limit of " + std::to_string(most_pieces) +
+      throw LimitExceeded("the thread block passes the limit of " + std::to_string(most_pieces) +
                       " separate accesses");
     } else if (last == nullptr || last->first != address) {
       pieces_.push_back({address, warp_.round, width, instruction.type});

@@ -18,7 +18,7 @@ public:
 
   void begin_block();
   void begin_warp() { warp_ = {}; }
-  /// Throws PastLimit.
+  /// Throws LimitExceeded.
   void add(const Instruction& instruction);
   /// In each round, accesses of one type that meet or overlap become one.
   void record(AccessTrace& trace);

@@ -114,17 +114,17 @@ void read_addresses(Fields& fields, std::uint32_t mask, std::vector<TraceAddr>& 
   }
 }
 
-Space space_of_generic(TraceAddr address, const Dialect& dialect) {
+Space space_of_generic(TraceAddr address, const TraceFormat& format) {
   const auto inside = [&](std::optional<TraceAddr> window) {
     return window && address - *window < window_size;
   };
-  if (inside(dialect.shared_window)) {
+  if (inside(format.shared_window)) {
     return Space::shared;
   }
-  return inside(dialect.local_window) ? Space::local : Space::global;
+  return inside(format.local_window) ? Space::local : Space::global;
 }
 
-void classify(Instruction& instruction, const Dialect& dialect) {
+void classify(Instruction& instruction, const TraceFormat& format) {
   const auto known = std::ranges::find(memory_opcodes, instruction.opcode, &MemoryOpcode::name);
   if (known == memory_opcodes.end()) {
     instruction.space = Space::unknown;
@@ -138,35 +138,35 @@ void classify(Instruction& instruction, const Dialect& dialect) {
     instruction.space = Space::shared;
   } else if (known->generic) {
     std::erase_if(instruction.addresses, [&](TraceAddr address) {
-      return space_of_generic(address, dialect) != Space::global;
+      return space_of_generic(address, format) != Space::global;
     });
     if (instruction.addresses.empty()) {
-      instruction.space = space_of_generic(first, dialect);
+      instruction.space = space_of_generic(first, format);
     }
   }
 }
 
-void check_end(Fields& fields, const Dialect& dialect) {
-  if (dialect.version >= 5 || (dialect.version == 4 && !fields.empty())) {
+void check_end(Fields& fields, const TraceFormat& format) {
+  if (format.version >= 5 || (format.version == 4 && !fields.empty())) {
     fields.word("the immediate");
   }
   if (!fields.empty()) {
     fields.refuse(fmt::format("{} is left over after an instruction of tracer version {}",
-                              excerpt(fields.word("")), dialect.version));
+                              excerpt(fields.word("")), format.version));
   }
 }
 
 } // namespace
 
-void parse_instruction(std::string_view line, const Dialect& dialect, const LineReader& file,
+void parse_instruction(std::string_view line, const TraceFormat& format, const LineReader& file,
                        Instruction& into) {
   Fields fields{line, file};
-  if (dialect.version < 3) {
+  if (format.version < 3) {
     for (const char* what : {"the block's x", "the block's y", "the block's z", "the warp"}) {
       fields.number(what);
     }
   }
-  if (dialect.line_numbers) {
+  if (format.line_numbers) {
     fields.number("the source line");
   }
   fields.number("the PC", 16);
@@ -184,9 +184,9 @@ void parse_instruction(std::string_view line, const Dialect& dialect, const Line
   if (into.width > 0_B) {
     read_addresses(fields, mask, into.addresses);
   }
-  check_end(fields, dialect);
+  check_end(fields, format);
   if (!into.addresses.empty()) {
-    classify(into, dialect);
+    classify(into, format);
   }
   // The trace names only the first register of a wide load.
   for (Bytes filled = register_size; filled < into.width; filled += register_size) {

@@ -11,7 +11,7 @@ namespace laegis::traces::accelsim {
 inline constexpr Count warp_size = 32;
 
 /// What a kernel file's header says about its instruction lines.
-struct Dialect {
+struct TraceFormat {
   Count version = 0; // the first tracers wrote none
   bool line_numbers = false;
   /// Where shared and local memory appear among generic addresses.
@@ -37,7 +37,7 @@ struct Instruction {
 };
 
 /// Overwrites `into`, whose storage is used again. Errors are those of the latest line of `file`.
-void parse_instruction(std::string_view line, const Dialect& dialect, const LineReader& file,
+void parse_instruction(std::string_view line, const TraceFormat& format, const LineReader& file,
                        Instruction& into);
 
 } // namespace laegis::traces::accelsim

@@ -44,24 +44,24 @@ std::pair<std::string_view, std::string_view> split_assignment(std::string_view 
   return {trimmed(line.substr(0, equals)), trimmed(line.substr(equals + 1))};
 }
 
-void add_to(Tally& tally, const Instruction& instruction) {
-  ++tally.instructions;
+void add_to(InstructionCounts& counts, const Instruction& instruction) {
+  ++counts.instructions;
   switch (instruction.space) {
-  case Space::none: tally.inactive += instruction.width > 0_B ? 1U : 0U; break;
-  case Space::shared: ++tally.shared; break;
-  case Space::local: ++tally.local; break;
-  case Space::constant: ++tally.constant; break;
+  case Space::none: counts.inactive += instruction.width > 0_B ? 1U : 0U; break;
+  case Space::shared: ++counts.shared; break;
+  case Space::local: ++counts.local; break;
+  case Space::constant: ++counts.constant; break;
   case Space::unknown:
-    ++tally.unknown;
-    if (tally.unknown_opcodes.size() < most_named_opcodes) {
-      tally.unknown_opcodes.insert(excerpt(instruction.opcode));
+    ++counts.unknown;
+    if (counts.unknown_opcodes.size() < most_named_opcodes) {
+      counts.unknown_opcodes.insert(excerpt(instruction.opcode));
     }
     break;
   case Space::global:
-    tally.loads += instruction.type == AccessType::read ? 1U : 0U;
-    tally.stores += instruction.type == AccessType::write ? 1U : 0U;
-    tally.atomics += instruction.type == AccessType::atomic ? 1U : 0U;
-    tally.lane_bytes += instruction.width * instruction.addresses.size();
+    counts.loads += instruction.type == AccessType::read ? 1U : 0U;
+    counts.stores += instruction.type == AccessType::write ? 1U : 0U;
+    counts.atomics += instruction.type == AccessType::atomic ? 1U : 0U;
+    counts.lane_bytes += instruction.width * instruction.addresses.size();
   }
 }
 
@@ -87,8 +87,8 @@ private:
 class KernelFile {
 public:
   KernelFile(const std::filesystem::path& path, BlockRounds& rounds, AccessTrace& trace,
-             Tally& tally)
-      : file_(path), rounds_(rounds), trace_(trace), tally_(tally), name_(path.filename()) {}
+             InstructionCounts& counts)
+      : file_(path), rounds_(rounds), trace_(trace), counts_(counts), name_(path.filename()) {}
 
   void record(bool partial) {
     try {
@@ -96,7 +96,7 @@ public:
       while (line_ && read_block()) {
         advance();
       }
-    } catch (const PastLimit& limit) {
+    } catch (const LimitExceeded& limit) {
       file_.refuse(limit.what());
     }
     if (const Count missing = volume(*grid_) - blocks_; missing > 0 && !partial) {
@@ -104,7 +104,7 @@ public:
                                blocks_, volume(*grid_), in_block_ ? ", inside the next" : "",
                                partial_hint));
     } else {
-      tally_.missing_blocks += missing;
+      counts_.missing_blocks += missing;
     }
   }
 
@@ -151,17 +151,17 @@ private:
         file_.refuse(fmt::format("a block has at most {} threads", most_threads));
       }
     } else if (key == "accelsim tracer version") {
-      dialect_.version = number_in(value.substr(0, value.find('.')));
-      if (dialect_.version > newest_version) {
+      format_.version = number_in(value.substr(0, value.find('.')));
+      if (format_.version > newest_version) {
         file_.refuse(fmt::format("this is tracer version {}, and the newest that can be read is {}",
-                                 dialect_.version, newest_version));
+                                 format_.version, newest_version));
       }
     } else if (key == "enable lineinfo") {
-      dialect_.line_numbers = number_in(value) != 0;
+      format_.line_numbers = number_in(value) != 0;
     } else if (key == "shmem base_addr") {
-      dialect_.shared_window = window_in(value);
+      format_.shared_window = window_in(value);
     } else if (key == "local mem base_addr") {
-      dialect_.local_window = window_in(value);
+      format_.local_window = window_in(value);
     }
   }
 
@@ -206,7 +206,7 @@ private:
       return false;
     }
     check_block_index(value_of("thread block", "'thread block = x,y,z'"));
-    Tally with_block = tally_;
+    InstructionCounts with_block = counts_;
     std::bitset<most_threads / warp_size> warps;
     rounds_.begin_block();
     while (advance() && *line_ != "#END_TB") {
@@ -225,7 +225,7 @@ private:
       trace_.begin_kernel(name_, threads_);
     }
     rounds_.record(trace_);
-    tally_ = std::move(with_block);
+    counts_ = std::move(with_block);
     in_block_ = false;
     return true;
   }
@@ -243,7 +243,7 @@ private:
     }
   }
 
-  void read_warp(Tally& tally) {
+  void read_warp(InstructionCounts& counts) {
     if (!advance()) {
       return;
     }
@@ -254,8 +254,8 @@ private:
         file_.refuse(
             fmt::format("the warp ends after {} of its {} instructions", found, announced));
       }
-      parse_instruction(*line_, dialect_, file_, instruction_);
-      add_to(tally, instruction_);
+      parse_instruction(*line_, format_, file_, instruction_);
+      add_to(counts, instruction_);
       rounds_.add(instruction_);
     }
   }
@@ -263,13 +263,13 @@ private:
   LineReader file_;
   BlockRounds& rounds_;
   AccessTrace& trace_;
-  Tally& tally_;
+  InstructionCounts& counts_;
   std::optional<std::string_view> line_;
 
   std::string name_;
   std::optional<Dimensions> grid_;
   Count threads_ = 0;
-  Dialect dialect_;
+  TraceFormat format_;
 
   SeenBlocks seen_;
   Count blocks_ = 0;
@@ -280,8 +280,8 @@ private:
 } // namespace
 
 void record_kernel(const std::filesystem::path& path, bool partial, BlockRounds& rounds,
-                   AccessTrace& trace, Tally& tally) {
-  KernelFile{path, rounds, trace, tally}.record(partial);
+                   AccessTrace& trace, InstructionCounts& counts) {
+  KernelFile{path, rounds, trace, counts}.record(partial);
 }
 
 } // namespace laegis::traces::accelsim

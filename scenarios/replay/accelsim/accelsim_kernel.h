@@ -5,7 +5,7 @@
 namespace laegis::traces::accelsim {
 
 /// What the kernel files had, counted in instructions of a warp.
-struct Tally {
+struct InstructionCounts {
   Count instructions = 0;
   Count loads = 0;
   Count stores = 0;
@@ -25,6 +25,6 @@ inline constexpr std::string_view partial_hint =
 
 /// Records the kernel of one file. If `partial`, a file that is cut gives its whole blocks.
 void record_kernel(const std::filesystem::path& path, bool partial, BlockRounds& rounds,
-                   AccessTrace& trace, Tally& tally);
+                   AccessTrace& trace, InstructionCounts& counts);
 
 } // namespace laegis::traces::accelsim

@@ -7,7 +7,7 @@ namespace laegis::traces {
 
 /// A program as its memory accesses. The reader of a format records all of it, so that a bad file
 /// is refused before anything runs; then it is replayed on managed memory without data.
-/// Recording throws PastLimit.
+/// Recording throws LimitExceeded.
 class AccessTrace {
 public:
   static constexpr Count most_kernels = 1'000'000;

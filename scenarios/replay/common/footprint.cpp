@@ -6,19 +6,19 @@ namespace laegis::traces {
 namespace {
 
 [[noreturn]] void refuse_size() {
-  throw PastLimit("the 2 MiB blocks that the trace touches pass the limit of " +
+  throw LimitExceeded("the 2 MiB blocks that the trace touches pass the limit of " +
                   to_text(Footprint::limit));
 }
 
 } // namespace
 
-void Footprint::touch(TraceAddr first, Bytes size, bool consuming) {
+void Footprint::touch(TraceAddr first, Bytes size, bool reads_input) {
   if (size > limit) {
     refuse_size();
   }
   const TraceAddr end = first + size;
   if (end < first) {
-    throw PastLimit("the access runs past the end of the 64-bit address space");
+    throw LimitExceeded("the access runs past the end of the 64-bit address space");
   }
   for (TraceAddr from = first; from < end;) {
     const Bytes offset = from.offset_in(block_size);
@@ -29,7 +29,7 @@ void Footprint::touch(TraceAddr first, Bytes size, bool consuming) {
     if (block_size * blocks_.size() > limit) {
       refuse_size();
     }
-    if (consuming) {
+    if (reads_input) {
       block.inputs |= pages - block.touched;
     }
     block.touched |= pages;

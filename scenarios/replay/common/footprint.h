@@ -10,7 +10,7 @@ namespace laegis::traces {
 using TraceAddr = Address<struct TracedSpace>;
 
 /// A trace is past a limit. The reader that catches this adds the file and the line.
-class PastLimit : public InputError {
+class LimitExceeded : public InputError {
 public:
   using InputError::InputError;
 };
@@ -22,8 +22,8 @@ class Footprint {
 public:
   static constexpr Bytes limit = 128_GiB;
 
-  /// A page that is first touched by a `consuming` access is one of the inputs.
-  void touch(TraceAddr first, Bytes size, bool consuming);
+  /// A page that is first touched with `reads_input` is one of the inputs.
+  void touch(TraceAddr first, Bytes size, bool reads_input);
 
   Count blocks() const { return blocks_.size(); }
   Count touched_pages() const { return count(&TracedBlock::touched); }

@@ -47,7 +47,7 @@ public:
         // Every page counts as an input, so that all are filled and no store faults either.
         footprint_.touch(request->address, request->size, true);
       }
-    } catch (const PastLimit& limit) {
+    } catch (const LimitExceeded& limit) {
       requests.refuse(limit.what());
     }
     format_ = requests.format_name();

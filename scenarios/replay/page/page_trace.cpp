@@ -27,7 +27,7 @@ public:
       for (; rows.next(); ++rows_) {
         rows.row().on_gpu ? record_on_gpu(rows) : record_on_cpu(rows.row());
       }
-    } catch (const PastLimit& limit) {
+    } catch (const LimitExceeded& limit) {
       rows.refuse(limit.what());
     }
     if (trace_.blocks() == 0) {

@@ -24,7 +24,7 @@ Path given(const Config& config, const Param<Path>& file, std::string_view repor
   return config[file];
 }
 
-double error_percent(const Both& time) {
+double error_percent(const TracedAndReplayed& time) {
   const std::chrono::duration<double> error = time.replayed - time.traced;
   return std::round(error / std::max(time.traced, Time{1}) * 1e4) / 100 + 0.0; // never -0
 }
@@ -44,16 +44,16 @@ public:
   void run(Runtime& runtime, Verifier& /*verifier*/) override {
     runtime.depends_on(api_);
     runtime.depends_on(gpu_);
-    const Survey survey{open()};
-    if (survey.sign_of_cc && !config_[assume_cc_off]) {
+    const TraceSummary summary{open()};
+    if (summary.sign_of_cc && !config_[assume_cc_off]) {
       throw InputError(fmt::format(
           "{}: this trace was recorded under confidential computing (CC), and a replay would count "
           "its costs twice: {}. Record it with CC off; if it was off, set {}=true",
-          gpu_.text, *survey.sign_of_cc, assume_cc_off.key()));
+          gpu_.text, *summary.sign_of_cc, assume_cc_off.key()));
     }
-    const Totals totals = Replay{runtime, without_cc_.value(), survey}.run(open());
+    const Totals totals = Replay{runtime, without_cc_.value(), summary}.run(open());
     report_times(runtime, totals);
-    report_doubts(runtime, totals, survey);
+    report_caveats(runtime, totals, summary);
   }
 
 private:
@@ -84,7 +84,7 @@ private:
     }
   }
 
-  void report_doubts(Runtime& runtime, const Totals& totals, const Survey& survey) const {
+  void report_caveats(Runtime& runtime, const Totals& totals, const TraceSummary& summary) const {
     const auto say_if = [&](bool applies, std::string name, std::string text) {
       if (applies) {
         runtime.report({std::move(name), std::move(text)});
@@ -92,12 +92,12 @@ private:
     };
     say_if(totals.unmodelled.count() > 0, "not_modelled", totals.unmodelled.to_text());
     say_if(totals.failed.count() > 0, "failed", totals.failed.to_text());
-    say_if(survey.has_managed_memory, "managed_memory",
+    say_if(summary.has_managed_memory, "managed_memory",
            "its faults keep their time without CC, so the cost of CC may be far higher");
-    say_if(survey.has_several_threads, "threads", "the calls of several were replayed on one");
-    say_if(survey.has_several_devices, "devices", "the work of several was replayed on one");
-    say_if(survey.sign_of_cc.has_value(), "looks_recorded_under_cc",
-           survey.sign_of_cc.value_or(""));
+    say_if(summary.has_several_threads, "threads", "the calls of several were replayed on one");
+    say_if(summary.has_several_devices, "devices", "the work of several was replayed on one");
+    say_if(summary.sign_of_cc.has_value(), "looks_recorded_under_cc",
+           summary.sign_of_cc.value_or(""));
     say_if(without_cc_.value().module_load == Time{}, "preset",
            "this one lacks the measured costs of CUDA's calls; traces are meant for preset=h100");
   }

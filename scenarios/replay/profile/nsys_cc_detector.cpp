@@ -23,11 +23,11 @@ bool has_cc_mode(const std::string& device) {
       families, [&](const char* family) { return device.find(family) != std::string::npos; });
 }
 
-void lower(std::optional<Time>& least, Time time) { least = std::min(least.value_or(time), time); }
+void keep_minimum(std::optional<Time>& least, Time time) { least = std::min(least.value_or(time), time); }
 
 } // namespace
 
-void CcSigns::observe(const Call& call) {
+void CcDetector::observe(const Call& call) {
   allocates_pinned_ = allocates_pinned_ || call.function->kind == Function::Kind::pinned_allocation;
   allocates_managed_ =
       allocates_managed_ || call.function->kind == Function::Kind::managed_allocation;
@@ -40,12 +40,12 @@ void CcSigns::observe(const Call& call) {
   }
 }
 
-void CcSigns::observe_timing(const Call& call, const GpuWork& work) {
+void CcDetector::observe_timing(const Call& call, const GpuWork& work) {
   const Time duration = call.end - call.start;
   if (work.kind == GpuWork::Kind::kernel) {
-    lower(fastest_launch_, duration);
+    keep_minimum(fastest_launch_, duration);
   } else if (work.kind == GpuWork::Kind::copy) {
-    lower(fastest_copy_, duration);
+    keep_minimum(fastest_copy_, duration);
   }
   if (gpu_busy_until_ <= call.end && work.start >= call.end && duration < ordinary_call) {
     ++(work.start - call.end >= late_start ? late_starts_ : prompt_starts_);
@@ -54,7 +54,7 @@ void CcSigns::observe_timing(const Call& call, const GpuWork& work) {
 }
 
 std::optional<std::string>
-CcSigns::reason(Time context_creation, const std::set<std::string, std::less<>>& devices) const {
+CcDetector::reason(Time context_creation, const std::set<std::string, std::less<>>& devices) const {
   if (copies_pinned_) { // a GPU in CC mode cannot reach the application's memory
     return std::nullopt;
   }

@@ -5,7 +5,7 @@
 namespace laegis::nsys {
 
 /// Tells a trace that was recorded under confidential computing. No column says so.
-class CcSigns {
+class CcDetector {
 public:
   void observe(const Call& call);
 

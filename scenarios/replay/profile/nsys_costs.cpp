@@ -36,7 +36,7 @@ Time time_of(Runtime& runtime, Action action) {
 SetUpCosts SetUpCosts::measure(Runtime& runtime) {
   Array<std::byte> array;
   return {time_of(runtime, [&] { runtime.synchronize(Stream{}); }),
-          time_of(runtime, [&] { array = runtime.allocate<std::byte>(Residence::device, 1); }),
+          time_of(runtime, [&] { array = runtime.allocate<std::byte>(MemoryKind::device, 1); }),
           time_of(runtime, [&] { runtime.free(array); })};
 }
 
@@ -44,7 +44,7 @@ std::vector<Count> CallCosts::rehearse(Runtime& runtime) {
   CallCosts costs;
   const std::vector<Time*> fields = costs.fields();
   costs.set_up = SetUpCosts::measure(runtime);
-  Scratch scratch{runtime, {sizes.back(), sizes.back(), 0_B}};
+  ScratchArrays scratch{runtime, {sizes.back(), sizes.back(), 0_B}};
 
   for (const bool upload : {true, false}) {
     for (const bool pinned : {true, false}) {

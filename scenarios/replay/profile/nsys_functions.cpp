@@ -30,7 +30,7 @@ const std::vector<Family> families{
     {stream_wait, {"StreamSynchronize", "StreamQuery"}},
     {event_wait, {"EventSynchronize", "EventQuery"}},
     {event_record, {"EventRecord"}},
-    {stream_follow, {"StreamWaitEvent"}},
+    {stream_wait_event, {"StreamWaitEvent"}},
     {begin_capture, {"StreamBeginCapture"}},
     {end_capture, {"StreamEndCapture"}},
     {set_up,

@@ -19,7 +19,7 @@ struct Function {
     stream_wait,
     event_wait,
     event_record,
-    stream_follow,
+    stream_wait_event,
     begin_capture,
     end_capture,
     set_up, // creates the context if there is none yet

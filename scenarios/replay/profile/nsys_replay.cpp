@@ -26,9 +26,9 @@ bool blocks(const Call& call, const GpuWork& work, Time ready) {
 
 } // namespace
 
-Replay::Replay(Runtime& runtime, const CallCosts& without_cc, const Survey& survey)
-    : runtime_(runtime), without_cc_(without_cc), survey_(survey),
-      set_up_(begin_unmeasured(runtime)), scratch_(runtime, survey.largest), streams_(runtime),
+Replay::Replay(Runtime& runtime, const CallCosts& without_cc, const TraceSummary& summary)
+    : runtime_(runtime), without_cc_(without_cc), summary_(summary),
+      set_up_(begin_unmeasured(runtime)), scratch_(runtime, summary.largest), streams_(runtime),
       loaded_kernels_{memset_kernel, device_copy_kernel} {
   for (const std::string_view name : loaded_kernels_) {
     runtime.launch(workloads::timed_kernel(std::string{name}, {}));
@@ -39,11 +39,11 @@ Replay::Replay(Runtime& runtime, const CallCosts& without_cc, const Survey& surv
 Totals Replay::run(Trace trace) {
   std::optional<Call> call = trace.next();
   reached_ = call.value().start;
-  const Both start{reached_, runtime_.now()};
+  const TracedAndReplayed start{reached_, runtime_.now()};
   for (; call; call = trace.next()) {
     play_calls_ended_by(call->start);
-    if (call->line == survey_.context_line) {
-      call->start += survey_.context_creation; // which makes it a gap before the call
+    if (call->line == summary_.context_line) {
+      call->start += summary_.context_creation; // which makes it a gap before the call
     }
     if (call->work.empty()) {
       open_calls_.emplace(call->end, *call);
@@ -58,16 +58,16 @@ Totals Replay::run(Trace trace) {
   }
 
   // The machine created its context before the replay began, and took this much longer over it.
-  const Time added = survey_.context_line == 0
+  const Time added = summary_.context_line == 0
                          ? Time{}
                          : std::max(set_up_.context - without_cc_.set_up.context, Time{});
-  totals_.context_creation = {survey_.context_creation, survey_.context_creation + added};
+  totals_.context_creation = {summary_.context_creation, summary_.context_creation + added};
   totals_.whole_run = {reached_ - start.traced, runtime_.now() - start.replayed + added};
   totals_.unmodelled.add(trace.left_out());
   return std::move(totals_);
 }
 
-Replay::Stretch Replay::reach(const Call& call) {
+Replay::Interval Replay::advance_to_call(const Call& call) {
   const Time from = std::max(call.start, reached_);
   runtime_.work(from - reached_);
   reached_ = std::max(call.end, from);
@@ -83,14 +83,14 @@ void Replay::play_calls_ended_by(Time time) {
 void Replay::play_host_call(const Call& call) {
   using enum Function::Kind;
   const Function& function = *call.function;
-  const Stretch stretch = reach(call);
+  const Interval interval = advance_to_call(call);
   const bool was_polling = polling_threads_.erase(call.thread) > 0;
   if (function.polls && call.result == not_ready) {
     polling_threads_.insert(call.thread);
   } else if (call.result != 0) {
     totals_.failed.add(fmt::format("{} with error {}", function.name, call.result),
-                       stretch.length());
-    runtime_.work(stretch.length());
+                       interval.length());
+    runtime_.work(interval.length());
     return;
   }
   // Only a poll that ends a loop of polls is a wait.
@@ -100,39 +100,39 @@ void Replay::play_host_call(const Call& call) {
   case device_allocation:
   case pinned_allocation:
   case managed_allocation:
-    allocate(stretch.length(), without_cc_.set_up.allocation, set_up_.allocation);
+    allocate(interval.length(), without_cc_.set_up.allocation, set_up_.allocation);
     break;
   case release:
-    allocate(function.asynchronous ? stretch.length() : wait(call, stretch),
+    allocate(function.asynchronous ? interval.length() : wait(call, interval),
              without_cc_.set_up.release, set_up_.release);
     break;
   case device_wait:
   case stream_wait:
-  case event_wait: runtime_.work(wait(call, stretch)); break;
+  case event_wait: runtime_.work(wait(call, interval)); break;
   case event_record:
-    runtime_.work(stretch.length() - without_cc_.marker);
+    runtime_.work(interval.length() - without_cc_.marker);
     streams_.record(call);
     break;
-  case stream_follow:
-    runtime_.work(stretch.length() - without_cc_.marker);
+  case stream_wait_event:
+    runtime_.work(interval.length() - without_cc_.marker);
     streams_.follow(call);
     break;
   default:
     const bool lacks_work = function.kind == Function::Kind::launch || function.kind == transfer;
     totals_.unmodelled.add(function.name + (lacks_work ? " without GPU work" : ""),
-                           stretch.length());
-    runtime_.work(stretch.length());
+                           interval.length());
+    runtime_.work(interval.length());
   }
 }
 
 /// Returns what is left of the call after its wait.
-Time Replay::wait(const Call& call, Stretch stretch) {
+Time Replay::wait(const Call& call, Interval interval) {
   const std::optional<Time> ready = streams_.wait(call);
   if (!ready) {
-    return stretch.length();
+    return interval.length();
   }
-  note_completion(stretch.until - stretch.after(*ready));
-  return stretch.after(*ready);
+  note_completion(interval.until - interval.after(*ready));
+  return interval.after(*ready);
 }
 
 // A call much shorter than the model's was served from a pool, and never left the process.
@@ -146,11 +146,11 @@ void Replay::allocate(Time traced, Time without_cc, Time here) {
 }
 
 void Replay::issue(const Call& call) {
-  const Stretch stretch = reach(call);
+  const Interval interval = advance_to_call(call);
   if (!first_issue_) {
-    first_issue_ = {stretch.from, runtime_.now()};
+    first_issue_ = {interval.from, runtime_.now()};
   }
-  Time waited_until = streams_.room_for(call);
+  Time waited_until = streams_.queue_full_until(call);
   Time modelled{};
   for (const GpuWork& work : call.work) {
     const auto [stream, ready] = streams_.place(call, work);
@@ -162,10 +162,10 @@ void Replay::issue(const Call& call) {
     }
     modelled += is_copy ? without_cc_.of(work.copy, blocking) : without_cc_.launch;
 
-    Both& calls = is_copy ? totals_.copy_calls : totals_.launch_calls;
+    TracedAndReplayed& calls = is_copy ? totals_.copy_calls : totals_.launch_calls;
     if (&work == &call.work.back()) {
       // A call that beat the model takes the model's time, and plain's error shows that.
-      runtime_.lengthen_next_call(std::max(stretch.after(waited_until) - modelled, Time{}));
+      runtime_.lengthen_next_call(std::max(interval.after(waited_until) - modelled, Time{}));
       calls.traced += call.end - call.start;
     }
     const Time start = runtime_.now();
@@ -173,7 +173,7 @@ void Replay::issue(const Call& call) {
     calls.replayed += runtime_.now() - start;
     if (blocking) {
       streams_.completed(work, ready);
-      note_completion(stretch.until);
+      note_completion(interval.until);
     }
   }
 }

@@ -7,33 +7,33 @@
 namespace laegis::nsys {
 
 /// How long something took in the trace, and in its replay.
-struct Both {
+struct TracedAndReplayed {
   Time traced{};
   Time replayed{};
 };
 
 struct Totals {
-  Both measured;  // from the first launch or copy to the wait for the last
-  Both whole_run; // from the first call to the end of the last
-  Both context_creation;
-  Both copy_calls;
-  Both launch_calls;
-  Both allocation_calls;
-  Tally unmodelled;
-  Tally failed;
+  TracedAndReplayed measured;  // from the first launch or copy to the wait for the last
+  TracedAndReplayed whole_run; // from the first call to the end of the last
+  TracedAndReplayed context_creation;
+  TracedAndReplayed copy_calls;
+  TracedAndReplayed launch_calls;
+  TracedAndReplayed allocation_calls;
+  TimeByName unmodelled;
+  TimeByName failed;
 };
 
 /// Makes a trace's calls again. A launch or a copy takes the model's time, and then what it took in
 /// the trace beyond `without_cc` and beyond waiting for earlier work.
 class Replay {
 public:
-  Replay(Runtime& runtime, const CallCosts& without_cc, const Survey& survey);
+  Replay(Runtime& runtime, const CallCosts& without_cc, const TraceSummary& summary);
 
   Totals run(Trace trace);
 
 private:
   /// The part of a call, in the trace's time, that no call before it covers.
-  struct Stretch {
+  struct Interval {
     Time from;
     Time until;
 
@@ -41,10 +41,10 @@ private:
     Time length() const { return until - from; }
   };
 
-  Stretch reach(const Call& call);
+  Interval advance_to_call(const Call& call);
   void play_calls_ended_by(Time time);
   void play_host_call(const Call& call);
-  Time wait(const Call& call, Stretch stretch);
+  Time wait(const Call& call, Interval interval);
   void allocate(Time traced, Time without_cc, Time here);
   void issue(const Call& call);
   void launch(const GpuWork& work, Stream stream);
@@ -52,9 +52,9 @@ private:
 
   Runtime& runtime_;
   const CallCosts& without_cc_;
-  const Survey& survey_;
+  const TraceSummary& summary_;
   SetUpCosts set_up_;
-  Scratch scratch_;
+  ScratchArrays scratch_;
   StreamMap streams_;
 
   Time reached_{};
@@ -62,7 +62,7 @@ private:
   std::multimap<Time, Call> open_calls_;
   std::set<Count> polling_threads_;
   std::set<std::string_view> loaded_kernels_;
-  std::optional<Both> first_issue_;
+  std::optional<TracedAndReplayed> first_issue_;
   Totals totals_;
 };
 

@@ -2,17 +2,17 @@
 
 namespace laegis::nsys {
 
-void Scratch::Sizes::cover(const Copy& copy) {
+void ScratchArrays::Sizes::cover(const Copy& copy) {
   Bytes& host = copy.pinned ? pinned : pageable;
   host = std::max(host, copy.size);
   download = std::max(download, copy.upload ? 0_B : copy.size);
 }
 
-Scratch::Scratch(Runtime& runtime, Sizes largest)
+ScratchArrays::ScratchArrays(Runtime& runtime, Sizes largest)
     : runtime_(runtime),
-      device_(allocate(Residence::device, std::max(largest.pinned, largest.pageable))),
-      pinned_(allocate(Residence::pinned, largest.pinned)),
-      pageable_(allocate(Residence::pageable, largest.pageable)) {
+      device_(allocate(MemoryKind::device, std::max(largest.pinned, largest.pageable))),
+      pinned_(allocate(MemoryKind::pinned, largest.pinned)),
+      pageable_(allocate(MemoryKind::pageable, largest.pageable)) {
   // New memory holds zeros, which would be enciphered and stored like any other data.
   for (const Array<std::byte>& host : {pinned_, pageable_}) {
     runtime.fill(host, [](Count) { return std::byte{}; });
@@ -22,13 +22,13 @@ Scratch::Scratch(Runtime& runtime, Sizes largest)
   }
 }
 
-Array<std::byte> Scratch::allocate(Residence residence, Bytes size) {
-  Array<std::byte> array = runtime_.allocate<std::byte>(residence, round_up(size, page_size).value);
+Array<std::byte> ScratchArrays::allocate(MemoryKind memory_kind, Bytes size) {
+  Array<std::byte> array = runtime_.allocate<std::byte>(memory_kind, round_up(size, page_size).value);
   array.has_data = false;
   return array;
 }
 
-void Scratch::copy(const Copy& copy, bool blocking, Stream stream) {
+void ScratchArrays::copy(const Copy& copy, bool blocking, Stream stream) {
   Array<std::byte> from = (copy.pinned ? pinned_ : pageable_).part(0, copy.size.value);
   Array<std::byte> to = device_.part(0, copy.size.value);
   if (copy.upload) {

@@ -6,7 +6,7 @@
 namespace laegis::nsys {
 
 /// A trace has no addresses and no data, so all its copies go between these few arrays.
-class Scratch {
+class ScratchArrays {
 public:
   struct Sizes {
     void cover(const Copy& copy);
@@ -17,12 +17,12 @@ public:
   };
 
   /// This copies, so the caller first turns the measurement off.
-  Scratch(Runtime& runtime, Sizes largest);
+  ScratchArrays(Runtime& runtime, Sizes largest);
 
   void copy(const Copy& copy, bool blocking, Stream stream = {});
 
 private:
-  Array<std::byte> allocate(Residence residence, Bytes size);
+  Array<std::byte> allocate(MemoryKind memory_kind, Bytes size);
 
   Runtime& runtime_;
   Array<std::byte> device_;

@@ -10,20 +10,20 @@ constexpr std::size_t deep_queue = 512;
 
 } // namespace
 
-const StreamMap::Marker* StreamMap::Lane::last_marker_by(Time time) const {
-  const auto later = std::ranges::upper_bound(markers, time, {}, &Marker::ready);
+const StreamMap::RecordedEvent* StreamMap::PendingStream::last_marker_by(Time time) const {
+  const auto later = std::ranges::upper_bound(markers, time, {}, &RecordedEvent::ready);
   return later == markers.begin() ? nullptr : &*std::prev(later);
 }
 
-StreamMap::Lane& StreamMap::lane_of(Count stream) {
-  if (!lanes_.contains(stream)) {
+StreamMap::PendingStream& StreamMap::pending_stream(Count stream) {
+  if (!pending_streams_.contains(stream)) {
     if (spare_.empty()) {
       spare_.push_back(runtime_.create_stream());
     }
-    lanes_.emplace(stream, Lane{spare_.back()});
+    pending_streams_.emplace(stream, PendingStream{spare_.back()});
     spare_.pop_back();
   }
-  return lanes_.at(stream);
+  return pending_streams_.at(stream);
 }
 
 StreamMap::Place StreamMap::place(const Call& call, const GpuWork& work) {
@@ -32,29 +32,29 @@ StreamMap::Place StreamMap::place(const Call& call, const GpuWork& work) {
       !function.per_thread_stream) {
     legacy_stream_ = work.stream;
   }
-  Lane& lane = lane_of(work.stream);
+  PendingStream& pending = pending_stream(work.stream);
   Thread& thread = threads_[call.thread];
   thread.last_stream = work.stream;
 
-  Time ready = lane.end;
+  Time ready = pending.end;
   if (std::exchange(thread.follows, false)) {
-    ready = std::max(ready, follow_event(lane, work));
+    ready = std::max(ready, follow_event(pending, work));
   }
-  ready = follow_streams(lane, work, ready, call.end);
+  ready = follow_streams(pending, work, ready, call.end);
 
-  lane.start = work.start;
-  lane.end = std::max(lane.end, work.end);
-  lane.is_kernel = work.kind == GpuWork::Kind::kernel;
+  pending.start = work.start;
+  pending.end = std::max(pending.end, work.end);
+  pending.is_kernel = work.kind == GpuWork::Kind::kernel;
   unfinished_.push(work.end);
-  return {lane.stream, ready};
+  return {pending.stream, ready};
 }
 
-Time StreamMap::follow_event(const Lane& lane, const GpuWork& work) {
+Time StreamMap::follow_event(const PendingStream& pending, const GpuWork& work) {
   Time ready{};
-  for (const auto& [stream, other] : lanes_) {
-    const Marker* marker = other.last_marker_by(work.start);
-    if (stream != work.stream && marker != nullptr && marker->ready > lane.start) {
-      runtime_.follow(lane.stream, marker->event);
+  for (const auto& [stream, other] : pending_streams_) {
+    const RecordedEvent* marker = other.last_marker_by(work.start);
+    if (stream != work.stream && marker != nullptr && marker->ready > pending.start) {
+      runtime_.stream_wait_event(pending.stream, marker->event);
       ready = std::max(ready, marker->ready);
     }
   }
@@ -63,14 +63,14 @@ Time StreamMap::follow_event(const Lane& lane, const GpuWork& work) {
 
 // The legacy default stream and the others wait for one another. And a kernel that was ready, yet
 // began only when another stream's had ended, found the GPU full.
-Time StreamMap::follow_streams(const Lane& lane, const GpuWork& work, Time ready, Time issued) {
-  const auto follow = [&](const Lane& other) {
-    runtime_.follow(lane.stream, runtime_.record(other.stream));
+Time StreamMap::follow_streams(const PendingStream& pending, const GpuWork& work, Time ready, Time issued) {
+  const auto follow = [&](const PendingStream& other) {
+    runtime_.stream_wait_event(pending.stream, runtime_.record(other.stream));
     ready = std::max(ready, other.end);
   };
-  const Lane* last_kernel = nullptr;
-  for (const auto& [stream, other] : lanes_) {
-    if (stream == work.stream || other.end > work.start || other.end <= lane.start) {
+  const PendingStream* last_kernel = nullptr;
+  for (const auto& [stream, other] : pending_streams_) {
+    if (stream == work.stream || other.end > work.start || other.end <= pending.start) {
       continue;
     }
     if (stream == legacy_stream_ || work.stream == legacy_stream_) {
@@ -87,13 +87,13 @@ Time StreamMap::follow_streams(const Lane& lane, const GpuWork& work, Time ready
 }
 
 void StreamMap::completed(const GpuWork& work, Time ready) {
-  spare_.push_back(lanes_.extract(work.stream).mapped().stream);
+  spare_.push_back(pending_streams_.extract(work.stream).mapped().stream);
   if (work.stream == legacy_stream_) {
     wait_for_streams_ended_by(ready);
   }
 }
 
-Time StreamMap::room_for(const Call& call) {
+Time StreamMap::queue_full_until(const Call& call) {
   const auto drop_until = [&](Time time) {
     Time last = call.start;
     for (; !unfinished_.empty() && unfinished_.top() <= time; unfinished_.pop()) {
@@ -106,15 +106,15 @@ Time StreamMap::room_for(const Call& call) {
 }
 
 void StreamMap::record(const Call& call) {
-  const auto found = lanes_.find(threads_[call.thread].last_stream);
-  if (found == lanes_.end()) {
+  const auto found = pending_streams_.find(threads_[call.thread].last_stream);
+  if (found == pending_streams_.end()) {
     runtime_.record();
     return;
   }
-  Lane& lane = found->second;
-  lane.markers.push_back({runtime_.record(lane.stream), lane.end});
-  while (lane.markers.size() > 1 && lane.markers[1].ready <= call.start) {
-    lane.markers.pop_front();
+  PendingStream& pending = found->second;
+  pending.markers.push_back({runtime_.record(pending.stream), pending.end});
+  while (pending.markers.size() > 1 && pending.markers[1].ready <= call.start) {
+    pending.markers.pop_front();
   }
 }
 
@@ -124,8 +124,8 @@ std::optional<Time> StreamMap::wait(const Call& call) {
       kind == Function::Kind::device_wait && threads_.size() == 1 && threads_.contains(call.thread);
   std::optional<Time> ready = wait_for_streams_ended_by(call.end + (covers_all ? clock_skew : 0ms));
   if (kind == Function::Kind::event_wait) {
-    for (const auto& [stream, lane] : lanes_) {
-      if (const Marker* marker = lane.last_marker_by(call.end)) {
+    for (const auto& [stream, pending] : pending_streams_) {
+      if (const RecordedEvent* marker = pending.last_marker_by(call.end)) {
         runtime_.synchronize(marker->event);
         ready = std::max(ready.value_or(Time{}), marker->ready);
       }
@@ -136,16 +136,16 @@ std::optional<Time> StreamMap::wait(const Call& call) {
 
 std::optional<Time> StreamMap::wait_for_streams_ended_by(Time time) {
   std::optional<Time> ready;
-  for (auto each = lanes_.begin(); each != lanes_.end();) {
-    const Lane& lane = each->second;
-    if (lane.end > time) {
+  for (auto each = pending_streams_.begin(); each != pending_streams_.end();) {
+    const PendingStream& pending = each->second;
+    if (pending.end > time) {
       ++each;
       continue;
     }
-    runtime_.synchronize(lane.stream);
-    ready = std::max(ready.value_or(Time{}), lane.end);
-    spare_.push_back(lane.stream);
-    each = lanes_.erase(each);
+    runtime_.synchronize(pending.stream);
+    ready = std::max(ready.value_or(Time{}), pending.end);
+    spare_.push_back(pending.stream);
+    each = pending_streams_.erase(each);
   }
   return ready;
 }

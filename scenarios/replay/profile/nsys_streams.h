@@ -25,7 +25,7 @@ public:
   /// The call has waited for the work that it queued.
   void completed(const GpuWork& work, Time ready);
   /// Until when the call waited for room in a full queue, or its start.
-  Time room_for(const Call& call);
+  Time queue_full_until(const Call& call);
 
   void record(const Call& call);
   /// The thread's next work follows an event.
@@ -36,32 +36,32 @@ public:
   std::optional<Time> wait_for_all() { return wait_for_streams_ended_by(Time::max()); }
 
 private:
-  struct Marker {
+  struct RecordedEvent {
     Event event;
     Time ready;
   };
   /// A stream with work that the host has not waited for.
-  struct Lane {
+  struct PendingStream {
     Stream stream;
     Time start{}; // these three are of its last work
     Time end{};
     bool is_kernel = false;
-    std::deque<Marker> markers{};
+    std::deque<RecordedEvent> markers{};
 
-    const Marker* last_marker_by(Time time) const;
+    const RecordedEvent* last_marker_by(Time time) const;
   };
   struct Thread {
     Count last_stream = 0;
     bool follows = false;
   };
 
-  Lane& lane_of(Count stream);
-  Time follow_event(const Lane& lane, const GpuWork& work);
-  Time follow_streams(const Lane& lane, const GpuWork& work, Time ready, Time issued);
+  PendingStream& pending_stream(Count stream);
+  Time follow_event(const PendingStream& pending, const GpuWork& work);
+  Time follow_streams(const PendingStream& pending, const GpuWork& work, Time ready, Time issued);
   std::optional<Time> wait_for_streams_ended_by(Time time);
 
   Runtime& runtime_;
-  std::map<Count, Lane> lanes_;
+  std::map<Count, PendingStream> pending_streams_;
   std::vector<Stream> spare_{Stream{}};
   std::map<Count, Thread> threads_;
   Count legacy_stream_ = 7; // its number in a program's first context

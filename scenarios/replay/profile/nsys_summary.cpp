@@ -17,8 +17,8 @@ Time context_creation_in(const Call& call) {
 
 } // namespace
 
-Survey::Survey(Trace trace) {
-  CcSigns signs;
+TraceSummary::TraceSummary(Trace trace) {
+  CcDetector detector;
   bool has_context = false;
   std::optional<Count> first_thread;
   while (const std::optional<Call> call = trace.next()) {
@@ -27,7 +27,7 @@ Survey::Survey(Trace trace) {
       context_line = context_creation > Time{} ? call->line : 0;
       has_context = context_line != 0 || call->function->allocates() || !call->work.empty();
     }
-    signs.observe(*call);
+    detector.observe(*call);
     for (const GpuWork& work : call->work) {
       largest.cover(work.copy);
     }
@@ -36,7 +36,7 @@ Survey::Survey(Trace trace) {
     has_managed_memory =
         has_managed_memory || call->function->kind == Function::Kind::managed_allocation;
   }
-  sign_of_cc = signs.reason(context_creation, trace.gpu().devices());
+  sign_of_cc = detector.reason(context_creation, trace.gpu().devices());
   has_several_devices = trace.gpu().devices().size() > 1;
   has_managed_memory = has_managed_memory || trace.has_migrations();
 }

@@ -6,11 +6,11 @@
 namespace laegis::nsys {
 
 /// What a replay must know of the whole trace before it starts.
-struct Survey {
+struct TraceSummary {
   /// Reads the trace to its end, and so finds whatever is wrong with it.
-  explicit Survey(Trace trace);
+  explicit TraceSummary(Trace trace);
 
-  Scratch::Sizes largest;
+  ScratchArrays::Sizes largest;
   Count context_line = 0; // of the call that began by creating the context, or 0
   Time context_creation{};
   std::optional<std::string> sign_of_cc;

@@ -8,20 +8,20 @@
 
 namespace laegis::nsys {
 
-void Tally::add(std::string_view name, Time time) {
+void TimeByName::add(std::string_view name, Time time) {
   Entry& entry = entries_[std::string{name}];
   ++entry.count;
   entry.time += time;
 }
 
-void Tally::add(const Tally& other) {
+void TimeByName::add(const TimeByName& other) {
   for (const auto& [name, entry] : other.entries_) {
     entries_[name].count += entry.count;
     entries_[name].time += entry.time;
   }
 }
 
-Count Tally::count() const {
+Count TimeByName::count() const {
   Count sum = 0;
   for (const auto& [name, entry] : entries_) {
     sum += entry.count;
@@ -29,7 +29,7 @@ Count Tally::count() const {
   return sum;
 }
 
-Time Tally::time() const {
+Time TimeByName::time() const {
   Time sum{};
   for (const auto& [name, entry] : entries_) {
     sum += entry.time;
@@ -37,7 +37,7 @@ Time Tally::time() const {
   return sum;
 }
 
-std::string Tally::to_text() const {
+std::string TimeByName::to_text() const {
   std::vector<std::pair<std::string, Entry>> sorted{entries_.begin(), entries_.end()};
   std::ranges::stable_sort(sorted, std::greater{},
                            [](const auto& each) { return each.second.time; });

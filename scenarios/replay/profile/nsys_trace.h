@@ -8,10 +8,10 @@ namespace laegis::nsys {
 inline constexpr Time clock_skew = 1ms;
 
 /// How often each thing occurred, and how long it took.
-class Tally {
+class TimeByName {
 public:
   void add(std::string_view name, Time time);
-  void add(const Tally& other);
+  void add(const TimeByName& other);
 
   Count count() const;
   Time time() const;
@@ -40,7 +40,7 @@ public:
   const ApiReport& api() const { return api_; }
   const GpuReport& gpu() const { return gpu_; }
   /// The GPU work so far that `next` did not return.
-  const Tally& left_out() const { return left_out_; }
+  const TimeByName& left_out() const { return left_out_; }
   bool has_migrations() const { return has_migrations_; }
 
 private:
@@ -55,7 +55,7 @@ private:
   GpuReport gpu_;
   std::multimap<Count, GpuWork> waiting_; // by correlation ID
   bool gpu_ended_ = false;
-  Tally left_out_;
+  TimeByName left_out_;
   bool has_migrations_ = false;
   Count highest_correlation_ = 0;
   Count open_captures_ = 0;

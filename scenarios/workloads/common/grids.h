@@ -8,20 +8,20 @@
 namespace laegis::workloads {
 
 /// The indices that one block owns.
-struct Share {
+struct IndexRange {
   Count first;
   Count count;
 
   constexpr Count end() const { return first + count; }
   /// The part that lies in [low, high).
-  constexpr Share within(Count low, Count high) const {
+  constexpr IndexRange within(Count low, Count high) const {
     const Count from = std::max(first, low);
     return {from, std::max(from, std::min(end(), high)) - from};
   }
 };
 
-constexpr Share share_of(Count block, Count per_block, Count total) {
-  return Share{block * per_block, per_block}.within(0, total);
+constexpr IndexRange range_of_block(Count block, Count per_block, Count total) {
+  return IndexRange{block * per_block, per_block}.within(0, total);
 }
 
 /// Blocks of 32 x 8 threads over a matrix, one thread an element.
@@ -35,9 +35,9 @@ struct Tiles {
 
   constexpr Count across() const { return divide_up(columns, width); }
   constexpr Count blocks() const { return across() * divide_up(rows, height); }
-  constexpr Share rows_of(Count block) const { return share_of(block / across(), height, rows); }
-  constexpr Share columns_of(Count block) const {
-    return share_of(block % across(), width, columns);
+  constexpr IndexRange rows_of(Count block) const { return range_of_block(block / across(), height, rows); }
+  constexpr IndexRange columns_of(Count block) const {
+    return range_of_block(block % across(), width, columns);
   }
 };
 
@@ -47,7 +47,7 @@ struct Matrix {
   Array<T> cells;
   Count columns;
 
-  constexpr Region<T> tile(Share rows, Share across) const {
+  constexpr Region<T> tile(IndexRange rows, IndexRange across) const {
     return cells.tile(rows.first * columns + across.first, across.count, rows.count, columns);
   }
 };

@@ -17,7 +17,7 @@ public:
         each_(config[kernel_time] / static_cast<Time::rep>(launches_)) {}
 
   void run(Runtime& runtime, Verifier& /*verifier*/) override {
-    runtime.allocate<std::uint8_t>(Residence::device, 1); // creates the context, unmeasured
+    runtime.allocate<std::uint8_t>(MemoryKind::device, 1); // creates the context, unmeasured
     for (Count i = 0; i < launches_; ++i) {
       runtime.launch(timed_kernel("sleep", each_));
     }

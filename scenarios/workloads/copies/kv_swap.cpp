@@ -79,10 +79,10 @@ class Server {
 public:
   Server(const Config& config, Runtime& runtime)
       : config_(config), runtime_(runtime), words_(config[cache_size] / Bytes{sizeof(Word)}),
-        homes_(runtime.allocate<Word>(Residence::pinned, config[sequences] * words_)),
-        slots_(runtime.allocate<Word>(Residence::device, config[batch] * words_)),
-        host_tokens_(runtime.allocate<Word>(Residence::pinned, config[batch])),
-        tokens_(runtime.allocate<Word>(Residence::device, config[batch])),
+        homes_(runtime.allocate<Word>(MemoryKind::pinned, config[sequences] * words_)),
+        slots_(runtime.allocate<Word>(MemoryKind::device, config[batch] * words_)),
+        host_tokens_(runtime.allocate<Word>(MemoryKind::pinned, config[batch])),
+        tokens_(runtime.allocate<Word>(MemoryKind::device, config[batch])),
         prompts_(runtime.random("prompts")), histories_(config[sequences]) {}
 
   void prefill() {

@@ -90,7 +90,7 @@ public:
 
   void run(Runtime& runtime, Verifier& verifier) override {
     const auto input = [&](const char* name, Count per_request) {
-      return RoundTrip{runtime, name, Residence::pinned, index_size * per_request * batch_};
+      return RoundTrip{runtime, name, MemoryKind::pinned, index_size * per_request * batch_};
     };
     const std::array inputs{input("tokens", 1), input("positions", 1), input("cache slots", 1),
                             input("lengths", 1),

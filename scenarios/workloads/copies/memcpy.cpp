@@ -16,7 +16,7 @@ class Memcpy : public Workload {
 public:
   explicit Memcpy(const Config& config)
       : size_(config[size]), upload_(config[direction] == "h2d"),
-        residence_(config[memory] == "pinned" ? Residence::pinned : Residence::pageable) {}
+        residence_(config[memory] == "pinned" ? MemoryKind::pinned : MemoryKind::pageable) {}
 
   /// The bytes make a round trip, so that they can be checked, and one leg of it is measured.
   void run(Runtime& runtime, Verifier& verifier) override {
@@ -38,7 +38,7 @@ public:
 private:
   Bytes size_;
   bool upload_;
-  Residence residence_;
+  MemoryKind residence_;
 };
 
 const Registered registered =

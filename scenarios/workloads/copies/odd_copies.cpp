@@ -6,7 +6,7 @@ namespace {
 /// Each array ends with a window of this size, which has a block boundary in its middle.
 constexpr Count window = 256 * 1024;
 
-struct Leg {
+struct CopyRange {
   Count host;
   Count device;
   Count size;
@@ -14,21 +14,21 @@ struct Leg {
 
 /// Apart in both memories: single bytes, parts of pages, whole pages, and several chunks.
 constexpr std::array legs{
-    Leg{0, 1, 1},          Leg{4095, 2, 2},         Leg{4099, 4090, 61},
-    Leg{8192, 8192, 8192}, Leg{20480, 16391, 4097}, Leg{30001, 41003, 200'003}};
+    CopyRange{0, 1, 1},          CopyRange{4095, 2, 2},         CopyRange{4099, 4090, 61},
+    CopyRange{8192, 8192, 8192}, CopyRange{20480, 16391, 4097}, CopyRange{30001, 41003, 200'003}};
 
 class OddCopies : public Workload {
 public:
   explicit OddCopies(const Config& /*config*/) {}
 
   void run(Runtime& runtime, Verifier& verifier) override {
-    const auto allocate = [&](Residence residence) {
-      return runtime.allocate<std::uint8_t>(residence, block_size.value + window / 2)
+    const auto allocate = [&](MemoryKind memory_kind) {
+      return runtime.allocate<std::uint8_t>(memory_kind, block_size.value + window / 2)
           .part(block_size.value - window / 2, window);
     };
-    const auto device = allocate(Residence::device);
-    const auto pinned = allocate(Residence::pinned);
-    const auto pageable = allocate(Residence::pageable);
+    const auto device = allocate(MemoryKind::device);
+    const auto pinned = allocate(MemoryKind::pinned);
+    const auto pageable = allocate(MemoryKind::pageable);
     const Stream up = runtime.create_stream();
     const Stream down = runtime.create_stream();
 
@@ -39,10 +39,10 @@ public:
       runtime.fill(source, byte);
       runtime.fill(destination, [](Count) { return std::uint8_t{untouched}; });
 
-      for (const Leg& leg : legs) {
+      for (const CopyRange& leg : legs) {
         const auto on_gpu = device.part(leg.device, leg.size);
         runtime.copy_async(on_gpu, source.part(leg.host, leg.size), up);
-        runtime.follow(down, runtime.record(up));
+        runtime.stream_wait_event(down, runtime.record(up));
         runtime.copy_async(destination.part(leg.host, leg.size), on_gpu, down);
       }
       runtime.synchronize();

@@ -29,7 +29,7 @@ public:
         kernel_(timed_kernel("sleep", config[kernel_time], config[blocks], 1024)) {}
 
   void run(Runtime& runtime, Verifier& verifier) override {
-    const RoundTrip trip{runtime, "bytes", Residence::pinned, size_};
+    const RoundTrip trip{runtime, "bytes", MemoryKind::pinned, size_};
     trip.write_source();
 
     runtime.measure(false);

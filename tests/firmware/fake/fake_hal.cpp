@@ -6,9 +6,9 @@ namespace {
 constexpr Time register_access = 1us;
 constexpr Time memory_access = 10ns;
 
-Time cipher_time(Billing billing, Count messages) {
-  const Count calls = billing == Billing::per_run ? 1 : messages;
-  return billing == Billing::free
+Time cipher_time(CipherCostMode cost_mode, Count messages) {
+  const Count calls = cost_mode == CipherCostMode::per_run ? 1 : messages;
+  return cost_mode == CipherCostMode::free
              ? Time{}
              : times(FakeHal::cipher_call, calls) + times(FakeHal::cipher_page, messages);
 }
@@ -28,10 +28,10 @@ void FakeHal::spawn(std::string name, std::function<void()> body) {
   threads_.spawn(std::move(name), std::move(body));
 }
 
-void FakeHal::wait_until(const WaitQueue& queue, Waiting waiting, std::string_view what,
+void FakeHal::wait_until(const WaitQueue& queue, WaitMode wait_mode, std::string_view what,
                          const std::function<bool()>& ready) {
   synchronize();
-  threads_.wait_until(queue, what, ready, waiting == Waiting::sleep ? thread_switch : Time{});
+  threads_.wait_until(queue, what, ready, wait_mode == WaitMode::sleep ? thread_switch : Time{});
 }
 
 void FakeHal::wake(const WaitQueue& queue) {
@@ -44,9 +44,9 @@ Count FakeHal::interrupts(unsigned vector) {
   return gpu_.interrupts(vector);
 }
 
-void FakeHal::wait_for_interrupt(unsigned vector, Count seen, Waiting waiting,
+void FakeHal::wait_for_interrupt(unsigned vector, Count seen, WaitMode wait_mode,
                                  std::string_view what) {
-  wait_until(gpu_.interrupted(vector), waiting, what,
+  wait_until(gpu_.interrupted(vector), wait_mode, what,
              [&] { return gpu_.interrupts(vector) > seen; });
 }
 

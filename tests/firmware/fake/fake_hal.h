@@ -34,11 +34,11 @@ public:
   void synchronize() override { threads_.sleep({}); }
 
   void spawn(std::string name, std::function<void()> body) override;
-  void wait_until(const WaitQueue& queue, Waiting waiting, std::string_view what,
+  void wait_until(const WaitQueue& queue, WaitMode wait_mode, std::string_view what,
                   const std::function<bool()>& ready) override;
   void wake(const WaitQueue& queue) override;
   Count interrupts(unsigned vector) override;
-  void wait_for_interrupt(unsigned vector, Count seen, Waiting waiting,
+  void wait_for_interrupt(unsigned vector, Count seen, WaitMode wait_mode,
                           std::string_view what) override;
 
   std::uint64_t read(const Register& reg) override;

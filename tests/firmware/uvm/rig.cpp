@@ -110,7 +110,7 @@ void Rig::run_until(const std::function<bool()>& condition) {
 Count Rig::stat(const std::string& name) {
   Stats stats = context.stats;
   stats.end_region();
-  return std::max(stats.so_far(name), stats.in_region().at(name));
+  return std::max(stats.run_total(name), stats.in_region().at(name));
 }
 
 Counts Rig::on_gpu(const Pages& pages) {

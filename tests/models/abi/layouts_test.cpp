@@ -88,7 +88,7 @@ TEST_CASE("A command is its opcode and then its fields as 64-bit words") {
 
 TEST_CASE("Every command decodes and encodes again with the fields that it documents") {
   std::uint64_t opcode = 0;
-  for (const cmd::Command& blank : cmd::catalogue()) {
+  for (const cmd::Command& blank : cmd::all_commands()) {
     const std::string fields{cmd::info_of(blank).fields};
     CAPTURE(fields);
     std::vector<std::uint64_t> words{++opcode};

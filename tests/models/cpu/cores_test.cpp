@@ -40,8 +40,8 @@ struct CoresRig : Bench {
               }};
   FakeMemory device{16_KiB, 500ns};
   Inbox<Conversion> conversions;
-  Inbox<Inquiry> inquiries;
-  Inbox<Retweak> retweaks;
+  Inbox<PageQuery> inquiries;
+  Inbox<TweakRequest> retweaks;
   std::unique_ptr<Cipher> cipher = cipher_seam.make(context.config, "cipher", context);
   Cores cores{"cores", context, usable_memory};
   Hal& hal = cores;
@@ -67,13 +67,13 @@ TEST_CASE("Only a thread that has slept pays a thread switch") {
   CoresRig rig;
   const WaitQueue queue;
   bool ready = false;
-  const auto wait_ns = [&](Waiting waiting) {
-    return rig.ns_for([&] { rig.hal.wait_until(queue, waiting, "", [&] { return ready; }); });
+  const auto wait_ns = [&](WaitMode wait_mode) {
+    return rig.ns_for([&] { rig.hal.wait_until(queue, wait_mode, "", [&] { return ready; }); });
   };
-  rig.td_thread([&] { CHECK(wait_ns(Waiting::spin) == about(3000)); });
+  rig.td_thread([&] { CHECK(wait_ns(WaitMode::spin) == about(3000)); });
   rig.td_thread([&] {
-    CHECK(wait_ns(Waiting::sleep) == about(3000 + 2000));
-    CHECK(wait_ns(Waiting::sleep) == about(0));
+    CHECK(wait_ns(WaitMode::sleep) == about(3000 + 2000));
+    CHECK(wait_ns(WaitMode::sleep) == about(0));
   });
   rig.run_in_td([&] {
     rig.hal.work(3us);
@@ -102,7 +102,7 @@ TEST_CASE("Threads that share a core take turns and a sleeping one leaves it fre
 TEST_CASE("An interrupt wakes the waiter on its vector at the time that it arrives") {
   CoresRig rig;
   rig.td_thread([&] {
-    rig.hal.wait_for_interrupt(3, 0, Waiting::sleep, "vector 3");
+    rig.hal.wait_for_interrupt(3, 0, WaitMode::sleep, "vector 3");
     CHECK(rig.hal.now() == 7us + 2us);
     CHECK(rig.hal.interrupts(3) == 1);
     CHECK(rig.hal.interrupts(2) == 1);
@@ -121,7 +121,7 @@ TEST_CASE("An interrupt wakes the waiter on its vector at the time that it arriv
 
 TEST_CASE("A thread that is left waiting says what for") {
   CoresRig rig;
-  rig.hal.spawn("service", [&] { rig.hal.wait_for_interrupt(0, 0, Waiting::sleep, "a fault"); });
+  rig.hal.spawn("service", [&] { rig.hal.wait_for_interrupt(0, 0, WaitMode::sleep, "a fault"); });
   rig.run();
   std::vector<std::string> waits;
   rig.context.wait_reporters.at(0)(waits);
@@ -198,14 +198,14 @@ TEST_CASE("A core reads and writes pages at its copy rate") {
 TEST_CASE("The software cipher takes 2.98 us for a page and 2.5 GB a second in bulk") {
   CoresRig rig;
   rig.run_in_td([&] {
-    const auto seal_ns = [&](Billing billing, std::size_t count) {
+    const auto seal_ns = [&](CipherCostMode cost_mode, std::size_t count) {
       std::vector<PageMessage> pages(count, {HostAddr{0}, HostAddr{0x1000}, {}, {}});
-      return rig.ns_for([&] { rig.hal.seal({page_key, 0, {}, billing, pages}); });
+      return rig.ns_for([&] { rig.hal.seal({page_key, 0, {}, cost_mode, pages}); });
     };
-    CHECK(seal_ns(Billing::per_message, 1) == about(2980));
-    CHECK(seal_ns(Billing::per_message, 512) == about(512 * 2980));
-    CHECK(seal_ns(Billing::per_run, 512) == about(2980 + 511 * 4096 / 2.5));
-    CHECK(seal_ns(Billing::free, 512) == about(0));
+    CHECK(seal_ns(CipherCostMode::per_message, 1) == about(2980));
+    CHECK(seal_ns(CipherCostMode::per_message, 512) == about(512 * 2980));
+    CHECK(seal_ns(CipherCostMode::per_run, 512) == about(2980 + 511 * 4096 / 2.5));
+    CHECK(seal_ns(CipherCostMode::free, 512) == about(0));
   });
 }
 
@@ -223,7 +223,7 @@ TEST_CASE("The CPU seals a page as OpenSSL does and opens it only if it verifies
   rig.memory.put(0, plaintext);
   rig.run_in_td([&] {
     PageMessage page{HostAddr{0}, HostAddr{0x1000}, VirtAddr{0x7000}, random_object<Nonce>(2)};
-    const PageMessages messages{page_key, 0, BlockId{9}, Billing::free, {&page, 1}};
+    const PageMessages messages{page_key, 0, BlockId{9}, CipherCostMode::free, {&page, 1}};
     const oracle::Sealed expected = oracle::gcm(derive_key(rig.hal.session_secret(), page_key).key,
                                                 page.nonce, bytes_of(page.address), plaintext);
     rig.hal.seal(messages);

@@ -29,7 +29,7 @@ struct CxlRig : Bench {
       : Bench(cxl_with(mode, more)) {}
 
   void tap(const cxl::Tap& tap) { dynamic_cast<cxl::Tappable&>(*memory).tap(tap); }
-  std::optional<Failure> finish() { return dynamic_cast<TrailingChecks&>(*memory).finish_checks(); }
+  std::optional<Failure> finish() { return dynamic_cast<DeferredChecks&>(*memory).finish_checks(); }
   Count slots(const std::string& direction) const {
     return counter("cpu.memory.link." + direction + ".slots");
   }

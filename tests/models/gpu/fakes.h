@@ -30,19 +30,19 @@ private:
 };
 
 /// Stands for the front end in front of one unit.
-class Commander : public Caller<Order> {
+class Commander : public Caller<CommandRequest> {
 public:
   struct Outcome {
     Time accepted; // when the unit can take another command
     Time finished;
   };
 
-  explicit Commander(Callee<Order>& unit) : Caller("commander") { connect(unit); }
+  explicit Commander(Callee<CommandRequest>& unit) : Caller("commander") { connect(unit); }
 
   Outcome order(const cmd::Command& command, unsigned channel = 0) {
-    Order order{command, channel};
-    const Time accepted = call(order, global_time());
-    return {accepted, std::max(accepted, order.finished)};
+    CommandRequest request{command, channel};
+    const Time accepted = call(request, global_time());
+    return {accepted, std::max(accepted, request.finished)};
   }
 };
 

@@ -28,11 +28,11 @@ struct FrontEndRig : Bench {
   }
 
   /// A unit takes its next command at once, and works on for `duration`.
-  void add_unit(const std::string& name, Caller<Order>& port, Time duration = {}) {
-    port.connect(units.emplace_back(name.c_str(), [=, this](Order& order, Time at) {
-      orders.push_back(name + " " + std::string{cmd::info_of(order.command).name});
+  void add_unit(const std::string& name, Caller<CommandRequest>& port, Time duration = {}) {
+    port.connect(units.emplace_back(name.c_str(), [=, this](CommandRequest& request, Time at) {
+      orders.push_back(name + " " + std::string{cmd::info_of(request.command).name});
       starts.push_back(in_ns(at));
-      order.finished = at + duration;
+      request.finished = at + duration;
       return at;
     }));
   }
@@ -71,7 +71,7 @@ struct FrontEndRig : Bench {
   FakeGsp gsp;
   FrontEnd front_end{"front_end", context};
   Tester cpu{front_end.registers};
-  std::deque<Callee<Order>> units;
+  std::deque<Callee<CommandRequest>> units;
   bool cpu_seals = true;
   Lines orders;
   std::vector<double> starts;

@@ -79,7 +79,7 @@ TEST_CASE("An advance is not lost when two channels miss in an HBM that waits") 
   store->memory.bind(hbm);
   store->keys.connect(gsp.port);
   Caller<IvRequest> engine{"engine"};
-  Caller<Order> front_end{"front_end"};
+  Caller<CommandRequest> front_end{"front_end"};
   engine.connect(store->requests);
   front_end.connect(store->orders);
   const auto rv_of = [&](std::uint32_t id, Time at) {
@@ -93,8 +93,8 @@ TEST_CASE("An advance is not lost when two channels miss in an HBM that waits") 
   bench.run([&] {
     const Word128 first = rv_of(1, 0us);
     const cmd::Command advance = cmd::AdvanceIv{1};
-    Order order{advance, 0};
-    front_end.call(order, global_time());
+    CommandRequest request{advance, 0};
+    front_end.call(request, global_time());
     CHECK((rv_of(1, 11us) == first + 512));
   });
 }

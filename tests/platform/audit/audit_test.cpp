@@ -106,7 +106,7 @@ std::vector<Json> lines_of(const std::string& text) {
 std::vector<Json> capture(const Sets& sets) {
   return lines_of(in_child_process([&] {
     std::ostringstream out;
-    run_here(Scenario{"", sets}.resolve(), {.capture = &out});
+    run_in_this_process(Scenario{"", sets}.resolve(), {.capture = &out});
     return out.str();
   }));
 }

@@ -25,11 +25,11 @@ public:
         headroom_(parts.machine.hal.read(reg::iv_headroom)) {}
 
   void to_gpu(VaBlock& block, const PageMask& pages, Push& push) override {
-    path_.to_gpu(block, pages, protect(block.id, Direction::h2d, pages, push), push);
+    path_.to_gpu(block, pages, reserve_nonces(block.id, Direction::h2d, pages, push), push);
   }
 
   void to_cpu(VaBlock& block, const PageMask& pages, Cause /*cause*/, Push& push) override {
-    path_.to_cpu(block, pages, protect(block.id, Direction::d2h, pages, push), push);
+    path_.to_cpu(block, pages, reserve_nonces(block.id, Direction::d2h, pages, push), push);
   }
 
   void host_copy_changed(VaBlock& block, const PageMask& /*pages*/) override {
@@ -45,7 +45,7 @@ private:
     std::map<Direction, PageMask> sealed{};
   };
 
-  Protection protect(BlockId id, Direction direction, const PageMask& pages, Push& push) {
+  KeyAndNonces reserve_nonces(BlockId id, Direction direction, const PageMask& pages, Push& push) {
     Line& line = lines_.try_emplace(id, Line{IvEntry::first(seed_, id, headroom_)}).first->second;
     if ((line.sealed[direction] & pages).any() && bug_ != "skips-advance") {
       line.entry.advance();
@@ -181,7 +181,7 @@ private:
     Hal& hal = machine_.hal;
     faults_.wait_for_faults();
     if (bug_ == "loses-interrupt") {
-      hal.wait_for_interrupt(fault_vector, hal.interrupts(fault_vector), Waiting::sleep,
+      hal.wait_for_interrupt(fault_vector, hal.interrupts(fault_vector), WaitMode::sleep,
                              "a fault interrupt");
     }
     while (bug_ == "polls-for-ever") {
@@ -196,7 +196,7 @@ private:
     faults_.flush(true);
     if (bug_ != "forgets-replay") {
       Push push{0};
-      channels_.follow_copies(push);
+      channels_.order_after_copies(push);
       push.add(cmd::Replay{});
       channels_.submit(std::move(push));
     }

@@ -144,7 +144,7 @@ TEST_CASE("an injection on a page that DMA takes from or to private memory is bl
   setup.injections.push_back({GENERATE(flip, replay, drop),
                               GENERATE(Injection::Target::h2d, Injection::Target::d2h), 10,
                               "test"});
-  const Json result = run_apart(setup);
+  const Json result = run_in_child_process(setup);
   CHECK(result.at("injections").at(0).at("fired") == true);
   CHECK(result.at("injections").at(0).at("blocked") == true);
   CHECK(result.at("status") == "ok");

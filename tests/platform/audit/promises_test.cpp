@@ -25,7 +25,7 @@ TEST_CASE("The pad ledger accepts only rising counters for each unit of each eng
 }
 
 TEST_CASE("A flip on the link reaches the output of just the schemes that promise no integrity") {
-  for (const std::string& scheme : shipped_names(Shelf::schemes)) {
+  for (const std::string& scheme : shipped_names(ShippedCategory::schemes)) {
     CAPTURE(scheme);
     const Json result = run({"scheme=" + scheme}, "flip-h2d");
     CHECK(result["status"] == (result["config"]["promises.link_integrity"] == true

@@ -49,10 +49,10 @@ public:
   explicit OneCopy(const Config& /*config*/) {}
 
   void run(Runtime& runtime, Verifier& /*verifier*/) override {
-    const auto array = runtime.allocate<std::byte>(Residence::pinned, page_size.value);
+    const auto array = runtime.allocate<std::byte>(MemoryKind::pinned, page_size.value);
     page_address = array.base;
     runtime.write(array, 0, known_page());
-    runtime.copy(runtime.allocate<std::byte>(Residence::device, page_size.value), array);
+    runtime.copy(runtime.allocate<std::byte>(MemoryKind::device, page_size.value), array);
   }
 };
 
@@ -75,7 +75,7 @@ struct Tap : sc_core::sc_module {
   Target in;
   Initiator out{"out"};
   HostAddr home;
-  std::map<Cargo, Page> fetched;
+  std::map<DmaKind, Page> fetched;
 };
 
 Page look_into(Memory& memory, std::uint64_t address) {
@@ -160,8 +160,8 @@ void check_under_iv_bank(const std::string& workload) {
   const auto [ciphertext, tag] =
       openssl_gcm(derive_key(secret, {Purpose::bank_page, Direction::h2d}).key, entry.nonce(0),
                   bytes_of(page_address), known_page());
-  CHECK(journey.tap.fetched[Cargo::page] == ciphertext);
-  const Page& trailer = journey.tap.fetched[Cargo::trailer];
+  CHECK(journey.tap.fetched[DmaKind::page] == ciphertext);
+  const Page& trailer = journey.tap.fetched[DmaKind::trailer];
   CHECK(to_hex(ByteView{trailer}.first(13)) == to_hex(ByteView{tag}.first(13)));
   CHECK(to_hex(ByteView{trailer}.last(2)) == "0000");
 }
@@ -177,8 +177,8 @@ void check_under_counter(const std::string& workload, std::uint8_t channel) {
   keys.mask[0] ^= std::byte{1}; // the first message
   keys.mask[4] ^= std::byte{channel};
   const auto [ciphertext, tag] = openssl_gcm(keys.key, keys.mask, {}, known_page());
-  CHECK(journey.tap.fetched[Cargo::page] == ciphertext);
-  CHECK(to_hex(journey.tap.fetched[Cargo::trailer]) == to_hex(tag));
+  CHECK(journey.tap.fetched[DmaKind::page] == ciphertext);
+  CHECK(to_hex(journey.tap.fetched[DmaKind::trailer]) == to_hex(tag));
 }
 
 TEST_CASE("under LAEGIS a page is XTS in DRAM and GCM on the link and plaintext in HBM") {
@@ -198,7 +198,7 @@ void check_in_one_domain(Journey& journey, std::uint64_t tweak) {
   const Page ciphertext =
       openssl_xts(journey.context.secret("tme-mk 1"), HostAddr{tweak}, known_page());
   CHECK(journey.in_dram == ciphertext);
-  CHECK(journey.tap.fetched[Cargo::page] == ciphertext);
+  CHECK(journey.tap.fetched[DmaKind::page] == ciphertext);
   CHECK(journey.in_hbm == ciphertext);
 }
 
@@ -216,7 +216,7 @@ TEST_CASE("under lite a stock TME-MK will do if the tweak is the host frame's ad
 TEST_CASE("under plain a page is plaintext everywhere") {
   Journey journey{"plain"};
   CHECK(journey.in_dram == known_page());
-  CHECK(journey.tap.fetched[Cargo::page] == known_page());
+  CHECK(journey.tap.fetched[DmaKind::page] == known_page());
   CHECK(journey.in_hbm == known_page());
 }
 

@@ -90,7 +90,7 @@ TEST_CASE("Each rule of the kit catches a mistake under its own name") {
 }
 
 TEST_CASE("Every shipped scheme keeps every rule that applies to it") {
-  for (const std::string& scheme : shipped_names(Shelf::schemes)) {
+  for (const std::string& scheme : shipped_names(ShippedCategory::schemes)) {
     CAPTURE(scheme);
     const Report report = conform(small + Sets{"scheme=" + scheme});
     CHECK(rules_that_are(broken, report).empty());
@@ -165,7 +165,7 @@ TEST_CASE("Each shipped scenario comes back whole from the file that the kit wou
     }
     return all;
   };
-  for (const std::string& name : shipped_names(Shelf::scenarios)) {
+  for (const std::string& name : shipped_names(ShippedCategory::scenarios)) {
     const Setup setup = Scenario{name}.resolve();
     CHECK(values(Scenario{folder.write("run.toml", as_scenario(setup))}.resolve()) ==
           values(setup));

@@ -101,7 +101,7 @@ TEST_CASE("Every attack on every kind of message is detected") {
   const Stream target = GENERATE(Stream::h2d, Stream::d2h, Stream::command, Stream::fault);
   const Count nth = GENERATE(2U, 7U, 16U, 33U);
   const Json result =
-      run_apart(attacked(pages + Sets{scheme, "workload.rounds=6"}, kind, target, nth));
+      run_in_child_process(attacked(pages + Sets{scheme, "workload.rounds=6"}, kind, target, nth));
   CAPTURE(scheme, name_of(kind), name_of(target), nth, result.at("message"), outcome_of(result));
 
   CHECK(result.at("injections").at(0).at("fired") == true);
@@ -127,7 +127,7 @@ TEST_CASE("Every attack on every kind of message is detected") {
 TEST_CASE("A flip is detected in a push that holds no command") {
   // The first push maps the array. The second is the barrier of a prefetch with nothing to move.
   const Sets sets = pages + Sets{"workload.idle_prefetch=true"};
-  const Json result = run_apart(attacked(sets, Attack::flip, Stream::command, 2));
+  const Json result = run_in_child_process(attacked(sets, Attack::flip, Stream::command, 2));
   REQUIRE(result.at("status") == "integrity-failure");
   CHECK(result.at("failure").at("channel") == 2);
 }
@@ -168,7 +168,7 @@ TEST_CASE("Without confidential computing a flip reaches HBM and the output") {
   CHECK(inside.at("intact_in_hbm") == numbered_pages - 1);
 
   for (const Stream target : {Stream::h2d, Stream::d2h}) {
-    const Json result = run_apart(attacked(plain, Attack::flip, target, 10));
+    const Json result = run_in_child_process(attacked(plain, Attack::flip, target, 10));
     CHECK(result.at("status") == "wrong-output");
     CHECK(result.at("verified") == false);
     CHECK(contains(result.at("failure").at("address").get<std::string>(), "0x7f0000009"));
@@ -178,7 +178,7 @@ TEST_CASE("Without confidential computing a flip reaches HBM and the output") {
 TEST_CASE("The hypervisor reads zeros from a TD and data from an ordinary guest") {
   const auto snoop = [](const std::string& scheme) {
     const Json result =
-        run_apart(attacked(pages + Sets{scheme}, Attack::snoop, Stream::private_page, 3));
+        run_in_child_process(attacked(pages + Sets{scheme}, Attack::snoop, Stream::private_page, 3));
     CHECK(result.at("status") == "ok");
     return outcome_of(result);
   };
@@ -189,7 +189,7 @@ TEST_CASE("The hypervisor reads zeros from a TD and data from an ordinary guest"
 
 TEST_CASE("DMA fails on a private page and corrupts an ordinary one") {
   const auto dma = [](const std::string& scheme) {
-    return run_apart(attacked(pages + Sets{scheme}, Attack::dma, Stream::private_page, 3));
+    return run_in_child_process(attacked(pages + Sets{scheme}, Attack::dma, Stream::private_page, 3));
   };
   for (const char* scheme : {"scheme=baseline", "scheme=laegis-ifn"}) {
     const Json result = dma(scheme);
@@ -215,7 +215,7 @@ TEST_CASE("An injection that never fires is reported and exits with 1") {
 TEST_CASE("An injection that waits in vain does not disturb the run") {
   const Sets sets = pages + Sets{GENERATE("scheme=baseline", "scheme=laegis-ifn")};
   const Stream target = GENERATE(Stream::h2d, Stream::d2h, Stream::command, Stream::fault);
-  const Json watched = run_apart(attacked(sets, Attack::flip, target, 1'000'000));
+  const Json watched = run_in_child_process(attacked(sets, Attack::flip, target, 1'000'000));
   const Json alone = run(sets);
   for (const char* field : {"status", "time_ns", "output_sha256", "counters", "audit"}) {
     CHECK(watched.at(field) == alone.at(field));

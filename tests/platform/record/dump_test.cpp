@@ -136,7 +136,7 @@ TEST_CASE("a dump shows where another driver has stalled") {
     const Sets sets{"driver.model=test-small", "driver.bug=forgets-replay", "workload.model=triad",
                     "workload.footprint=6MiB"};
     std::ostringstream out;
-    run_here(Scenario{"", sets}.resolve(), {.dump = &out});
+    run_in_this_process(Scenario{"", sets}.resolve(), {.dump = &out});
     return out.str();
   }));
   CHECK(dump["taken"] == "on-failure");

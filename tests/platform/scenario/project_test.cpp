@@ -4,8 +4,8 @@ namespace laegis::test {
 namespace {
 
 TEST_CASE("each value of a preset says whether it is published or fitted or assumed") {
-  for (const std::string& name : shipped_names(Shelf::presets)) {
-    for (const Setting& setting : load_shipped(Shelf::presets, name).settings) {
+  for (const std::string& name : shipped_names(ShippedCategory::presets)) {
+    for (const Setting& setting : load_shipped(ShippedCategory::presets, name).settings) {
       CAPTURE(setting.place);
       CHECK_FALSE(setting.basis.empty());
     }
@@ -13,8 +13,8 @@ TEST_CASE("each value of a preset says whether it is published or fitted or assu
 }
 
 TEST_CASE("a preset gives every time and rate that a shipped scheme uses") {
-  for (const std::string& preset : shipped_names(Shelf::presets)) {
-    for (const std::string& scheme : shipped_names(Shelf::schemes)) {
+  for (const std::string& preset : shipped_names(ShippedCategory::presets)) {
+    for (const std::string& scheme : shipped_names(ShippedCategory::schemes)) {
       const Setup setup = Scenario{"", {"preset=" + preset, "scheme=" + scheme}}.resolve();
       for (const auto& [key, entry] : setup.config.entries()) {
         const Kind kind = entry.declaration->kind;
@@ -30,10 +30,10 @@ TEST_CASE("a preset gives every time and rate that a shipped scheme uses") {
 }
 
 TEST_CASE("every shipped scenario resolves and has a description") {
-  for (const std::string& name : shipped_names(Shelf::scenarios)) {
+  for (const std::string& name : shipped_names(ShippedCategory::scenarios)) {
     CAPTURE(name);
     CHECK_NOTHROW(Scenario{name}.resolve());
-    CHECK_FALSE(load_shipped(Shelf::scenarios, name).description.empty());
+    CHECK_FALSE(load_shipped(ShippedCategory::scenarios, name).description.empty());
   }
 }
 

@@ -341,8 +341,8 @@ TEST_CASE("run and compare write a report") {
 
 TEST_CASE("the shipped studies are listed by name") {
   const Folder::Exit exit = Folder{}.laegis("list studies");
-  REQUIRE_FALSE(shipped_names(Shelf::studies).empty());
-  for (const std::string& name : shipped_names(Shelf::studies)) {
+  REQUIRE_FALSE(shipped_names(ShippedCategory::studies).empty());
+  for (const std::string& name : shipped_names(ShippedCategory::studies)) {
     CHECK(contains(exit.out, "  " + name + " "));
   }
 }
@@ -355,7 +355,7 @@ TEST_CASE("run_all returns results in the order of its setups") {
   const std::vector<Json> results = run_all(setups, 2);
   REQUIRE(results.size() == setups.size());
   for (std::size_t i = 0; i < setups.size(); ++i) {
-    CHECK(results[i] == run_apart(setups[i]));
+    CHECK(results[i] == run_in_child_process(setups[i]));
   }
 }
 

@@ -145,7 +145,7 @@ TEST_CASE("A random attack on a random program is detected if it fires") {
                               dice.pick({h2d, d2h, command, fault}),
                               dice.between(2, dice.pick<Count>({10, 60, 300})), "a test"};
     setup.injections.push_back(injection);
-    const Json result = run_apart(setup);
+    const Json result = run_in_child_process(setup);
     CAPTURE(seed, sets, result.at("injections"), result.at("message"));
     if (result.at("injections").at(0).at("fired") == false) {
       CHECK(result.at("status") == "ok");

@@ -10,12 +10,12 @@
 namespace laegis::test::random_streams {
 namespace {
 
-using enum Residence;
+using enum MemoryKind;
 using Flat = std::vector<unsigned char>;
 using View = Array<unsigned char>;
 
 struct Allocation {
-  Residence residence;
+  MemoryKind residence;
   Role role;
   View array;
   Flat flat;
@@ -90,8 +90,8 @@ public:
 
 private:
   void step() {
-    const Residence host = dice_.pick({pinned, pageable});
-    const Residence visible = dice_.pick({pinned, pageable, managed});
+    const MemoryKind host = dice_.pick({pinned, pageable});
+    const MemoryKind visible = dice_.pick({pinned, pageable, managed});
     const Count roll = dice_.below(100);
     if (roll < 4) {
       allocate(dice_.pick({device, pinned, pageable, managed, managed}));
@@ -113,7 +113,7 @@ private:
     } else if (roll < 66) {
       move(host, device);
     } else if (roll < 84) {
-      const Residence to = dice_.pick({device, managed});
+      const MemoryKind to = dice_.pick({device, managed});
       move(to, dice_.pick({device, managed}));
     } else if (roll < 94) { // time for helpers to seal ahead, and for copies to queue up
       runtime_.launch(workloads::timed_kernel("pause", 300us), any_stream());
@@ -126,16 +126,16 @@ private:
     }
   }
 
-  Allocation make(Residence residence, Role role, Count size) {
-    return {residence, role, runtime_.allocate<unsigned char>(residence, size, role), Flat(size)};
+  Allocation make(MemoryKind memory_kind, Role role, Count size) {
+    return {memory_kind, role, runtime_.allocate<unsigned char>(memory_kind, size, role), Flat(size)};
   }
 
-  Allocation& allocate(Residence residence) {
+  Allocation& allocate(MemoryKind memory_kind) {
     const Count about = dice_.pick<Count>({9000, 70'000, 300'000});
     const Count size = dice_.between(1, about) + (dice_.one_in(8) ? block_size.value : 0);
     const Role role = dice_.one_in(6) ? Role::steering : Role::payload;
-    Allocation& made = allocations_.emplace_back(make(residence, role, size));
-    if (residence != device && !dice_.one_in(4)) {
+    Allocation& made = allocations_.emplace_back(make(memory_kind, role, size));
+    if (memory_kind != device && !dice_.one_in(4)) {
       write({&made, 0, size});
     }
     return made;
@@ -159,7 +159,7 @@ private:
   }
 
   /// By a copy if one side is the host's, and else by a kernel.
-  void move(Residence destination, Residence source) {
+  void move(MemoryKind destination, MemoryKind source) {
     Allocation& target = any(destination);
     Allocation& origin = any(source);
     const Count most = std::min(target.array.size, origin.array.size);
@@ -241,7 +241,7 @@ private:
         wait_for(other);
         continue;
       }
-      runtime_.follow(*stream, runtime_.record(other));
+      runtime_.stream_wait_event(*stream, runtime_.record(other));
       for (Use& each : uses_) {
         if (each.precedes.contains(other.index)) {
           each.precedes.insert(stream->index);
@@ -263,14 +263,14 @@ private:
     std::erase_if(uses_, [&](const Use& use) { return use.precedes.contains(stream.index); });
   }
 
-  Allocation& any(Residence residence) {
+  Allocation& any(MemoryKind memory_kind) {
     std::vector<Allocation*> found;
     for (Allocation& each : allocations_) {
-      if (each.residence == residence) {
+      if (each.residence == memory_kind) {
         found.push_back(&each);
       }
     }
-    return found.empty() ? allocate(residence) : *found[dice_.below(found.size())];
+    return found.empty() ? allocate(memory_kind) : *found[dice_.below(found.size())];
   }
   Stream any_stream() { return streams_[dice_.below(streams_.size())]; }
   Count any_size(Count most) {
@@ -305,7 +305,7 @@ const Registered random_streams_test_registered = workload_seam.add<RandomStream
 
 Sets random_machine(Count seed) {
   Dice dice{seed};
-  const std::vector<std::string> schemes = shipped_names(Shelf::schemes);
+  const std::vector<std::string> schemes = shipped_names(ShippedCategory::schemes);
   Sets sets{"workload.model=test-random-streams", "seed=" + std::to_string(seed),
             "scheme=" + schemes[seed % schemes.size()],
             dice.pick({"preset=isca26", "preset=h100"})};

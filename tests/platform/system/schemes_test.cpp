@@ -56,7 +56,7 @@ TEST_CASE("timing mode gives the time and the counters of real mode") {
 TEST_CASE("the default quantum is within 1% of a zero quantum") {
   const std::string workload = GENERATE("triad", "2dconv", "gemm", "bfs", "pingpong");
   const std::string limit = GENERATE("100%", "50%");
-  for (const std::string& scheme : shipped_names(Shelf::schemes)) {
+  for (const std::string& scheme : shipped_names(ShippedCategory::schemes)) {
     CAPTURE(workload, scheme, limit);
     const Sets sets =
         small(workload) + Sets{"scheme=" + scheme, "data=timing", "driver.memory_limit=" + limit};

@@ -12,7 +12,7 @@ public:
   explicit EveryUse(const Config& /*config*/) {}
 
   void run(Runtime& runtime, Verifier& verifier) override {
-    const std::map<std::string, Use> uses{{"regular", {Flow::both, Pattern::regular}},
+    const std::map<std::string, ArrayUsage> uses{{"regular", {Flow::both, Pattern::regular}},
                                           {"input", {Flow::input, Pattern::irregular}},
                                           {"output", {Flow::output, Pattern::irregular}},
                                           {"both", {Flow::both, Pattern::irregular}}};

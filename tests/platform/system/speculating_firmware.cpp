@@ -103,7 +103,7 @@ private:
   HostAddr pool_;
   HostAddr spare_;
   HostAddr outside_;
-  Piece first_{};
+  CopySegment first_{};
 };
 
 class AnyDma : public DmaPolicy {
@@ -127,8 +127,8 @@ public:
   explicit UploadCycle(const Config& config) : meddling_(config[meddling]), delay_(config[delay]) {}
 
   void run(Runtime& runtime, Verifier& verifier) override {
-    const auto device = runtime.allocate<Byte>(Residence::device, uploads * size);
-    const auto result = runtime.allocate<Byte>(Residence::pinned, uploads * size);
+    const auto device = runtime.allocate<Byte>(MemoryKind::device, uploads * size);
+    const auto result = runtime.allocate<Byte>(MemoryKind::pinned, uploads * size);
     renew(runtime, 0);
     std::vector<Byte> expected;
     for (Count upload = 0; upload < uploads; ++upload) {
@@ -153,7 +153,7 @@ private:
   static constexpr Count size = 400'100;
 
   void renew(Runtime& runtime, Count version) {
-    host_ = runtime.allocate<Byte>(Residence::pinned, model_.size());
+    host_ = runtime.allocate<Byte>(MemoryKind::pinned, model_.size());
     for (Count i = 0; i < model_.size(); ++i) {
       model_[i] = static_cast<Byte>(i % 251 + version);
     }

@@ -27,7 +27,7 @@ Count speculation(const Json& result, const std::string& name) {
 
 TEST_CASE("kv-swap has one output under all schemes and times the same without data") {
   std::set<std::string> hashes;
-  for (const std::string& scheme : shipped_names(Shelf::schemes)) {
+  for (const std::string& scheme : shipped_names(ShippedCategory::schemes)) {
     CAPTURE(scheme);
     // Neighbouring caches share a page, and one crosses a block of host memory.
     const Sets sets =

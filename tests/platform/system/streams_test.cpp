@@ -5,7 +5,7 @@
 namespace laegis::test {
 namespace {
 
-using enum Residence;
+using enum MemoryKind;
 using workloads::timed_kernel;
 using Script = std::function<void(Runtime&)>;
 
@@ -28,8 +28,8 @@ Json play(const Sets& sets, Script calls) {
   return result;
 }
 
-Array<char> array(Runtime& runtime, Residence residence, Bytes size = 4_KiB) {
-  return runtime.allocate<char>(residence, size.value);
+Array<char> array(Runtime& runtime, MemoryKind memory_kind, Bytes size = 4_KiB) {
+  return runtime.allocate<char>(memory_kind, size.value);
 }
 
 /// Reports how long the application spends in `calls`.
@@ -75,7 +75,7 @@ TEST_CASE("A large copy goes at the link's rate without CC and at the cipher's w
 
 TEST_CASE("An asynchronous copy waits for its stream only where the CPU must finish it") {
   const auto [scheme, host, upload_waits, download_waits] =
-      GENERATE(table<std::string, Residence, bool, bool>({{"plain", pinned, false, false},
+      GENERATE(table<std::string, MemoryKind, bool, bool>({{"plain", pinned, false, false},
                                                           {"plain", pageable, false, true},
                                                           {"baseline", pinned, false, true},
                                                           {"baseline", pageable, false, true},
@@ -121,7 +121,7 @@ TEST_CASE("An event stands for the work before it and none after") {
     runtime.launch(timed_kernel("before", 1ms), first);
     const Event event = runtime.record(first);
     runtime.launch(timed_kernel("after", 4ms), first);
-    runtime.follow(second, event);
+    runtime.stream_wait_event(second, event);
     runtime.launch(timed_kernel("follower", 2ms), second);
     clock(runtime, "event", [&] { runtime.synchronize(event); });
     clock(runtime, "second", [&] { runtime.synchronize(second); });
@@ -257,11 +257,11 @@ TEST_CASE("A flipped bit in a copy is an integrity failure under CC and wrong ou
                     .resolve();
   setup.injections.push_back({Injection::Kind::flip, target, nth, "a test"});
   CAPTURE(scheme, target, size);
-  CHECK(run_apart(setup)["status"] == (scheme == "plain" ? "wrong-output" : "integrity-failure"));
+  CHECK(run_in_child_process(setup)["status"] == (scheme == "plain" ? "wrong-output" : "integrity-failure"));
 }
 
 TEST_CASE("Misuse of the explicit path ends with a message that names it") {
-  const auto copy = [](Residence to, Residence from, Count first = 0, Count size = 4096) -> Script {
+  const auto copy = [](MemoryKind to, MemoryKind from, Count first = 0, Count size = 4096) -> Script {
     return [=](Runtime& runtime) {
       const auto source = array(runtime, from);
       runtime.copy(array(runtime, to).part(first, size), source);

@@ -36,7 +36,7 @@ inline std::string replaced(std::string text, const std::string& from, const std
 }
 
 inline void check_under_every_scheme(const Sets& trace) {
-  for (const std::string& scheme : shipped_names(Shelf::schemes)) {
+  for (const std::string& scheme : shipped_names(ShippedCategory::schemes)) {
     CAPTURE(trace[0], scheme);
     const Sets sets = trace + Sets{"scheme=" + scheme, "driver.memory_limit=50%"};
     const Json real = run(sets + Sets{"data=real"});

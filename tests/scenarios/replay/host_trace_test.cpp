@@ -152,7 +152,7 @@ TEST_CASE("a host trace's stores without data follow the seed") {
 TEST_CASE("a host trace verifies under every scheme and times the same without data") {
   const Folder folder;
   for (const std::string& path : {shipped_trace, folder.write("t", scattered_lines(300))}) {
-    for (const std::string& scheme : shipped_names(Shelf::schemes)) {
+    for (const std::string& scheme : shipped_names(ShippedCategory::schemes)) {
       CAPTURE(path, scheme);
       const Json real = replay_file(path, {"scheme=" + scheme, "data=real"});
       const Json timing = replay_file(path, {"scheme=" + scheme, "data=timing"});

@@ -82,7 +82,7 @@ TEST_CASE("shared decryption takes evicted pages off the service thread") {
 }
 
 TEST_CASE("every shipped study resolves and the calibration holds no predicted row") {
-  for (const std::string& name : shipped_names(Shelf::studies)) {
+  for (const std::string& name : shipped_names(ShippedCategory::studies)) {
     CAPTURE(name);
     CHECK(Study{load_shipped_study(name)}.size() > 1);
   }

@@ -55,32 +55,32 @@ public:
         irebb_(context.config[irebb_entries], std::bind_front(&Aiore::rewrite_in_module, this)),
         turned_hot_(context.stats.counter("cpu.memory_encryption.pages_to_ctr")),
         turned_cold_(context.stats.counter("cpu.memory_encryption.pages_to_xts")),
-        put_off_(context.stats.counter("cpu.memory_encryption.changes_put_off")),
+        deferred_(context.stats.counter("cpu.memory_encryption.changes_put_off")),
         refused_(context.stats.counter("cpu.memory_encryption.offloads_refused")),
         irebc_misses_(context.stats.counter("cpu.memory_encryption.irebc_misses")),
         by_eviction_(context.stats.counter("cpu.memory_encryption.lines_by_eviction")),
         by_module_(context.stats.counter("cpu.memory_encryption.lines_by_module")) {
-    start_thread("module", [this] { keep_module_going(); });
+    start_thread("module", [this] { run_module(); });
   }
 
 private:
   struct Bitmap {
-    Fill fill{};
+    LineFill fill{};
     bool dirty = false;
   };
 
   static Count number_of(HostAddr page) { return Bytes{page.value} / page_size; }
 
-  void approach(HostAddr page, Time at) override {
+  void before_access(HostAddr page, Time at) override {
     irebb_.work_until(at);
     if (const std::optional<Time> done = irebb_.finish_if_begun(page, at)) {
-      Frame& frame = frame_at(page);
+      FrameState& frame = frame_at(page);
       frame.blocked_from = at;
       frame.blocked_until = std::max(frame.blocked_until, *done); // the host may be at work too
     }
   }
 
-  void observe(const Run& run, bool write, Time at) override {
+  void on_access(const LineRun& run, bool write, Time at) override {
     if (!adaptive_) {
       return;
     }
@@ -95,13 +95,13 @@ private:
   }
 
   // Nothing needs a change of mode, so nobody waits for one. A later verdict may bring it about.
-  bool change_mode(const Job& job, Mode to, Time at) {
-    const Frame& frame = frame_at(job.page);
+  bool change_mode(const ReencryptionJob& job, Mode to, Time at) {
+    const FrameState& frame = frame_at(job.page);
     if (frame.mode == to) {
       return false;
     }
-    if ((frame.pending & ~job.spared) != 0 || irebb_.is_full()) {
-      ++put_off_;
+    if ((frame.pending & ~job.overwritten) != 0 || irebb_.is_full()) {
+      ++deferred_;
       return false;
     }
     reencrypt(job, to, at);
@@ -117,8 +117,8 @@ private:
     return use_bitmap(page, write && unsettled, at);
   }
 
-  void began(const Job& job, Time at) override {
-    Frame& frame = frame_at(job.page);
+  void on_reencryption_start(const ReencryptionJob& job, Time at) override {
+    FrameState& frame = frame_at(job.page);
     irebb_.cancel(job.page);
     if (!lasting_major_ && frame.old_mode == Mode::xts) {
       frame.major = 0;
@@ -133,7 +133,7 @@ private:
 
   Time evicted(const CleanEviction& line, Time at) override {
     const std::scoped_lock alone{busy()};
-    const Run run = Run::round(line.address, line_size);
+    const LineRun run = LineRun::covering(line.address, line_size);
     irebb_.work_until(at);
     if (!incremental_ || !frame_at(run.page).is_pending(run.first) ||
         irebc_.find(number_of(run.page)) == nullptr || irebb_.holds(run.page)) {
@@ -162,13 +162,13 @@ private:
     if (evicted) {
       offload({HostAddr{}.page(evicted->key)}, at);
     }
-    return bitmap.fill.awaited_from(at);
+    return bitmap.fill.ready_at(at);
   }
 
   /// False if the module does not take the page, whose bitmap then stays in the table.
-  bool offload(const Job& job, Time at) {
-    const Frame& frame = frame_at(job.page);
-    if (!offloaded_ || (frame.pending & ~job.spared) == 0 || irebb_.holds(job.page)) {
+  bool offload(const ReencryptionJob& job, Time at) {
+    const FrameState& frame = frame_at(job.page);
+    if (!offloaded_ || (frame.pending & ~job.overwritten) == 0 || irebb_.holds(job.page)) {
       return offloaded_;
     }
     if (irebb_.is_full()) {
@@ -181,11 +181,11 @@ private:
     return true;
   }
 
-  Irebb::Progress rewrite_in_module(HostAddr page, Irebb::Pace pace, Time at) {
+  Irebb::Progress rewrite_in_module(HostAddr page, Irebb::StepSize step_size, Time at) {
     const LineMask pending = frame_at(page).pending;
     const LineMask first = pending & ~(pending - 1);
     Time done = at;
-    for_each_run(page, pace == Irebb::Pace::one_line ? first : pending, [&](const Run& run) {
+    for_each_run(page, step_size == Irebb::StepSize::one_line ? first : pending, [&](const LineRun& run) {
       by_module_ += run.count;
       done = std::max(done, rewrite(run, true, at));
     });
@@ -193,7 +193,7 @@ private:
   }
 
   /// While the host is busy, its accesses move the module on.
-  [[noreturn]] void keep_module_going() {
+  [[noreturn]] void run_module() {
     for (;;) {
       if (const std::optional<Time> next = irebb_.next_step()) {
         // Even a wait of nothing lets in a host that has waited for the last step.
@@ -219,7 +219,7 @@ private:
   sc_core::sc_event offloads_;
   Count& turned_hot_;
   Count& turned_cold_;
-  Count& put_off_;
+  Count& deferred_;
   Count& refused_;
   Count& irebc_misses_;
   Count& by_eviction_;

@@ -11,7 +11,7 @@ CounterCache::CounterCache(Context& context, const Parameters& parameters, Metad
       misses_(context.stats.counter("cpu.memory_encryption.counter_misses")),
       write_backs_(context.stats.counter("cpu.memory_encryption.counter_write_backs")) {}
 
-Time CounterCache::fetch(const Run& run, bool change, Time at) {
+Time CounterCache::fetch(const LineRun& run, bool change, Time at) {
   const Bytes start{run.address().value};
   const Count end = divide_up(start + line_size * run.count, covered_);
   Time ready = at;
@@ -22,7 +22,7 @@ Time CounterCache::fetch(const Run& run, bool change, Time at) {
     if (!hit) {
       line.fill = {at, metadata_.read_line(table_ + line_size * number, at)};
     }
-    ready = std::max(ready, line.fill.awaited_from(at));
+    ready = std::max(ready, line.fill.ready_at(at));
     if (evicted && evicted->entry.dirty) {
       ++write_backs_;
       metadata_.write(table_ + line_size * evicted->key, line_size, at);

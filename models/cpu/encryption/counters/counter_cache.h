@@ -15,14 +15,14 @@ public:
                Bytes memory_size);
 
   /// Returns when the counters of all the lines are at hand.
-  Time fetch(const Run& run, bool change, Time at);
+  Time fetch(const LineRun& run, bool change, Time at);
 
   Count hits() const { return hits_; }
   Count misses() const { return misses_; }
 
 private:
   struct Line {
-    Fill fill{};
+    LineFill fill{};
     bool dirty = false;
   };
 

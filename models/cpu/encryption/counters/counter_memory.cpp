@@ -37,14 +37,14 @@ Time CounterMemory::transport(const Transaction& transaction, Time at) {
   HostAddr address{transaction.address()};
   for (ByteSpan rest = transaction.data(); !rest.empty();) {
     const ByteSpan part = rest.first(within_page(address, size_of(rest)).value);
-    Frame& frame = frame_at(address);
+    FrameState& frame = frame_at(address);
     if (!std::exchange(frame.is_private, true)) {
       frame.mode = initial_mode_;
     }
     if (transaction.debug) {
       debug(transaction, address, part);
     } else {
-      approach(address.align_down(page_size), at);
+      before_access(address.align_down(page_size), at);
       done = std::max(done, transaction.is_write() ? write(transaction, address, part, at)
                                                    : read(transaction, address, part, at));
     }
@@ -61,7 +61,7 @@ Time CounterMemory::pass_shared(const Transaction& transaction, Time at) {
     return at;
   }
   // A re-encryption that went on would now garble shared data. The counters stay as they are.
-  for (Frame& frame : frames_.over(transaction.address(), transaction.size())) {
+  for (FrameState& frame : frames_.over(transaction.address(), transaction.size())) {
     if (transaction.is_write() && frame.is_private) {
       frame.is_private = false;
       frame.pending = 0;
@@ -71,19 +71,19 @@ Time CounterMemory::pass_shared(const Transaction& transaction, Time at) {
 }
 
 Time CounterMemory::read(const Transaction& cause, HostAddr address, ByteSpan into, Time at) {
-  const Run run = Run::round(address, size_of(into));
+  const LineRun run = LineRun::covering(address, size_of(into));
   PageBuffer buffer;
   const Initiator::Reply reply = load(run, buffer, cause.attributes, at);
   cause.attributes.content = reply.content;
   if (reply.content != Content::elided) {
     std::ranges::copy(place_of(address, into, buffer), into.begin());
   }
-  observe(run, false, at);
+  on_access(run, false, at);
   return reply.done;
 }
 
 Time CounterMemory::write(const Transaction& cause, HostAddr address, ByteView from, Time at) {
-  const Run run = Run::round(address, size_of(from));
+  const LineRun run = LineRun::covering(address, size_of(from));
   PageBuffer buffer;
   if (from.size() != run.in(buffer).size()) {
     at = load(run, buffer, cause.attributes, at).done;
@@ -93,7 +93,7 @@ Time CounterMemory::write(const Transaction& cause, HostAddr address, ByteView f
     std::ranges::copy(from, place_of(address, from, buffer).begin());
     attributes.content = size_of(from) == page_size ? attributes.content : Content::bytes;
   }
-  observe(run, true, at);
+  on_access(run, true, at);
   if (frame_at(run.page).overflows(run, minor_bits_)) {
     ++overflows_;
     reencrypt({run.page, run.mask()}, Mode::ctr, at);
@@ -103,8 +103,8 @@ Time CounterMemory::write(const Transaction& cause, HostAddr address, ByteView f
 
 // It moves no counter, so a write uses a pad again.
 void CounterMemory::debug(const Transaction& cause, HostAddr address, ByteSpan data) {
-  const Run run = Run::round(address, size_of(data));
-  Frame& frame = frame_at(run.page);
+  const LineRun run = LineRun::covering(address, size_of(data));
+  FrameState& frame = frame_at(run.page);
   PageBuffer buffer{};
   const Content found = memory.read_untimed(run.address().value, run.in(buffer));
   cipher_.decipher(frame, run, buffer);
@@ -119,9 +119,9 @@ void CounterMemory::debug(const Transaction& cause, HostAddr address, ByteSpan d
 }
 
 // A pad is made while its line is on the way, once its counter is at hand. XTS must wait.
-Initiator::Reply CounterMemory::load(const Run& run, PageBuffer& buffer,
+Initiator::Reply CounterMemory::load(const LineRun& run, PageBuffer& buffer,
                                      const Attributes& attributes, Time at) {
-  const Frame& frame = frame_at(run.page);
+  const FrameState& frame = frame_at(run.page);
   blocked_ += unblocked(frame, at) - at;
   at = unblocked(frame, at);
   const Time known = look_up(run.page, false, at);
@@ -139,9 +139,9 @@ Initiator::Reply CounterMemory::load(const Run& run, PageBuffer& buffer,
 }
 
 // As TME-MK does, it books the memory at once and adds the cipher's delay.
-Time CounterMemory::store(const Run& run, PageBuffer& buffer, const Attributes& attributes,
+Time CounterMemory::store(const LineRun& run, PageBuffer& buffer, const Attributes& attributes,
                           Time at) {
-  const Frame& frame = frame_at(run.page);
+  const FrameState& frame = frame_at(run.page);
   at = unblocked(frame, at);
   Time ready = look_up(run.page, true, at) + aes_latency_;
   if (frame.mode == Mode::ctr) {
@@ -150,8 +150,8 @@ Time CounterMemory::store(const Run& run, PageBuffer& buffer, const Attributes& 
   return put(run, buffer, attributes, at) + (ready - at);
 }
 
-Time CounterMemory::put(const Run& run, PageBuffer& buffer, const Attributes& attributes, Time at) {
-  Frame& frame = frame_at(run.page);
+Time CounterMemory::put(const LineRun& run, PageBuffer& buffer, const Attributes& attributes, Time at) {
+  FrameState& frame = frame_at(run.page);
   frame.advance(run);
   cipher_.report_pads(frame, run, at);
   if (attributes.content == Content::zeros) {
@@ -162,16 +162,16 @@ Time CounterMemory::put(const Run& run, PageBuffer& buffer, const Attributes& at
   return memory.write(run.address().value, run.in(buffer), at, attributes);
 }
 
-void CounterMemory::reencrypt(const Job& job, Mode to, Time at) {
+void CounterMemory::reencrypt(const ReencryptionJob& job, Mode to, Time at) {
   finish(job, at);
   frame_at(job.page).begin_reencryption(to);
-  began(job, at);
+  on_reencryption_start(job, at);
 }
 
 // The host asks for all the lines at once.
-void CounterMemory::finish(const Job& job, Time at) {
-  Frame& frame = frame_at(job.page);
-  const LineMask lines = frame.pending & ~job.spared;
+void CounterMemory::finish(const ReencryptionJob& job, Time at) {
+  FrameState& frame = frame_at(job.page);
+  const LineMask lines = frame.pending & ~job.overwritten;
   if (lines == 0) {
     return;
   }
@@ -179,12 +179,12 @@ void CounterMemory::finish(const Job& job, Time at) {
   frame.blocked_from = at;
   const Time start =
       std::max(frame.blocked_until, counter_cache_.fetch({job.page}, frame.mode == Mode::ctr, at));
-  for_each_run(job.page, lines, [&](const Run& run) {
+  for_each_run(job.page, lines, [&](const LineRun& run) {
     frame.blocked_until = std::max(frame.blocked_until, rewrite(run, false, start));
   });
 }
 
-Time CounterMemory::rewrite(const Run& run, bool in_module, Time at) {
+Time CounterMemory::rewrite(const LineRun& run, bool in_module, Time at) {
   Attributes attributes{
       .requester = Requester::trust_domain, .in_module = in_module, .key_id = td_key_id};
   PageBuffer buffer;

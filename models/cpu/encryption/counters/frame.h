@@ -13,13 +13,13 @@ using LineMask = std::uint64_t;
 inline constexpr LineMask all_lines = ~LineMask{0};
 
 /// Consecutive lines of one page; at least one.
-struct Run {
+struct LineRun {
   HostAddr page;
   Count first = 0;
   Count count = lines_per_page;
 
   /// The lines that an access within one page touches.
-  static Run round(HostAddr address, Bytes size) {
+  static LineRun covering(HostAddr address, Bytes size) {
     const Bytes offset = address.offset_in(page_size);
     return {address.align_down(page_size), offset / line_size,
             divide_up(offset + size, line_size) - offset / line_size};
@@ -37,7 +37,7 @@ template <class Visit>
 void for_each_run(HostAddr page, LineMask lines, Visit visit) {
   while (lines != 0) {
     const auto first = static_cast<Count>(std::countr_zero(lines));
-    const Run run{page, first, static_cast<Count>(std::countr_one(lines >> first))};
+    const LineRun run{page, first, static_cast<Count>(std::countr_one(lines >> first))};
     lines &= ~run.mask();
     visit(run);
   }
@@ -46,7 +46,7 @@ void for_each_run(HostAddr page, LineMask lines, Visit visit) {
 enum class Mode : std::uint8_t { xts, ctr };
 
 /// How each line of a page of memory is enciphered. All zeros is a frame that is not in use.
-struct Frame {
+struct FrameState {
   /// Of the lines that are not pending.
   Mode mode;
   Count major;
@@ -74,7 +74,7 @@ struct Frame {
   }
 
   /// Whether writing the lines needs a new major first.
-  bool overflows(const Run& run, unsigned minor_bits) const {
+  bool overflows(const LineRun& run, unsigned minor_bits) const {
     for (Count line = run.first; mode == Mode::ctr && line < run.first + run.count; ++line) {
       if (!is_pending(line) && minors[line] == (Count{1} << minor_bits) - 1) {
         return true;
@@ -93,7 +93,7 @@ struct Frame {
   }
 
   /// Moves the lines on to what they are to be written under.
-  void advance(const Run& run) {
+  void advance(const LineRun& run) {
     for (Count line = run.first; mode == Mode::ctr && line < run.first + run.count; ++line) {
       minors[line] = is_pending(line) ? 0 : minors[line] + 1;
     }

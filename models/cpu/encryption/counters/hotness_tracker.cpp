@@ -46,7 +46,7 @@ HotnessTracker::HotnessTracker(Context& context)
   context.stats.gauge("cpu.memory_encryption.hot_threshold", [this] { return hot_; });
 }
 
-HotnessTracker::Verdict HotnessTracker::count(HostAddr page, Count lines) {
+HotnessTracker::Classification HotnessTracker::count(HostAddr page, Count lines) {
   const auto [accesses, hit, evicted] = accesses_.use(Bytes{page.value} / page_size);
   in_period_ += lines;
   accesses = std::min(accesses + lines, most_accesses);

@@ -10,7 +10,7 @@ inline constexpr Model aiore{"cpu.memory_encryption", "aiore"};
 /// Counts the lines that recent pages have moved between the cache and memory.
 class HotnessTracker {
 public:
-  struct Verdict {
+  struct Classification {
     bool is_hot;
     /// A page that has left the tracker with few accesses.
     std::optional<HostAddr> cold;
@@ -18,7 +18,7 @@ public:
 
   explicit HotnessTracker(Context& context);
 
-  Verdict count(HostAddr page, Count lines);
+  Classification count(HostAddr page, Count lines);
   /// Takes the counter cache's totals, and makes pages harder to turn hot while it misses often.
   void adapt(Count hits, Count misses);
 

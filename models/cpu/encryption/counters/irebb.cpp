@@ -23,7 +23,7 @@ std::optional<Time> Irebb::next_step() const {
 
 void Irebb::work_until(Time time) {
   while (next_step().value_or(Time::max()) <= time) {
-    pages_[0].finished ? pages_.pop_front() : take_step(Pace::one_line);
+    pages_[0].finished ? pages_.pop_front() : take_step(StepSize::one_line);
   }
 }
 
@@ -32,15 +32,15 @@ std::optional<Time> Irebb::finish_if_begun(HostAddr page, Time at) {
     return std::nullopt;
   }
   if (!pages_[0].finished) {
-    take_step(Pace::all_lines);
+    take_step(StepSize::all_lines);
   }
   return free_from_;
 }
 
-void Irebb::take_step(Pace pace) {
+void Irebb::take_step(StepSize step_size) {
   Entry& first = pages_[0];
   const Progress progress =
-      step_(first.page, pace, std::max({free_from_, first.arrived, global_time()}));
+      step_(first.page, step_size, std::max({free_from_, first.arrived, global_time()}));
   free_from_ = progress.until;
   first.finished = progress.finished;
 }

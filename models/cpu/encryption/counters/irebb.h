@@ -12,13 +12,13 @@ namespace laegis::counters {
 /// lines one by one. It keeps step with the host, so that neither books the DRAM far ahead.
 class Irebb {
 public:
-  enum class Pace : std::uint8_t { one_line, all_lines };
+  enum class StepSize : std::uint8_t { one_line, all_lines };
   struct Progress {
     Time until;
     bool finished;
   };
   /// Re-encrypts pending lines of a page, if it has any.
-  using Step = std::function<Progress(HostAddr page, Pace pace, Time at)>;
+  using Step = std::function<Progress(HostAddr page, StepSize step_size, Time at)>;
 
   Irebb(Count entries, Step step) : entries_(entries), step_(std::move(step)) {}
 
@@ -41,7 +41,7 @@ private:
     bool finished = false; // it keeps its place until its last step ends
   };
 
-  void take_step(Pace pace);
+  void take_step(StepSize step_size);
 
   Count entries_;
   Step step_;

@@ -12,16 +12,16 @@ class LineCipher {
 public:
   LineCipher(Context& context, std::string engine, unsigned minor_bits);
 
-  void encipher(Frame& frame, const Run& run, PageBuffer& buffer) const;
-  void decipher(const Frame& frame, const Run& run, PageBuffer& buffer) const;
+  void encipher(FrameState& frame, const LineRun& run, PageBuffer& buffer) const;
+  void decipher(const FrameState& frame, const LineRun& run, PageBuffer& buffer) const;
   /// Tells the auditor of lines that have just advanced, be they elided or not.
-  void report_pads(const Frame& frame, const Run& run, Time at) const;
+  void report_pads(const FrameState& frame, const LineRun& run, Time at) const;
 
 private:
   using Counters = std::array<Count, lines_per_page>;
 
-  std::span<const Count> counters_of(const Frame& frame, const Run& run, Counters& room) const;
-  void apply_pads(const Frame& frame, const Run& run, PageBuffer& buffer) const;
+  std::span<const Count> counters_of(const FrameState& frame, const LineRun& run, Counters& room) const;
+  void apply_pads(const FrameState& frame, const LineRun& run, PageBuffer& buffer) const;
 
   const Probe<PadUse>& probe_;
   std::string engine_;

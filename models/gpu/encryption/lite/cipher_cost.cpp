@@ -48,7 +48,7 @@ Count CipherCost::charge(MemoryAccess& request, const CipherBlocks& blocks) cons
   const Count moved = count(blocks.all(), xts_block);
   const Count tweaks = count(blocks.all(), line_size);
   const Count read_first = access.type == AccessType::atomic  ? moved
-                           : access.type == AccessType::write ? blocks.shared().size()
+                           : access.type == AccessType::write ? blocks.partial().size()
                                                               : 0;
   const Count calls = moved + tweaks + read_first;
   request.operations =

@@ -23,8 +23,8 @@ public:
 private:
   using Operation = void (Xts::*)(std::uint64_t, ByteView, ByteSpan) const;
 
-  Time obey(const Order& order, Time at) override {
-    const auto& command = std::get<cmd::SetTweak>(order.command);
+  Time obey(const CommandRequest& request, Time at) override {
+    const auto& command = std::get<cmd::SetTweak>(request.command);
     const Count chunk = Bytes{command.gpu.value} / block_size;
     if (command.gpu.offset_in(block_size) != 0_B || chunk >= tweaks_.size()) {
       device_error(name(), "SET_TWEAK takes the start of a 2 MiB chunk", command.gpu.value);
@@ -68,7 +68,7 @@ private:
       }
     }
 
-    Time done = load(access.type == AccessType::write ? blocks_.shared() : blocks_.all(), at);
+    Time done = load(access.type == AccessType::write ? blocks_.partial() : blocks_.all(), at);
     if (access.buffer != nullptr) {
       blocks_.exchange(request);
     }

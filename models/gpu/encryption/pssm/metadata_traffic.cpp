@@ -52,9 +52,9 @@ MetadataTraffic::MetadataTraffic(Context& context, const Partitions& partitions,
 }
 
 void MetadataTraffic::look_up(const Extent& data, AccessType type) {
-  partitions_.for_each_piece(data, [&](const Partitions::Piece& piece) {
-    look_up_counter(piece, type != AccessType::read);
-    look_up_mac(piece, type);
+  partitions_.for_each_segment(data, [&](const Partitions::StripeSegment& segment) {
+    look_up_counter(segment, type != AccessType::read);
+    look_up_mac(segment, type);
   });
 }
 
@@ -66,39 +66,39 @@ void MetadataTraffic::finish(Time at) {
   book(writes_, AccessType::write, at);
 }
 
-void MetadataTraffic::look_up_mac(const Partitions::Piece& piece, AccessType type) {
-  const Count number = piece.local / stripe;
+void MetadataTraffic::look_up_mac(const Partitions::StripeSegment& segment, AccessType type) {
+  const Count number = segment.local / stripe;
   const bool hit =
-      caches_[piece.partition].macs.touch(number, type != AccessType::read, [&](Count dirty) {
-        writes_.push_back(in_hbm(piece.partition, dirty));
+      caches_[segment.partition].macs.touch(number, type != AccessType::read, [&](Count dirty) {
+        writes_.push_back(in_hbm(segment.partition, dirty));
       });
-  const bool replaces_all = type == AccessType::write && piece.size == stripe;
+  const bool replaces_all = type == AccessType::write && segment.size == stripe;
   if (!hit && !replaces_all) {
     ++mac_misses_;
-    other_reads_.push_back(in_hbm(piece.partition, number));
+    other_reads_.push_back(in_hbm(segment.partition, number));
   }
 }
 
 // What is fetched is checked against its parent, and so on up to a node that is cached. A parent
 // gets its child's new hash only when the child is written back.
-void MetadataTraffic::look_up_counter(const Partitions::Piece& piece, bool write) {
-  Caches& caches = caches_[piece.partition];
+void MetadataTraffic::look_up_counter(const Partitions::StripeSegment& segment, bool write) {
+  Caches& caches = caches_[segment.partition];
   const auto write_back = [&](Count dirty) {
-    writes_.push_back(in_hbm(piece.partition, dirty));
+    writes_.push_back(in_hbm(segment.partition, dirty));
     visit_parent(dirty, true);
   };
-  const Count number = level_starts_.front() + piece.local / counter_group;
+  const Count number = level_starts_.front() + segment.local / counter_group;
   if (!caches.counters.touch(number, write, write_back)) {
     ++counter_misses_;
-    counter_reads_.push_back(in_hbm(piece.partition, number));
+    counter_reads_.push_back(in_hbm(segment.partition, number));
     visit_parent(number, false);
   }
-  while (!visits_.empty()) {
-    const Visit visit = visits_.back();
-    visits_.pop_back();
+  while (!tree_accesses_.empty()) {
+    const TreeAccess visit = tree_accesses_.back();
+    tree_accesses_.pop_back();
     if (!caches.tree.touch(visit.sector, visit.write, write_back)) {
       ++tree_misses_;
-      other_reads_.push_back(in_hbm(piece.partition, visit.sector));
+      other_reads_.push_back(in_hbm(segment.partition, visit.sector));
       visit_parent(visit.sector, false);
     }
   }
@@ -107,7 +107,7 @@ void MetadataTraffic::look_up_counter(const Partitions::Piece& piece, bool write
 void MetadataTraffic::visit_parent(Count child, bool write) {
   const auto above = std::ranges::upper_bound(level_starts_, child);
   if (*above != level_starts_.back()) {
-    visits_.push_back({*above + (child - above[-1]) / fan_out, write});
+    tree_accesses_.push_back({*above + (child - above[-1]) / fan_out, write});
   }
 }
 

@@ -30,13 +30,13 @@ private:
     SectoredCache tree;
   };
   /// The counters are level 0 of the tree.
-  struct Visit {
+  struct TreeAccess {
     Count sector;
     bool write;
   };
 
-  void look_up_mac(const Partitions::Piece& piece, AccessType type);
-  void look_up_counter(const Partitions::Piece& piece, bool write);
+  void look_up_mac(const Partitions::StripeSegment& segment, AccessType type);
+  void look_up_counter(const Partitions::StripeSegment& segment, bool write);
   void visit_parent(Count child, bool write);
   Extent in_hbm(Count partition, Count number) const;
   Time book(std::vector<Extent>& sectors, AccessType type, Time at);
@@ -49,7 +49,7 @@ private:
   GpuAddr base_;
   std::vector<Caches> caches_;
 
-  std::vector<Visit> visits_;
+  std::vector<TreeAccess> tree_accesses_;
   std::vector<Extent> counter_reads_;
   std::vector<Extent> other_reads_;
   std::vector<Extent> writes_;

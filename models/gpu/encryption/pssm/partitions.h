@@ -20,7 +20,7 @@ inline constexpr Bytes counter_group = sector * 32;
 class Partitions {
 public:
   /// Part of one stripe.
-  struct Piece {
+  struct StripeSegment {
     Count partition;
     Bytes local;
     Bytes size;
@@ -38,15 +38,15 @@ public:
   }
 
   template <class Visit>
-  void for_each_piece(const Extent& extent, Visit visit) const {
+  void for_each_segment(const Extent& extent, Visit visit) const {
     const Count number = Bytes{extent.address} / stripe;
     Count partition = number % count_;
     Bytes round = stripe * (number / count_);
     Bytes offset = Bytes{extent.address} % stripe;
     for (Bytes left = extent.size; left > 0_B; offset = 0_B) {
-      const Piece piece{partition, round + offset, std::min(left, stripe - offset)};
-      visit(piece);
-      left = left - piece.size;
+      const StripeSegment segment{partition, round + offset, std::min(left, stripe - offset)};
+      visit(segment);
+      left = left - segment.size;
       if (++partition == count_) {
         partition = 0;
         round += stripe;

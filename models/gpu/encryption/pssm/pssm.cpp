@@ -21,7 +21,7 @@ const Param<Cycles> pad_latency{model,
                                 "From a counter to its pad."};
 
 using Page = SectorCipher::Page;
-using Piece = Partitions::Piece;
+using StripeSegment = Partitions::StripeSegment;
 
 /// Counter mode in hardware, for all that any unit keeps in HBM.
 class Pssm : public HbmEncryption {
@@ -90,7 +90,7 @@ private:
     for (const Extent& extent : request.extents) {
       metadata_.look_up(extent, type);
     }
-    const Time ready = load(type == AccessType::write ? blocks_.shared() : blocks_.all(), at);
+    const Time ready = load(type == AccessType::write ? blocks_.partial() : blocks_.all(), at);
     if (request.access.buffer != nullptr) {
       for (const Extent& sectors : blocks_.lines()) {
         cipher_.decipher(sectors);
@@ -122,10 +122,10 @@ private:
       extent.data != nullptr ? cipher_.make_blank(extent) : cipher_.drop_pages(extent, unstored);
     }
     for (const Extent& extent : blocks_.all()) {
-      partitions_.for_each_piece(extent, [&](const Piece& piece) {
-        at = counters_.is_spent(piece) ? reencrypt_group(piece, at) : at;
+      partitions_.for_each_segment(extent, [&](const StripeSegment& segment) {
+        at = counters_.would_overflow(segment) ? reencrypt_group(segment, at) : at;
       });
-      partitions_.for_each_piece(extent, [&](const Piece& piece) { counters_.raise(piece); });
+      partitions_.for_each_segment(extent, [&](const StripeSegment& segment) { counters_.increment_minors(segment); });
       report_pads(extent, at);
     }
     for (const Extent& sectors : blocks_.lines()) {
@@ -134,13 +134,13 @@ private:
     return memory.transfer(blocks_.all(), AccessType::write, nullptr, at);
   }
 
-  Time reencrypt_group(const Piece& piece, Time at) {
+  Time reencrypt_group(const StripeSegment& segment, Time at) {
     ++overflows_;
     std::array<std::byte, counter_group.value> room{};
     std::array<Extent, counter_group / stripe> stripes{};
     for (Count i = 0; i < stripes.size(); ++i) {
-      const Bytes local = counter_group * (piece.local / counter_group) + stripe * i;
-      const std::uint64_t address = partitions_.global(piece.partition, local).value;
+      const Bytes local = counter_group * (segment.local / counter_group) + stripe * i;
+      const std::uint64_t address = partitions_.global(segment.partition, local).value;
       const bool has_bytes = cipher_.page_at(address) == Page::sealed;
       stripes[i] = {address, stripe, has_bytes ? &room[(stripe * i).value] : nullptr};
       metadata_.look_up(stripes[i], AccessType::atomic);
@@ -151,7 +151,7 @@ private:
         cipher_.decipher(each);
       }
     }
-    counters_.renew_group(piece);
+    counters_.increment_major(segment);
     for (const Extent& each : stripes) {
       report_pads(each, ready);
       if (each.data != nullptr) {
@@ -162,7 +162,7 @@ private:
   }
 
   void report_pads(const Extent& extent, Time at) {
-    if (context().probes.pad.heard()) {
+    if (context().probes.pad.has_listeners()) {
       context().probes.pad({at, name(), extent.address, sector, counters_.of(extent)});
     }
   }

@@ -17,38 +17,38 @@ SplitCounters::SplitCounters(const Partitions& partitions)
 std::span<const Count> SplitCounters::of(const Extent& extent) {
   answer_.resize(extent.size / sector);
   auto next = answer_.begin();
-  partitions_.for_each_piece(extent, [&](const Piece& piece) {
-    const Count major = group_of(piece).major;
-    for (const std::uint8_t minor : minors_of(piece)) {
+  partitions_.for_each_segment(extent, [&](const StripeSegment& segment) {
+    const Count major = group_of(segment).major;
+    for (const std::uint8_t minor : minors_of(segment)) {
       *next++ = major << minor_bits | minor;
     }
   });
   return answer_;
 }
 
-bool SplitCounters::is_spent(const Piece& piece) const {
-  return std::ranges::count(minors_of(piece), last_minor) > 0;
+bool SplitCounters::would_overflow(const StripeSegment& segment) const {
+  return std::ranges::count(minors_of(segment), last_minor) > 0;
 }
 
-void SplitCounters::raise(const Piece& piece) {
-  for (std::uint8_t& minor : minors_of(piece)) {
+void SplitCounters::increment_minors(const StripeSegment& segment) {
+  for (std::uint8_t& minor : minors_of(segment)) {
     ++minor;
   }
 }
 
-void SplitCounters::renew_group(const Piece& piece) {
-  Group& group = group_of(piece);
+void SplitCounters::increment_major(const StripeSegment& segment) {
+  Group& group = group_of(segment);
   group = {group.major + 1, {}};
 }
 
-SplitCounters::Group& SplitCounters::group_of(const Piece& piece) const {
-  const Count index = piece.local / counter_group * partitions_.count() + piece.partition;
+SplitCounters::Group& SplitCounters::group_of(const StripeSegment& segment) const {
+  const Count index = segment.local / counter_group * partitions_.count() + segment.partition;
   return reinterpret_cast<Group*>(groups_.data())[index];
 }
 
-std::span<std::uint8_t> SplitCounters::minors_of(const Piece& piece) const {
-  return std::span{group_of(piece).minors}.subspan(piece.local % counter_group / sector,
-                                                   piece.size / sector);
+std::span<std::uint8_t> SplitCounters::minors_of(const StripeSegment& segment) const {
+  return std::span{group_of(segment).minors}.subspan(segment.local % counter_group / sector,
+                                                   segment.size / sector);
 }
 
 } // namespace laegis::pssm

@@ -9,17 +9,17 @@ namespace laegis::pssm {
 /// Extents and pieces are whole sectors.
 class SplitCounters {
 public:
-  using Piece = Partitions::Piece;
+  using StripeSegment = Partitions::StripeSegment;
 
   explicit SplitCounters(const Partitions& partitions);
 
   /// The answer holds until the next call.
   std::span<const Count> of(const Extent& extent);
   /// Whether a minor of the piece can rise no further.
-  bool is_spent(const Piece& piece) const;
-  void raise(const Piece& piece);
+  bool would_overflow(const StripeSegment& segment) const;
+  void increment_minors(const StripeSegment& segment);
   /// Raises the major of the piece's group, and clears all its minors.
-  void renew_group(const Piece& piece);
+  void increment_major(const StripeSegment& segment);
 
 private:
   struct Group {
@@ -27,8 +27,8 @@ private:
     std::array<std::uint8_t, counter_group / sector> minors;
   };
 
-  Group& group_of(const Piece& piece) const;
-  std::span<std::uint8_t> minors_of(const Piece& piece) const;
+  Group& group_of(const StripeSegment& segment) const;
+  std::span<std::uint8_t> minors_of(const StripeSegment& segment) const;
 
   Partitions partitions_;
   LazyBytes groups_;

@@ -24,7 +24,7 @@ struct Arrays {
   Array<Flag> again;
 };
 
-std::vector<Index> set_in(std::span<const Flag> flags, Share own) {
+std::vector<Index> set_in(std::span<const Flag> flags, IndexRange own) {
   std::vector<Index> indices;
   for (Count i = 0; i < own.count; ++i) {
     if (flags[i] != 0) {
@@ -35,7 +35,7 @@ std::vector<Index> set_in(std::span<const Flag> flags, Share own) {
 }
 
 BlockTask expand_frontier(Block& block, Arrays g) {
-  const Share own = share_of(block.index(), threads, g.nodes.size);
+  const IndexRange own = range_of_block(block.index(), threads, g.nodes.size);
   std::array<Flag, threads> flags;
   block.load(g.frontier.slice(own.first, own.count), flags);
   co_await Block::wait();
@@ -85,7 +85,7 @@ BlockTask expand_frontier(Block& block, Arrays g) {
 }
 
 BlockTask advance_frontier(Block& block, Arrays g) {
-  const Share own = share_of(block.index(), threads, g.nodes.size);
+  const IndexRange own = range_of_block(block.index(), threads, g.nodes.size);
   std::array<Flag, threads> flags;
   block.load(g.next.slice(own.first, own.count), flags);
   co_await Block::wait();
@@ -111,7 +111,7 @@ public:
 
   void run(Runtime& runtime, Verifier& verifier) override {
     const RandomGraph graph{n_, runtime.random("degrees"), runtime.random("targets")};
-    const auto steering = [](Flow flow) { return Use{flow, Pattern::irregular, Role::steering}; };
+    const auto steering = [](Flow flow) { return ArrayUsage{flow, Pattern::irregular, Role::steering}; };
     const Arrays g{runtime.allocate<Node>(n_, steering(Flow::input)),
                    runtime.allocate<Index>(graph.edges, steering(Flow::input)),
                    runtime.allocate<Flag>(n_, steering(Flow::both)),

@@ -57,11 +57,11 @@ struct Arrays {
   Array<Priority> rivals; // the highest among a vertex's uncolored neighbours
   Array<Index> again;
 
-  Share vertices_of(Count block) const { return share_of(block, threads, colors.size); }
+  IndexRange vertices_of(Count block) const { return range_of_block(block, threads, colors.size); }
 };
 
 BlockTask find_rivals(Block& block, const Arrays& g) {
-  const Share own = g.vertices_of(block.index());
+  const IndexRange own = g.vertices_of(block.index());
   PerThread<Color> colors;
   block.load(g.colors.slice(own.first, own.count), colors);
   co_await Block::wait();
@@ -111,7 +111,7 @@ BlockTask find_rivals(Block& block, const Arrays& g) {
 }
 
 BlockTask color_winners(Block& block, const Arrays& g, Color round) {
-  const Share own = g.vertices_of(block.index());
+  const IndexRange own = g.vertices_of(block.index());
   PerThread<Color> colors;
   PerThread<Priority> priorities;
   PerThread<Priority> rivals;
@@ -165,7 +165,7 @@ public:
   void run(Runtime& runtime, Verifier& verifier) override {
     const Mesh mesh{side_, runtime.random("priorities")};
     const Count n = side_ * side_;
-    const auto use = [](Flow flow, Pattern pattern) { return Use{flow, pattern, Role::steering}; };
+    const auto use = [](Flow flow, Pattern pattern) { return ArrayUsage{flow, pattern, Role::steering}; };
     const Arrays g{runtime.allocate<Index>(n + 1, use(Flow::input, Pattern::regular)),
                    runtime.allocate<Index>(mesh.edges.size(), use(Flow::input, Pattern::irregular)),
                    runtime.allocate<Priority>(n, use(Flow::input, Pattern::irregular)),

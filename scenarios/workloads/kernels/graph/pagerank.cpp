@@ -35,11 +35,11 @@ struct Arrays {
   Array<Rank> rank;
   Array<Rank> received;
 
-  Share vertices_of(Count block) const { return share_of(block, threads, nodes.size); }
+  IndexRange vertices_of(Count block) const { return range_of_block(block, threads, nodes.size); }
 };
 
 BlockTask start_evenly(Block& block, const Arrays& g) {
-  const Share own = g.vertices_of(block.index());
+  const IndexRange own = g.vertices_of(block.index());
   std::array<Rank, threads> ranks;
   ranks.fill(mean_rank);
   block.store(g.rank.slice(own.first, own.count), ranks);
@@ -47,7 +47,7 @@ BlockTask start_evenly(Block& block, const Arrays& g) {
 }
 
 BlockTask push_shares(Block& block, const Arrays& g) {
-  const Share own = g.vertices_of(block.index());
+  const IndexRange own = g.vertices_of(block.index());
   std::array<Node, threads> nodes;
   std::array<Rank, threads> ranks{};
   block.load(g.nodes.slice(own.first, own.count), nodes);
@@ -78,7 +78,7 @@ BlockTask push_shares(Block& block, const Arrays& g) {
 }
 
 BlockTask update_ranks(Block& block, const Arrays& g) {
-  const Share own = g.vertices_of(block.index());
+  const IndexRange own = g.vertices_of(block.index());
   std::array<Rank, threads> ranks{};
   block.load(g.received.slice(own.first, own.count), ranks);
   co_await Block::wait();

@@ -49,7 +49,7 @@ struct Arrays {
   Array<float> tentative;
   Array<Flag> mask;
 
-  Share vertices_of(Count block) const { return share_of(block, threads, offsets.size); }
+  IndexRange vertices_of(Count block) const { return range_of_block(block, threads, offsets.size); }
 };
 
 struct Minimum {
@@ -57,7 +57,7 @@ struct Minimum {
 };
 
 BlockTask start_at_source(Block& block, const Arrays& g) {
-  const Share own = g.vertices_of(block.index());
+  const IndexRange own = g.vertices_of(block.index());
   std::array<Flag, threads> flags{};
   std::array<float, threads> distances;
   distances.fill(unreached);
@@ -72,7 +72,7 @@ BlockTask start_at_source(Block& block, const Arrays& g) {
 }
 
 BlockTask relax_edges(Block& block, const Arrays& g) {
-  const Share own = g.vertices_of(block.index());
+  const IndexRange own = g.vertices_of(block.index());
   std::array<Flag, threads> flags;
   block.load(g.mask.slice(own.first, own.count), flags);
   co_await Block::wait();
@@ -116,7 +116,7 @@ BlockTask relax_edges(Block& block, const Arrays& g) {
 }
 
 BlockTask accept_offers(Block& block, const Arrays& g) {
-  const Share own = g.vertices_of(block.index());
+  const IndexRange own = g.vertices_of(block.index());
   std::array<float, threads> distances;
   std::array<float, threads> offers;
   block.load(g.distance.slice(own.first, own.count), distances);
@@ -167,8 +167,8 @@ public:
 
   void run(Runtime& runtime, Verifier& verifier) override {
     const RandomGraph graph{n_, runtime.random("targets"), runtime.random("weights")};
-    constexpr Use input{Flow::input, Pattern::irregular, Role::steering};
-    constexpr Use output{Flow::output, Pattern::irregular, Role::steering};
+    constexpr ArrayUsage input{Flow::input, Pattern::irregular, Role::steering};
+    constexpr ArrayUsage output{Flow::output, Pattern::irregular, Role::steering};
     const Arrays g{
         runtime.allocate<Index>(n_, input),          runtime.allocate<Index>(degree * n_, input),
         runtime.allocate<float>(degree * n_, input), runtime.allocate<float>(n_, output),

@@ -13,7 +13,7 @@ constexpr Count rows_per_block = 16;
 constexpr Count threads = rows_per_block * hidden;
 /// Unit 0 of a layer is its bias: row 0 holds the bias weights, and column 0 is unused.
 constexpr Count pitch = hidden + 1;
-constexpr Share hidden_units{1, hidden};
+constexpr IndexRange hidden_units{1, hidden};
 /// An input, its row in three matrices, and a partial sum.
 constexpr Count bytes_per_unit = (1 + 3 * pitch + 1) * sizeof(float);
 
@@ -24,8 +24,8 @@ constexpr float target = 0.1F;
 using Layer = std::array<float, hidden>;
 
 /// A sigmoid that needs no `exp`, whose last bit differs between machines.
-float squash(float x) { return 0.5F + 0.5F * x / (1 + std::abs(x)); }
-float squash_slope(float x) { return 0.5F / ((1 + std::abs(x)) * (1 + std::abs(x))); }
+float activation(float x) { return 0.5F + 0.5F * x / (1 + std::abs(x)); }
+float activation_slope(float x) { return 0.5F / ((1 + std::abs(x)) * (1 + std::abs(x))); }
 
 /// The network before the training step.
 class Network {
@@ -43,12 +43,12 @@ public:
   Layer errors(const Layer& sums) const {
     float output = output_weights_.real(0);
     for (Count j = 0; j < hidden; ++j) {
-      output += output_weights_.real(j + 1) * squash(sums[j]);
+      output += output_weights_.real(j + 1) * activation(sums[j]);
     }
-    const float output_error = squash_slope(output) * (target - squash(output));
+    const float output_error = activation_slope(output) * (target - activation(output));
     Layer result;
     for (Count j = 0; j < hidden; ++j) {
-      result[j] = squash_slope(sums[j]) * output_weights_.real(j + 1) * output_error;
+      result[j] = activation_slope(sums[j]) * output_weights_.real(j + 1) * output_error;
     }
     return result;
   }
@@ -69,13 +69,13 @@ struct Arrays {
   Matrix<float> changes;
   Matrix<float> weights;
 
-  Share rows_of(Count block) const {
-    return Share{1 + block * rows_per_block, rows_per_block}.within(0, inputs.size);
+  IndexRange rows_of(Count block) const {
+    return IndexRange{1 + block * rows_per_block, rows_per_block}.within(0, inputs.size);
   }
 };
 
 BlockTask feed_forward(Block& block, Arrays a) {
-  const Share rows = a.rows_of(block.index());
+  const IndexRange rows = a.rows_of(block.index());
   std::array<float, rows_per_block> inputs;
   std::array<float, threads> terms;
   block.load(a.inputs.slice(rows.first, rows.count), inputs);
@@ -101,8 +101,8 @@ BlockTask feed_forward(Block& block, Arrays a) {
 }
 
 BlockTask adjust_weights(Block& block, Arrays a) {
-  const Share own = a.rows_of(block.index());
-  const Share rows = block.index() == 0 ? Share{0, own.end()} : own; // with the bias
+  const IndexRange own = a.rows_of(block.index());
+  const IndexRange rows = block.index() == 0 ? IndexRange{0, own.end()} : own; // with the bias
   Layer errors;
   std::array<float, rows_per_block + 1> inputs;
   std::array<float, threads + hidden> changes;

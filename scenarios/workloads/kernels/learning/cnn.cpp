@@ -110,16 +110,16 @@ BlockTask run_loop(Block& block, Loop<T> loop) {
 }
 
 /// Weights or biases.
-struct Trained {
+struct TrainedParameter {
   Array<float> values;
   Array<Gradient> gradient;
 };
 
 /// Applies the gradients, and clears them for the next step.
-BlockTask descend(Block& block, std::array<Trained, 2> parameters, Count batch) {
-  for (const Trained& trained : parameters) {
+BlockTask descend(Block& block, std::array<TrainedParameter, 2> parameters, Count batch) {
+  for (const TrainedParameter& trained : parameters) {
     const Count total = trained.values.size;
-    const Share own = share_of(block.index(), divide_up(total, blocks), total);
+    const IndexRange own = range_of_block(block.index(), divide_up(total, blocks), total);
     if (own.count == 0) {
       continue;
     }
@@ -225,7 +225,7 @@ public:
   }
 
   void learn() const {
-    const std::array<Trained, 2> parameters{
+    const std::array<TrainedParameter, 2> parameters{
         {{weights_, weight_gradient()}, {biases_, bias_gradient()}}};
     runtime_.launch({name("descend"), blocks, threads, [parameters, batch = batch_](Block& block) {
                        return descend(block, parameters, batch);

@@ -92,17 +92,17 @@ private:
 BlockTask attend(Block& block, Arrays a, Count length) {
   const Count tiles = divide_up(length, tile);
   const Count head = block.index() / tiles;
-  const auto of_head = [&](const Array<float>& array, Share tokens) {
+  const auto of_head = [&](const Array<float>& array, IndexRange tokens) {
     return array.slice((head * length + tokens.first) * dimension, tokens.count * dimension);
   };
-  const Share queries = share_of(block.index() % tiles, tile, length);
+  const IndexRange queries = range_of_block(block.index() % tiles, tile, length);
   Tokens q;
   Tokens k;
   Tokens v;
   OnlineSoftmax softmax{queries.count};
   block.load(of_head(a.q, queries), q);
   for (Count step = 0; step < tiles; ++step) {
-    const Share keys = share_of(step, tile, length);
+    const IndexRange keys = range_of_block(step, tile, length);
     block.load(of_head(a.k, keys), k);
     block.load(of_head(a.v, keys), v);
     co_await Block::wait();

@@ -16,8 +16,8 @@ constexpr Count depth = 32;
 
 BlockTask multiply_tile(Block& block, Tiles tiles, Matrix<float> a, Matrix<float> b,
                         Matrix<float> c) {
-  const Share rows = tiles.rows_of(block.index());
-  const Share columns = tiles.columns_of(block.index());
+  const IndexRange rows = tiles.rows_of(block.index());
+  const IndexRange columns = tiles.columns_of(block.index());
   const bool real = c.cells.has_data;
   std::array<float, Tiles::threads> sums;
   block.load(c.tile(rows, columns), sums);
@@ -29,7 +29,7 @@ BlockTask multiply_tile(Block& block, Tiles tiles, Matrix<float> a, Matrix<float
   std::array<float, Tiles::height * depth> left;
   std::array<float, depth * Tiles::width> right;
   for (Count step = 0; step * depth < a.columns; ++step) {
-    const Share inner = share_of(step, depth, a.columns);
+    const IndexRange inner = range_of_block(step, depth, a.columns);
     block.load(a.tile(rows, inner), left);
     block.load(b.tile(inner, columns), right);
     co_await Block::wait();

@@ -30,7 +30,7 @@ struct MatrixVector {
 
 private:
   static BlockTask multiply(Block& block, MatrixVector p) {
-    const Share own = share_of(block.index(), threads, p.out.size);
+    const IndexRange own = range_of_block(block.index(), threads, p.out.size);
     const bool along_rows = p.walk == Walk::row;
     std::array<float, threads> sums{};
     // The benchmark accumulates in memory, so the result's page faults with the first step.
@@ -39,7 +39,7 @@ private:
     std::array<float, threads * depth> cells;
     std::array<float, depth> factors;
     for (Count step = 0; step * depth < p.in.size; ++step) {
-      const Share inner = share_of(step, depth, p.in.size);
+      const IndexRange inner = range_of_block(step, depth, p.in.size);
       block.load(along_rows ? p.matrix.tile(own, inner) : p.matrix.tile(inner, own), cells);
       block.load(p.in.slice(inner.first, inner.count), factors);
       co_await Block::wait();

@@ -75,7 +75,7 @@ struct Arrays {
 };
 
 BlockTask multiply_rows(Block& block, const Arrays& a) {
-  const Share own = share_of(block.index(), threads, a.y.size);
+  const IndexRange own = range_of_block(block.index(), threads, a.y.size);
   std::array<Index, longest_row> starts;
   std::array<Index, threads> lengths;
   block.load(a.starts.slice(0, a.starts.size), starts);
@@ -123,7 +123,7 @@ public:
     const SparseMatrix matrix{runtime, n_};
     const JaggedDiagonals jds{matrix};
     const RandomInput x{runtime, "x", n_};
-    constexpr Use indices{Flow::input, Pattern::regular, Role::steering};
+    constexpr ArrayUsage indices{Flow::input, Pattern::regular, Role::steering};
     const Arrays a{runtime.allocate<float>(jds.entries, {Flow::input}),
                    runtime.allocate<Index>(jds.entries, indices),
                    runtime.allocate<Index>(jds.starts.size(), indices),

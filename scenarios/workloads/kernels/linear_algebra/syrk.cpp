@@ -15,8 +15,8 @@ using product::beta;
 constexpr Count depth = 64;
 
 BlockTask update_tile(Block& block, Tiles tiles, Matrix<float> a, Matrix<float> c) {
-  const Share rows = tiles.rows_of(block.index());
-  const Share columns = tiles.columns_of(block.index());
+  const IndexRange rows = tiles.rows_of(block.index());
+  const IndexRange columns = tiles.columns_of(block.index());
   const bool real = c.cells.has_data;
   std::array<float, Tiles::threads> sums;
   block.load(c.tile(rows, columns), sums);
@@ -29,7 +29,7 @@ BlockTask update_tile(Block& block, Tiles tiles, Matrix<float> a, Matrix<float> 
   std::array<float, Tiles::width * depth> right;
   std::array<float, Tiles::width> lanes;
   for (Count step = 0; step * depth < a.columns; ++step) {
-    const Share inner = share_of(step, depth, a.columns);
+    const IndexRange inner = range_of_block(step, depth, a.columns);
     block.load(a.tile(rows, inner), left);
     block.load(a.tile(columns, inner), right);
     co_await Block::wait();

@@ -12,7 +12,7 @@ using Element = std::uint32_t;
 constexpr Count per_block = 1024;
 
 BlockTask add_indices(Block& block, Array<Element> array) {
-  const Share own = share_of(block.index(), per_block, array.size);
+  const IndexRange own = range_of_block(block.index(), per_block, array.size);
   std::array<Element, per_block> values;
   block.load(array.slice(own.first, own.count), values);
   co_await Block::wait();

@@ -12,7 +12,7 @@ constexpr Count threads = 256;
 constexpr float scalar = 3;
 
 BlockTask triad_block(Block& block, Array<float> a, Array<float> b, Array<float> c) {
-  const Share own = share_of(block.index(), threads, a.size);
+  const IndexRange own = range_of_block(block.index(), threads, a.size);
   std::array<float, threads> sum;
   std::array<float, threads> scaled;
   block.load(b.slice(own.first, own.count), sum);

@@ -25,8 +25,8 @@ void convolve(std::span<const float> halo, Count rows, Count columns, std::span<
 }
 
 BlockTask convolve_tile(Block& block, Tiles tiles, Matrix<float> in, Matrix<float> out) {
-  const Share rows = tiles.rows_of(block.index()).within(1, tiles.rows - 1);
-  const Share columns = tiles.columns_of(block.index()).within(1, tiles.columns - 1);
+  const IndexRange rows = tiles.rows_of(block.index()).within(1, tiles.rows - 1);
+  const IndexRange columns = tiles.columns_of(block.index()).within(1, tiles.columns - 1);
   if (rows.count == 0 || columns.count == 0) {
     co_return;
   }

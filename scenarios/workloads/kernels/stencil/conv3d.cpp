@@ -16,8 +16,8 @@ constexpr float weight(Count tap) { return (static_cast<float>(tap) - 12.5F) / 1
 /// A volume is a matrix that holds its planes one below another.
 BlockTask convolve_tile(Block& block, Tiles tiles, Count plane, Matrix<float> in,
                         Matrix<float> out) {
-  const Share rows = tiles.rows_of(block.index()).within(1, tiles.rows - 1);
-  const Share columns = tiles.columns_of(block.index()).within(1, tiles.columns - 1);
+  const IndexRange rows = tiles.rows_of(block.index()).within(1, tiles.rows - 1);
+  const IndexRange columns = tiles.columns_of(block.index()).within(1, tiles.columns - 1);
   if (rows.count == 0 || columns.count == 0) {
     co_return;
   }

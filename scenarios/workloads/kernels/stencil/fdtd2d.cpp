@@ -27,11 +27,11 @@ struct Fields {
 using Buffer = std::array<float, Tiles::threads + Tiles::width>;
 
 BlockTask update_ey(Block& block, Fields f, Count step) {
-  const Share rows = f.tiles.rows_of(block.index());
-  const Share columns = f.tiles.columns_of(block.index());
+  const IndexRange rows = f.tiles.rows_of(block.index());
+  const IndexRange columns = f.tiles.columns_of(block.index());
   // The source drives the top row, which has no cell above it.
   const Count driven = rows.first == 0 ? columns.count : 0;
-  const Share inner = rows.within(1, f.tiles.rows);
+  const IndexRange inner = rows.within(1, f.tiles.rows);
   Buffer ey;
   Buffer hz;
   std::array<float, 1> source{};
@@ -54,8 +54,8 @@ BlockTask update_ey(Block& block, Fields f, Count step) {
 }
 
 BlockTask update_ex(Block& block, Fields f) {
-  const Share rows = f.tiles.rows_of(block.index());
-  const Share columns = f.tiles.columns_of(block.index()).within(1, f.tiles.columns);
+  const IndexRange rows = f.tiles.rows_of(block.index());
+  const IndexRange columns = f.tiles.columns_of(block.index()).within(1, f.tiles.columns);
   const Count pitch = columns.count + 1;
   Buffer ex;
   Buffer hz;
@@ -74,8 +74,8 @@ BlockTask update_ex(Block& block, Fields f) {
 }
 
 BlockTask update_hz(Block& block, Fields f) {
-  const Share rows = f.tiles.rows_of(block.index());
-  const Share columns = f.tiles.columns_of(block.index());
+  const IndexRange rows = f.tiles.rows_of(block.index());
+  const IndexRange columns = f.tiles.columns_of(block.index());
   const Count pitch = columns.count + 1;
   Buffer hz;
   Buffer ex;

@@ -8,15 +8,15 @@
 namespace laegis::workloads {
 
 /// `own` and `margin` more indices on each side, as far as they lie in [0, total).
-constexpr Share with_halo(Share own, Count margin, Count total) {
+constexpr IndexRange with_halo(IndexRange own, Count margin, Count total) {
   const Count first = own.first - std::min(own.first, margin);
   return {first, std::min(own.end() + margin, total) - first};
 }
 
 /// A rectangle of a matrix.
 struct Area {
-  Share rows;
-  Share columns;
+  IndexRange rows;
+  IndexRange columns;
 
   constexpr Count size() const { return rows.count * columns.count; }
   constexpr Area with_halo(Count margin, Count n) const {
@@ -38,23 +38,23 @@ struct Area {
 };
 
 /// Blocks that own `side` x `side` cells each of an `n` x `n` matrix.
-struct Squares {
+struct SquareTiles {
   Count n;
   Count side;
 
   constexpr Count across() const { return divide_up(n, side); }
   constexpr Count blocks() const { return across() * across(); }
   constexpr Area at(Count down, Count right) const {
-    return {share_of(down, side, n), share_of(right, side, n)};
+    return {range_of_block(down, side, n), range_of_block(right, side, n)};
   }
   constexpr Area area_of(Count block) const { return at(block / across(), block % across()); }
 };
 
 /// A block's copy of an area, indexed as the matrix is. A cell on its edge is its own neighbour.
 template <class T>
-class Patch {
+class LocalTile {
 public:
-  explicit Patch(Area area) : area_(area) {}
+  explicit LocalTile(Area area) : area_(area) {}
 
   void load(Block& block, const Matrix<T>& from) { block.load(area_.of(from), cells_); }
   void store(Block& block, const Matrix<T>& to) const { block.store(area_.of(to), cells_); }

@@ -26,8 +26,8 @@ struct Inputs {
   RandomStream powers;
 };
 
-Patch<float> advance(const Patch<float>& heat, const Patch<float>& power, Area area) {
-  Patch<float> next{area};
+LocalTile<float> advance(const LocalTile<float>& heat, const LocalTile<float>& power, Area area) {
+  LocalTile<float> next{area};
   area.for_each([&](Count y, Count x) {
     const float here = heat(y, x);
     const float vertical = heat.south(y, x) + heat.north(y, x) - 2 * here;
@@ -40,19 +40,19 @@ Patch<float> advance(const Patch<float>& heat, const Patch<float>& power, Area a
 }
 
 /// Each step uses up one ring of the halo.
-BlockTask conduct(Block& block, Squares grid, Matrix<float> powers, Matrix<float> from,
+BlockTask conduct(Block& block, SquareTiles grid, Matrix<float> powers, Matrix<float> from,
                   Matrix<float> to) {
   const Area own = grid.area_of(block.index());
   const Area loaded = own.with_halo(steps_per_launch, grid.n);
-  Patch<float> heat{loaded};
-  Patch<float> power{loaded};
+  LocalTile<float> heat{loaded};
+  LocalTile<float> power{loaded};
   heat.load(block, from);
   power.load(block, powers);
   co_await Block::wait();
 
   for (Count step = 1; step <= steps_per_launch; ++step) {
     const Area area = own.with_halo(steps_per_launch - step, grid.n);
-    heat = to.cells.has_data ? advance(heat, power, area) : Patch<float>{area};
+    heat = to.cells.has_data ? advance(heat, power, area) : LocalTile<float>{area};
     block.compute(15 * area.size());
   }
   heat.store(block, to);
@@ -96,7 +96,7 @@ public:
     runtime.fill(from.cells, [&](Count i) { return inputs.temperature(i); });
     runtime.fill(power.cells, [&](Count i) { return inputs.power(i); });
 
-    const Squares grid{n_, block_side - 2 * steps_per_launch};
+    const SquareTiles grid{n_, block_side - 2 * steps_per_launch};
     for (Count step = 0; step < steps; step += steps_per_launch) {
       runtime.launch({"hotspot",
                       grid.blocks(),

@@ -28,7 +28,7 @@ Score gaps(Count length) { return -gap_penalty * static_cast<Score>(length); }
 BlockTask align_tile(Block& block, Area tile, Matrix<Score> similarities, Matrix<Score> scores) {
   const Area own{{tile.rows.first + 1, tile.rows.count},
                  {tile.columns.first + 1, tile.columns.count}};
-  Patch<Score> similarity{own};
+  LocalTile<Score> similarity{own};
   std::array<Score, threads> left;
   std::array<Score, threads + 1> above; // from the corner on
   similarity.load(block, similarities);
@@ -36,7 +36,7 @@ BlockTask align_tile(Block& block, Area tile, Matrix<Score> similarities, Matrix
   block.load(scores.tile({tile.rows.first, 1}, {tile.columns.first, own.columns.count + 1}), above);
   co_await Block::wait();
 
-  Patch<Score> best{own};
+  LocalTile<Score> best{own};
   for (Count row = 0; scores.cells.has_data && row < own.rows.count; ++row) {
     const Count y = own.rows.first + row;
     Score diagonal = std::exchange(above[0], left[row]);
@@ -86,7 +86,7 @@ public:
       return i < pitch || i % pitch == 0 ? gaps(i / pitch + i % pitch) : 0;
     });
 
-    const Squares tiles{n_, threads};
+    const SquareTiles tiles{n_, threads};
     for (Count diagonal = 0; diagonal + 1 < 2 * tiles.across(); ++diagonal) {
       const Count first = diagonal - std::min(diagonal, tiles.across() - 1);
       runtime.launch({"nw",

@@ -18,21 +18,21 @@ constexpr Count columns_per_block = threads - 2 * rows_per_launch;
 Cost cost_of(RandomStream wall, Count cell) { return static_cast<Cost>(wall.below(10, cell)); }
 
 /// Each row uses up one column of the halo on either side.
-BlockTask descend(Block& block, Matrix<Cost> wall, Share rows, Array<Cost> from, Array<Cost> to) {
-  const Share own = share_of(block.index(), columns_per_block, wall.columns);
-  Share known = with_halo(own, rows.count, wall.columns);
+BlockTask descend(Block& block, Matrix<Cost> wall, IndexRange rows, Array<Cost> from, Array<Cost> to) {
+  const IndexRange own = range_of_block(block.index(), columns_per_block, wall.columns);
+  IndexRange known = with_halo(own, rows.count, wall.columns);
   std::array<Cost, threads> totals;
   block.load(from.slice(known.first, known.count), totals);
   co_await Block::wait();
 
   std::array<Cost, threads> costs;
   for (Count row = rows.first; row < rows.end(); ++row) {
-    const Share columns = with_halo(own, rows.end() - row - 1, wall.columns);
+    const IndexRange columns = with_halo(own, rows.end() - row - 1, wall.columns);
     block.load(wall.tile({row, 1}, columns), costs);
     co_await Block::wait();
     if (to.has_data) {
       for (Count i = 0; i < columns.count; ++i) {
-        const Share parents = with_halo({columns.first + i - known.first, 1}, 1, known.count);
+        const IndexRange parents = with_halo({columns.first + i - known.first, 1}, 1, known.count);
         costs[i] += std::ranges::min(std::span{totals}.subspan(parents.first, parents.count));
       }
       totals = costs;
@@ -73,7 +73,7 @@ public:
     runtime.fill(wall.cells, [&](Count i) { return cost_of(costs, n_ + i); });
 
     for (Count launch = 0; launch * rows_per_launch < wall_rows; ++launch) {
-      const Share rows = share_of(launch, rows_per_launch, wall_rows);
+      const IndexRange rows = range_of_block(launch, rows_per_launch, wall_rows);
       runtime.launch({"pathfinder",
                       divide_up(n_, columns_per_block),
                       threads,

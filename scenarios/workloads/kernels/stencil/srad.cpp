@@ -21,10 +21,10 @@ struct Arrays {
   std::array<Matrix<float>, 4> slopes; // north, south, west, east
 };
 
-using Slopes = std::array<Patch<float>, 4>;
+using Slopes = std::array<LocalTile<float>, 4>;
 
 Slopes slopes_over(Area area) {
-  const Patch<float> patch{area};
+  const LocalTile<float> patch{area};
   return {patch, patch, patch, patch};
 }
 
@@ -42,13 +42,13 @@ float speckle_of(std::span<const float> pixels) {
   return static_cast<float>(squares * static_cast<double>(pixels.size()) / (sum * sum) - 1);
 }
 
-BlockTask find_diffusivity(Block& block, Squares grid, Arrays a, float speckle) {
+BlockTask find_diffusivity(Block& block, SquareTiles grid, Arrays a, float speckle) {
   const Area own = grid.area_of(block.index());
-  Patch<float> image{own.with_halo(1, grid.n)};
+  LocalTile<float> image{own.with_halo(1, grid.n)};
   image.load(block, a.image);
   co_await Block::wait();
 
-  Patch<float> diffusivity{own};
+  LocalTile<float> diffusivity{own};
   Slopes slopes = slopes_over(own);
   if (a.image.cells.has_data) {
     own.for_each([&](Count y, Count x) {
@@ -78,13 +78,13 @@ BlockTask find_diffusivity(Block& block, Squares grid, Arrays a, float speckle) 
   co_await Block::wait();
 }
 
-BlockTask diffuse(Block& block, Squares grid, Arrays a) {
+BlockTask diffuse(Block& block, SquareTiles grid, Arrays a) {
   const Area own = grid.area_of(block.index());
-  const auto and_next = [&](Share share) {
-    return Share{share.first, share.count + 1}.within(0, grid.n);
+  const auto and_next = [&](IndexRange share) {
+    return IndexRange{share.first, share.count + 1}.within(0, grid.n);
   };
-  Patch<float> image{own};
-  Patch<float> diffusivity{{and_next(own.rows), and_next(own.columns)}};
+  LocalTile<float> image{own};
+  LocalTile<float> diffusivity{{and_next(own.rows), and_next(own.columns)}};
   image.load(block, a.image);
   diffusivity.load(block, a.diffusivity);
   co_await Block::wait();
@@ -177,7 +177,7 @@ public:
     const RandomStream noise = runtime.random("image");
     runtime.fill(a.image.cells, [&](Count i) { return first_pixel(noise, i); });
 
-    const Squares grid{n_, block_side};
+    const SquareTiles grid{n_, block_side};
     constexpr Count threads = block_side * block_side;
     for (Count iteration = 0; iteration < iterations; ++iteration) {
       const float speckle = read_speckle(runtime, a.image);
