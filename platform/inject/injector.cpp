@@ -199,7 +199,7 @@ void Injector::swap_with_next(Attack& attack, const MessageLocation& location, C
     }
     attack.victim = attack.victim.value_or(number);
   } else {
-    if (!attack.victim && !location.is_trailer && neighbour_is_pending(location) && !attack.victim) {
+    if (!attack.victim && !location.is_trailer && neighbour_is_pending(location)) {
       attack.victim = number;
     }
     partner = location.address + location.stride;

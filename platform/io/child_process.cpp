@@ -81,7 +81,10 @@ public:
   bool read_some() {
     std::array<char, 16384> buffer{};
     const ssize_t size = read(pipe_, buffer.data(), buffer.size());
-    text_.append(buffer.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0)));
+    if (size < 0) {
+      return errno == EINTR;
+    }
+    text_.append(buffer.data(), static_cast<std::size_t>(size));
     return size > 0;
   }
 

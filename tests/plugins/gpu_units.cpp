@@ -22,7 +22,7 @@ public:
       : SmArray(name, context), uses_(context.stats.counter("gpu.sm.second_uses")) {}
 
 private:
-  Time obey(const CommandRequest& request, Time /*at*/) override {
+  Time execute_command(const CommandRequest& request, Time /*at*/) override {
     if (const auto* launch = std::get_if<cmd::Launch>(&request.command)) {
       const Kernel kernel = context().kernels.take(launch->kernel);
       for (Count index = 0; index < kernel.blocks; ++index) {
@@ -117,7 +117,7 @@ private:
     return at;
   }
 
-  Time obey(const CommandRequest& request, Time at) override {
+  Time execute_command(const CommandRequest& request, Time at) override {
     if (std::holds_alternative<cmd::Replay>(request.command)) {
       raised_.clear();
     }
@@ -228,7 +228,7 @@ public:
         uses_(context.stats.counter("gpu.copy_engine.second_uses")) {}
 
 private:
-  Time obey(CommandRequest& request, Time at) override {
+  Time execute_command(CommandRequest& request, Time at) override {
     ++uses_;
     channel_ = request.channel;
     now_ = at;
@@ -348,7 +348,7 @@ private:
     return at + 2ns;
   }
 
-  Time obey(const CommandRequest& request, Time at) override {
+  Time execute_command(const CommandRequest& request, Time at) override {
     if (const auto* advance = std::get_if<cmd::AdvanceIv>(&request.command)) {
       entry_of(static_cast<BlockId>(advance->id)).advance();
     } else {

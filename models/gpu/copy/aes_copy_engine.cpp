@@ -40,7 +40,7 @@ private:
     Count messages = 0;
   };
 
-  Time obey(CommandRequest& request, Time at) override {
+  Time execute_command(CommandRequest& request, Time at) override {
     channel_ = request.channel;
     issued_ = finished_ = at;
     std::visit([this](const auto& command) { execute(command); }, request.command);

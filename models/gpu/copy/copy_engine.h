@@ -10,7 +10,7 @@ namespace laegis {
 class CopyEngine : public Component {
 public:
   CopyEngine(const sc_core::sc_module_name& name, Context& context)
-      : Component(name, context), orders("orders", std::bind_front(&CopyEngine::obey, this)) {}
+      : Component(name, context), orders("orders", std::bind_front(&CopyEngine::execute_command, this)) {}
 
   Callee<CommandRequest> orders;
   KeyPort keys;
@@ -22,7 +22,11 @@ private:
   /// Pass on each page's `Content`, mark DMA with its `DmaKind`, and mark what leaves
   /// unsealed as `secret`, unless the memory says that it is `ciphertext`.
   /// Seal and open through an `AesUnit`, which the audit listens to.
-  virtual Time obey(CommandRequest& request, Time at) = 0;
+  virtual Time execute_command(CommandRequest& request, Time at) { return obey(request, at); }
+  /// Its name in 0.1.
+  virtual Time obey(CommandRequest& /*request*/, Time /*at*/) {
+    device_error(name(), "this model does not override execute_command");
+  }
 };
 
 inline const Seam<CopyEngine, const char*, Context&> copy_engine_seam{

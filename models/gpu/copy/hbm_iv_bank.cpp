@@ -82,7 +82,7 @@ private:
     return done;
   }
 
-  Time obey(const CommandRequest& request, Time at) override {
+  Time execute_command(const CommandRequest& request, Time at) override {
     const std::scoped_lock lock{serving_};
     const auto* advance = std::get_if<cmd::AdvanceIv>(&request.command);
     if (advance == nullptr) {

@@ -12,7 +12,7 @@ class IvStore : public Component {
 public:
   IvStore(const sc_core::sc_module_name& name, Context& context)
       : Component(name, context), requests("requests", std::bind_front(&IvStore::look_up, this)),
-        orders("orders", std::bind_front(&IvStore::obey, this)) {}
+        orders("orders", std::bind_front(&IvStore::execute_command, this)) {}
 
   /// Reads HBM by debug transport.
   using Peek = std::function<void(GpuAddr, ByteSpan)>;
@@ -31,7 +31,11 @@ private:
   /// Calls from several channels overlap if HBM waits.
   virtual Time look_up(IvRequest& request, Time at) = 0;
   /// ADVANCE_IV, and ROTATE_BANK_KEYS once the keys have changed.
-  virtual Time obey(const CommandRequest& request, Time at) = 0;
+  virtual Time execute_command(const CommandRequest& request, Time at) { return obey(request, at); }
+  /// Its name in 0.1.
+  virtual Time obey(const CommandRequest& /*request*/, Time /*at*/) {
+    device_error(name(), "this model does not override execute_command");
+  }
 };
 
 inline const Seam<IvStore, const char*, Context&> iv_store_seam{

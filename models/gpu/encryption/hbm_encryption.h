@@ -15,7 +15,7 @@ public:
   HbmEncryption(const sc_core::sc_module_name& name, Context& context, Memory& hbm)
       : Component(name, context),
         accesses("accesses", [this](MemoryAccess& each, Time at) { return serve(each, at); }),
-        orders("orders", std::bind_front(&HbmEncryption::obey, this)) {
+        orders("orders", std::bind_front(&HbmEncryption::execute_command, this)) {
     memory.bind(hbm.port());
   }
 
@@ -33,6 +33,8 @@ public:
 private:
   virtual Time serve(MemoryAccess& request, Time at) = 0;
   /// SET_TWEAK.
+  virtual Time execute_command(const CommandRequest& request, Time at) { return obey(request, at); }
+  /// Its name in 0.1.
   virtual Time obey(const CommandRequest& /*request*/, Time /*at*/) {
     device_error(name(),
                  "SET_TWEAK needs a gpu.memory_encryption in the CPU's domain, as 'lite' is");

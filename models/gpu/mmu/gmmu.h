@@ -14,7 +14,7 @@ public:
       : Component(name, context),
         translations("translations",
                      [this](Translation& each, Time at) { return translate(each, at); }),
-        orders("orders", std::bind_front(&Gmmu::obey, this)) {}
+        orders("orders", std::bind_front(&Gmmu::execute_command, this)) {}
 
   RegisterFile registers{"registers"};
   Callee<Translation> translations;
@@ -26,7 +26,11 @@ private:
   /// Sets `mapping`, or leaves it empty and sees that a fault will bring a replay.
   virtual Time translate(Translation& request, Time at) = 0;
   /// INVALIDATE_TLB, and REPLAY just before the SMs hear of it.
-  virtual Time obey(const CommandRequest& request, Time at) = 0;
+  virtual Time execute_command(const CommandRequest& request, Time at) { return obey(request, at); }
+  /// Its name in 0.1.
+  virtual Time obey(const CommandRequest& /*request*/, Time /*at*/) {
+    device_error(name(), "this model does not override execute_command");
+  }
 };
 
 inline const Seam<Gmmu, const char*, Context&> gmmu_seam{every_model, "gpu.gmmu", "hopper",

@@ -100,7 +100,7 @@ private:
     return at;
   }
 
-  Time obey(const CommandRequest& request, Time at) override {
+  Time execute_command(const CommandRequest& request, Time at) override {
     if (const auto* range = std::get_if<cmd::InvalidateTlb>(&request.command)) {
       invalidate(*range);
       return at + invalidate_latency_;

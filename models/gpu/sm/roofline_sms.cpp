@@ -87,7 +87,7 @@ private:
     bool operator>(const Event& other) const { return rank() > other.rank(); }
   };
 
-  Time obey(const CommandRequest& request, Time at) override {
+  Time execute_command(const CommandRequest& request, Time at) override {
     if (const auto* launch = std::get_if<cmd::Launch>(&request.command)) {
       return run_to_end(context().kernels.take(launch->kernel), at);
     }

@@ -23,7 +23,7 @@ public:
 private:
   using Operation = void (Xts::*)(std::uint64_t, ByteView, ByteSpan) const;
 
-  Time obey(const CommandRequest& request, Time at) override {
+  Time execute_command(const CommandRequest& request, Time at) override {
     const auto& command = std::get<cmd::SetTweak>(request.command);
     const Count chunk = Bytes{command.gpu.value} / block_size;
     if (command.gpu.offset_in(block_size) != 0_B || chunk >= tweaks_.size()) {
