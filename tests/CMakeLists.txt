@@ -1,5 +1,6 @@
 find_package(Catch2 REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 include(Catch)
 
 # laegis_tests(NAME FOLDERS folder... [UNITS folder...] USES target...)
@@ -16,7 +17,7 @@ function(laegis_tests name)
 endfunction()
 
 # Neither of the first two links SystemC.
-laegis_tests(base_tests FOLDERS models/base models/abi USES laegis_base)
+laegis_tests(base_tests FOLDERS models/base models/abi models/sim USES laegis_base)
 laegis_tests(firmware_tests FOLDERS firmware USES laegis_base laegis_firmware)
 laegis_tests(hardware_tests FOLDERS models/tlm models/cpu models/cxl models/pcie models/gpu models/hbm
   UNITS models/cpu models/gpu
@@ -26,7 +27,8 @@ laegis_tests(platform_tests FOLDERS platform scenarios
         scenarios scenarios/replay
   USES laegis_library nlohmann_json::nlohmann_json fmt::fmt)
 add_dependencies(platform_tests laegis)
-target_compile_definitions(platform_tests PRIVATE LAEGIS_PROGRAM="$<TARGET_FILE:laegis>")
+target_compile_definitions(platform_tests
+  PRIVATE LAEGIS_PROGRAM="$<TARGET_FILE:laegis>" LAEGIS_PYTHON="${Python3_EXECUTABLE}")
 
 # Each file of plugins/ is a library of its own, for the tests to load.
 set(plugin_folder ${CMAKE_CURRENT_BINARY_DIR}/plugins)

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/sim/context.h"
 #include "models/abi/hal.h"
+#include "models/sim/context.h"
 
 namespace laegis {
 

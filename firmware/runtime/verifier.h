@@ -1,8 +1,8 @@
 #pragma once
 
 #include "firmware/runtime/runtime.h"
-#include "models/base/util/errors.h"
 #include "models/base/crypto/hash.h"
+#include "models/base/util/errors.h"
 
 namespace laegis {
 

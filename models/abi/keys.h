@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/base/util/flat_map.h"
 #include "models/base/crypto/gcm.h"
+#include "models/base/util/flat_map.h"
 
 #include <string_view>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/sim/cpu_clock.h"
 #include "models/base/config/parameter.h"
+#include "models/sim/cpu_clock.h"
 
 namespace laegis {
 

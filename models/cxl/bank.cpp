@@ -32,7 +32,8 @@ Bank::RowAccess Bank::open(Count row, Time at, const Timing& timing) {
 
 // What was promised to the next visit stands.
 void Bank::hold_until(Time time) {
-  const Time limit = last_opened_ + 1 < intervals_.size() ? intervals_[last_opened_ + 1].start : Time::max();
+  const Time limit =
+      last_opened_ + 1 < intervals_.size() ? intervals_[last_opened_ + 1].start : Time::max();
   intervals_[last_opened_].end = std::clamp(time, intervals_[last_opened_].end, limit);
 }
 

@@ -1,8 +1,8 @@
 #include "models/cxl/ddr.h"
 #include "models/cxl/link_direction.h"
+#include "models/tlm/deferred_checks.h"
 #include "models/tlm/host_memory.h"
 #include "models/tlm/sparse_memory.h"
-#include "models/tlm/deferred_checks.h"
 
 #include <cstring>
 

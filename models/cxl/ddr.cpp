@@ -11,10 +11,13 @@ const Param<Rate> channel_bandwidth{model,
                                     "35.2GB/s",
                                     {"100MB/s", "1TB/s"},
                                     "Data rate of one channel."};
-const Param<Time> t_cl{model, "cpu.memory.ddr.cl", "14ns", dram_timing_range, "Column command to data."};
-const Param<Time> t_rcd{model, "cpu.memory.ddr.rcd", "14ns", dram_timing_range, "Activate to column command."};
+const Param<Time> t_cl{model, "cpu.memory.ddr.cl", "14ns", dram_timing_range,
+                       "Column command to data."};
+const Param<Time> t_rcd{model, "cpu.memory.ddr.rcd", "14ns", dram_timing_range,
+                        "Activate to column command."};
 const Param<Time> t_rp{model, "cpu.memory.ddr.rp", "14ns", dram_timing_range, "Precharge."};
-const Param<Time> t_ras{model, "cpu.memory.ddr.ras", "32ns", dram_timing_range, "Activate to precharge."};
+const Param<Time> t_ras{model, "cpu.memory.ddr.ras", "32ns", dram_timing_range,
+                        "Activate to precharge."};
 const Param<Time> t_wr{model, "cpu.memory.ddr.wr", "30ns", dram_timing_range, "Write recovery."};
 
 } // namespace
@@ -49,7 +52,8 @@ BurstTimes Ddr::access_row(Count row, Count lines, bool write, BurstTimes arriva
   row_misses_ += row_access.row_missed ? 1 : 0;
   const BurstTimes ready{row_access.from + cl_, arrival.last + cl_};
   const Time duration = line_size * lines / rate_;
-  const BurstTimes done = exit_times(ready, lines, duration, channel.bus.book(ready.first, duration));
+  const BurstTimes done =
+      exit_times(ready, lines, duration, channel.bus.book(ready.first, duration));
   bank.hold_until(write ? done.last + wr_ : done.last - cl_);
   return done;
 }

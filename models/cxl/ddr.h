@@ -1,8 +1,8 @@
 #pragma once
 
-#include "models/sim/context.h"
 #include "models/cxl/bank.h"
 #include "models/cxl/model.h"
+#include "models/sim/context.h"
 #include "models/tlm/occupancy.h"
 
 namespace laegis::cxl {

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "models/sim/context.h"
-#include "models/base/util/errors.h"
 #include "models/base/crypto/gcm_stream.h"
+#include "models/base/util/errors.h"
 #include "models/cxl/message.h"
 #include "models/cxl/model.h"
+#include "models/sim/context.h"
 
 namespace laegis::cxl {
 

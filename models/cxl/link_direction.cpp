@@ -32,7 +32,8 @@ LinkDirection::LinkDirection(Context& context, Direction direction)
       wire_(context.stats.timer(counter_name(direction, "busy_ns"))), ide_(context, direction),
       message_{direction} {}
 
-LinkDirection::Arrival LinkDirection::send(HostAddr address, Bytes size, ByteView data, BurstTimes ready) {
+LinkDirection::Arrival LinkDirection::send(HostAddr address, Bytes size, ByteView data,
+                                           BurstTimes ready) {
   const Lines lines{address, size};
   message_.lines = lines.count;
   message_.has_data = !data.empty();
@@ -42,7 +43,8 @@ LinkDirection::Arrival LinkDirection::send(HostAddr address, Bytes size, ByteVie
   slots_ += slots;
 
   const Time duration = Bytes{flit_size.value / slots_per_flit} * slots / rate_;
-  const BurstTimes sent = exit_times(ready, lines.count, duration, wire_.book(ready.first, duration));
+  const BurstTimes sent =
+      exit_times(ready, lines.count, duration, wire_.book(ready.first, duration));
   return {ide_.release(message_, {sent.first + flight_, sent.last + flight_}),
           ide_.enciphers() || tap_ ? carry(lines, address - lines.first, data) : data};
 }

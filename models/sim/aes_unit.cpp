@@ -1,8 +1,8 @@
 #include "models/sim/aes_unit.h"
 
-#include "models/sim/context.h"
 #include "models/base/util/errors.h"
 #include "models/base/util/random.h"
+#include "models/sim/context.h"
 
 #include <fmt/format.h>
 

@@ -15,7 +15,43 @@ const Param<Count> seed{every_model,
                         {"0", "9223372036854775807"},
                         "Seeds the keys, the generated inputs and the random policies."};
 
+Key secret_of(const Config& config, std::string_view label) {
+  const Count value = config[seed];
+  return derive<Key>(bytes_of(value), label);
+}
+
 } // namespace
+
+struct Context::Shared {
+  explicit Shared(Stats& stats) : region(stats, breakdown) {}
+
+  Breakdown breakdown;
+  MeasuredRegion region;
+  KernelTable kernels;
+  std::vector<Figure> figures;
+  std::vector<Path> inputs;
+  Count progress = 0;
+  std::exception_ptr error;
+  std::vector<std::function<void(std::vector<std::string>&)>> wait_reporters;
+};
+
+Context::Context(Config resolved) : Context(std::move(resolved), nullptr, {}) {}
+
+Context::Context(Context& outer, const Instance& instance)
+    : Context(outer.config.of(instance), &outer, instance) {
+  path_ = instance.index == 0 ? outer.path_ : outer.path_ + instance.name() + '/';
+  probes.pass_on_to(outer.probes, instance);
+}
+
+Context::Context(Config resolved, Context* outer, const Instance& instance)
+    : config(std::move(resolved)),
+      stats(outer != nullptr ? Stats{outer->stats, instance} : Stats{}),
+      shared_(outer != nullptr ? outer->shared_ : std::make_shared<Shared>(stats)),
+      breakdown(shared_->breakdown), region(shared_->region), kernels(shared_->kernels),
+      figures(shared_->figures), inputs(shared_->inputs), progress(shared_->progress),
+      error(shared_->error), wait_reporters(shared_->wait_reporters) {}
+
+Context::~Context() = default;
 
 bool Context::real_data() const { return config[data] == "real"; }
 
@@ -24,8 +60,11 @@ RandomStream Context::random(std::string_view name) const {
 }
 
 Key Context::secret(std::string_view name) const {
-  const Count value = config[seed];
-  return derive<Key>(bytes_of(value), name);
+  return secret_of(config, path_ + std::string{name});
+}
+
+Key Context::memory_key(std::uint16_t key_id) const {
+  return secret_of(config, "tme-mk " + std::to_string(key_id));
 }
 
 } // namespace laegis

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "models/abi/kernel.h"
-#include "models/sim/probes.h"
 #include "models/base/config/config.h"
 #include "models/base/stats/measured_region.h"
 #include "models/base/util/random.h"
+#include "models/sim/probes.h"
 
 #include <exception>
 
@@ -16,38 +16,59 @@ struct Figure {
   std::variant<Count, double, std::string> value;
 };
 
-/// What the parts of one run share besides their sockets.
+/// What the parts of one run share besides their sockets, as one scope sees it. A model that is
+/// given an instance's scope needs no change to be that instance.
 class Context {
 public:
-  explicit Context(Config resolved) : config(std::move(resolved)) {}
+  /// The whole run's.
+  explicit Context(Config resolved);
+  /// An instance's scope within `outer`, which must outlive it. The first instance of a kind has
+  /// the counters' names, the keys and the random streams of `outer` itself.
+  Context(Context& outer, const Instance& instance);
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context();
 
+  /// These three are the scope's own. Its counters and events reach the outer scopes too.
   const Config config;
   Stats stats;
-  Breakdown breakdown;
-  MeasuredRegion region{stats, breakdown};
   Probes probes;
-  KernelTable kernels;
-  std::vector<Figure> figures;
+
+private:
+  struct Shared;
+  std::shared_ptr<Shared> shared_; // before the references into it
+
+public:
+  Breakdown& breakdown;
+  MeasuredRegion& region;
+  KernelTable& kernels;
+  std::vector<Figure>& figures;
   /// The files that the workload has read, for the result's `inputs`.
-  std::vector<Path> inputs;
+  std::vector<Path>& inputs;
 
   /// Rises whenever the application or a kernel gets something done. The watchdog reads it.
-  Count progress = 0;
+  Count& progress;
 
   /// What ended the run early, if anything did.
-  std::exception_ptr error;
+  std::exception_ptr& error;
 
   /// Each adds who is waiting for what, when a run has stalled.
-  std::vector<std::function<void(std::vector<std::string>&)>> wait_reporters;
+  std::vector<std::function<void(std::vector<std::string>&)>>& wait_reporters;
 
   bool real_data() const;
 
-  /// Each name has a stream of its own, so one user's draws do not move another's.
+  /// Each name has a stream of its own in each scope, so one user's draws do not move another's.
   RandomStream random(std::string_view name) const;
   Key secret(std::string_view name) const;
   Key session_secret() const { return secret("session"); }
-  /// What enciphers host memory under a KeyID. A GPU in the CPU's domain is given the TD's.
-  Key memory_key(std::uint16_t key_id) const { return secret("tme-mk " + std::to_string(key_id)); }
+  /// What enciphers host memory under a KeyID, and so the same in every scope. A GPU in the CPU's
+  /// domain is given the TD's.
+  Key memory_key(std::uint16_t key_id) const;
+
+private:
+  Context(Config resolved, Context* outer, const Instance& instance);
+
+  std::string path_; // the names of the instances that it lies in, but for first ones
 };
 
 } // namespace laegis

@@ -5,6 +5,7 @@
 #include "models/abi/iv_entry.h"
 #include "models/abi/keys.h"
 #include "models/abi/registers.h"
+#include "models/base/util/instance.h"
 
 #include <functional>
 #include <optional>
@@ -20,15 +21,24 @@ public:
     listeners_.push_back(std::move(listener));
   }
   /// Whether an event that is costly to make is worth making.
-  bool has_listeners() const { return !listeners_.empty(); }
+  bool has_listeners() const {
+    return !listeners_.empty() || (outer_ != nullptr && outer_->has_listeners());
+  }
   bool heard() const { return has_listeners(); } // its name in 0.1
   void operator()(const Event& event) const {
     for (const auto& listener : listeners_) {
       listener(event);
     }
+    if (outer_ != nullptr && outer_->has_listeners()) {
+      pass_on_(event);
+    }
   }
 
 private:
+  friend struct Probes;
+
+  const Probe* outer_ = nullptr;
+  std::function<void(const Event&)> pass_on_;
   std::vector<std::function<void(const Event&)>> listeners_;
 };
 
@@ -60,7 +70,8 @@ struct Envelope {
   std::optional<VirtAddr> address{};
   std::optional<BlockId> bank_id{}; // if set, it replaces the tag's last 19 bits
   Content content = Content::bytes;
-  bool withheld = false; // the engine vouches that a CiphertextRelease follows if the message gets out
+  bool withheld =
+      false; // the engine vouches that a CiphertextRelease follows if the message gets out
 };
 
 /// A message as a cipher engine made it or received it.
@@ -184,6 +195,9 @@ struct Probes {
   Probe<CiphertextRelease> release;
   Probe<PadUse> pad;
   Probe<PlaintextInHbm> clear_in_hbm;
+
+  /// Has `outer` hear each event too, with its track or component qualified by the instance.
+  void pass_on_to(const Probes& outer, const Instance& instance);
 };
 
 } // namespace laegis

@@ -28,7 +28,7 @@ inline void show_asan_the_main_stack() {
 
 /// Runs the simulation until it is paused, nothing is left to happen, or `limit` has passed.
 inline void run_systemc(const sc_core::sc_time& limit = sc_core::sc_max_time() -
-                                                       sc_core::sc_time_stamp()) {
+                                                        sc_core::sc_time_stamp()) {
   try {
     sc_core::sc_start(limit, sc_core::SC_EXIT_ON_STARVATION);
   } catch (...) {

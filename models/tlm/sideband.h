@@ -36,7 +36,7 @@ public:
 struct Attributes {
   Requester requester = Requester::device; // set by the initiator, and by the link for DMA
   Content content = Content::bytes;        // set by whoever supplies the data
-  DmaKind cargo = DmaKind::other;              // set by the initiator
+  DmaKind cargo = DmaKind::other;          // set by the initiator
   bool secret = false;        // set with `content`: the bytes came from the application's plaintext
   bool idealised = false;     // set by the initiator: a memory should book no time for it
   bool link_sealed = false;   // set by a link that enciphered and authenticated it on the wire

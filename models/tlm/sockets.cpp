@@ -1,7 +1,7 @@
 #include "models/tlm/sockets.h"
 
-#include "models/base/util/errors.h"
 #include "models/base/crypto/octets.h"
+#include "models/base/util/errors.h"
 
 #include <utility>
 
@@ -84,7 +84,7 @@ struct Initiator::PooledPayload {
 class Initiator::PayloadLease {
 public:
   PayloadLease(Initiator& owner, tlm::tlm_command command, std::uint64_t address, ByteSpan data,
-        const Attributes& attributes)
+               const Attributes& attributes)
       : free_(owner.free_), held_(free_ != nullptr ? free_ : owner.grow_pool()) {
     free_ = held_->next_free;
     Payload& payload = held_->payload;

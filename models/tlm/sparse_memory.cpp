@@ -1,7 +1,7 @@
 #include "models/tlm/sparse_memory.h"
 
-#include "models/base/util/errors.h"
 #include "models/base/config/value.h"
+#include "models/base/util/errors.h"
 #include "models/tlm/sockets.h"
 
 #include <sys/mman.h>

@@ -39,9 +39,9 @@ void Auditor::sealed(const CipherEvent& message) {
   const NonceLedger::Verdict verdict = ledger_.spend(message.key, envelope.nonce);
   if (verdict != NonceLedger::Verdict::fresh) {
     fail_nonce_reuse(verdict, message.key.id, envelope.nonce, message.time,
-            {Status::audit_failure, std::string{message.engine}, "",
-             envelope.address ? std::optional{envelope.address->value} : std::nullopt,
-             envelope.channel});
+                     {Status::audit_failure, std::string{message.engine}, "",
+                      envelope.address ? std::optional{envelope.address->value} : std::nullopt,
+                      envelope.channel});
   }
 }
 
@@ -54,13 +54,14 @@ void Auditor::released(const CiphertextRelease& release) {
   const NonceLedger::Verdict verdict = ledger_.spend(seal.key, seal.mask, seal.nonce);
   if (verdict != NonceLedger::Verdict::fresh) {
     fail_nonce_reuse(verdict, seal.key, seal.nonce, release.time,
-            {Status::audit_failure, "cpu.memory", "a withheld message left private memory, and ",
-             seal.address.value, seal.channel});
+                     {Status::audit_failure, "cpu.memory",
+                      "a withheld message left private memory, and ", seal.address.value,
+                      seal.channel});
   }
 }
 
-void Auditor::fail_nonce_reuse(NonceLedger::Verdict verdict, const KeyId& key, const Nonce& nonce, Time time,
-                      Failure failure) {
+void Auditor::fail_nonce_reuse(NonceLedger::Verdict verdict, const KeyId& key, const Nonce& nonce,
+                               Time time, Failure failure) {
   ++tally_.nonce_reuses;
   evidence_ = {time, {{nonce, key.generation}}, std::nullopt};
   failure.cause += fmt::format(

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/sim/context.h"
 #include "models/base/util/errors.h"
+#include "models/sim/context.h"
 #include "platform/audit/message_history.h"
 #include "platform/audit/nonce_ledger.h"
 #include "platform/audit/pad_ledger.h"
@@ -41,8 +41,8 @@ private:
   void sealed(const CipherEvent& message);
   void released(const CiphertextRelease& release);
   /// Completes `failure`'s cause, and throws it.
-  [[noreturn]] void fail_nonce_reuse(NonceLedger::Verdict verdict, const KeyId& key, const Nonce& nonce,
-                            Time time, Failure failure);
+  [[noreturn]] void fail_nonce_reuse(NonceLedger::Verdict verdict, const KeyId& key,
+                                     const Nonce& nonce, Time time, Failure failure);
   void opened(const CipherEvent& message);
   void check_sealed(const CommandEvent& event);
   void on_pad_use(const PadUse& use);

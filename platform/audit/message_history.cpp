@@ -30,7 +30,8 @@ void MessageHistory::sealed(const CipherEvent& message) {
   }
   Block& block = add_page(Step::sealed, message);
   if (!message.envelope.withheld) {
-    await_opening(block, message.key.id.direction, *message.envelope.address, nonce_and_generation_of(message));
+    await_opening(block, message.key.id.direction, *message.envelope.address,
+                  nonce_and_generation_of(message));
   }
 }
 
@@ -103,7 +104,8 @@ MessageHistory::Block& MessageHistory::block_at(VirtAddr address) {
   return block;
 }
 
-std::optional<MessageHistory::NonceAndGeneration> MessageHistory::sender_of(const CipherEvent& message) const {
+std::optional<MessageHistory::NonceAndGeneration>
+MessageHistory::sender_of(const CipherEvent& message) const {
   if (const std::optional<VirtAddr>& address = message.envelope.address) {
     const Block* block = blocks_.find(address->align_down(block_size).value);
     const Unopened* unopened =

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/sim/probes.h"
 #include "models/base/util/page_mask.h"
+#include "models/sim/probes.h"
 
 #include <boost/circular_buffer.hpp>
 
@@ -58,7 +58,8 @@ private:
     std::array<std::unique_ptr<Unopened>, 2> unopened; // by direction; null if there are none
   };
 
-  static void await_opening(Block& block, Direction direction, VirtAddr address, const NonceAndGeneration& end);
+  static void await_opening(Block& block, Direction direction, VirtAddr address,
+                            const NonceAndGeneration& end);
   Block& add_page(Step step, const CipherEvent& message);
   Block& block_at(VirtAddr address);
 

@@ -27,10 +27,11 @@ Time patience_of(const Arguments& arguments) {
 }
 
 std::string describe_violation(const Verdict& violation) {
-  const std::string run = violation.scenario.empty()
-                              ? "The kit was probing the memories alone."
-                              : "The run was this scenario:" +
-                                    boost::replace_all_copy("\n" + violation.scenario, "\n", "\n    ");
+  const std::string run =
+      violation.scenario.empty()
+          ? "The kit was probing the memories alone."
+          : "The run was this scenario:" +
+                boost::replace_all_copy("\n" + violation.scenario, "\n", "\n    ");
   return fmt::format("\n{} is broken: {}\n{}\n", violation.rule->name, violation.evidence,
                      run.substr(0, run.find_last_not_of("\n ") + 1));
 }

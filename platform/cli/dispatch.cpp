@@ -1,8 +1,8 @@
 #include "models/base/util/errors.h"
 #include "models/base/util/text.h"
 #include "platform/cli/commands.h"
-#include "platform/system/result.h"
 #include "platform/scenario/plugins.h"
+#include "platform/system/result.h"
 
 #include <boost/program_options.hpp>
 #include <fmt/format.h>

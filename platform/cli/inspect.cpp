@@ -15,8 +15,9 @@ namespace {
 std::string list_shipped(ShippedCategory category) {
   std::vector<Row> rows;
   for (const std::string& name : shipped_names(category)) {
-    rows.push_back({name, category == ShippedCategory::studies ? load_shipped_study(name).description
-                                                  : load_shipped(category, name).description});
+    rows.push_back({name, category == ShippedCategory::studies
+                              ? load_shipped_study(name).description
+                              : load_shipped(category, name).description});
   }
   return table(rows, "ll");
 }

@@ -41,7 +41,9 @@ std::ostream* Outputs::operator[](const std::string& option) {
   return found == files_.end() ? nullptr : &found->second.stream();
 }
 
-std::ostream& Outputs::summary_stream() const { return standard_output_taken_ ? std::cerr : std::cout; }
+std::ostream& Outputs::summary_stream() const {
+  return standard_output_taken_ ? std::cerr : std::cout;
+}
 
 void Outputs::commit() {
   for (auto& [option, file] : files_) {

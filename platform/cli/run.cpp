@@ -104,13 +104,13 @@ ExitStatus run(const Arguments& arguments) {
   print_notes(setup);
 
   const Json result = run_in_this_process(setup, {.trace = outputs["trace"],
-                                       .batches = outputs["batches"],
-                                       .capture = outputs["capture"],
-                                       .vcd = outputs["vcd"],
-                                       .dump = outputs["dump"],
-                                       .dump_at = dump_at,
-                                       .log = log ? &*log : nullptr,
-                                       .progress = true});
+                                                  .batches = outputs["batches"],
+                                                  .capture = outputs["capture"],
+                                                  .vcd = outputs["vcd"],
+                                                  .dump = outputs["dump"],
+                                                  .dump_at = dump_at,
+                                                  .log = log ? &*log : nullptr,
+                                                  .progress = true});
   if (std::ostream* json = outputs["json"]) {
     *json << to_text(result);
   }

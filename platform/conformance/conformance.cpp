@@ -35,7 +35,8 @@ public:
 
   /// A stage means something only if those before it broke nothing.
   Report check() {
-    for (const auto stage : {&ConformanceSuite::probe, &ConformanceSuite::run_own_workload, &ConformanceSuite::run_our_workloads,
+    for (const auto stage : {&ConformanceSuite::probe, &ConformanceSuite::run_own_workload,
+                             &ConformanceSuite::run_our_workloads,
                              &ConformanceSuite::check_determinism_and_injections}) {
       if (std::ranges::none_of(verdicts_, [](auto& each) { return each.second.kind == broken; })) {
         (this->*stage)();
@@ -66,8 +67,8 @@ private:
 
   void probe() {
     const TrialResult trial = run_trials(1, patience_, [&](std::size_t) {
-                          return Json{{"dmi", probe_memories(own_.config)}};
-                        }).front();
+                                return Json{{"dmi", probe_memories(own_.config)}};
+                              }).front();
     if (trial.refusal) {
       throw InputError(*trial.refusal);
     }
@@ -93,7 +94,8 @@ private:
   }
 
   void run_our_workloads() {
-    std::vector setups{with_settings(own_, triad), with_settings(own_, bfs), with_settings(own_, pingpong("1MiB")),
+    std::vector setups{with_settings(own_, triad), with_settings(own_, bfs),
+                       with_settings(own_, pingpong("1MiB")),
                        with_settings(own_, {"workload.model=reuse", "workload.footprint=1MiB"})};
     // Eviction, an overflowing fault ring and key rotation, where the models have them.
     for (const auto& [stress, footprint] : {std::pair{"driver.memory_limit=50%", "6MiB"},
@@ -171,9 +173,9 @@ private:
   void compare(const Rule& rule, const Setup& setup, const Sets& change,
                const std::function<Sets(const Json&, const Json&)>& differ) {
     const Setup changed = with_settings(setup, change);
-    const std::vector<TrialResult> trials = &setup == &own_
-                                          ? std::vector{TrialResult{own_result_}, run({changed}).front()}
-                                          : run({setup, changed});
+    const std::vector<TrialResult> trials =
+        &setup == &own_ ? std::vector{TrialResult{own_result_}, run({changed}).front()}
+                        : run({setup, changed});
     for (std::size_t i = 0; i < trials.size(); ++i) {
       if (trials[i].refusal) {
         skip(rule, *trials[i].refusal);
@@ -226,7 +228,8 @@ private:
   }
 
   std::vector<TrialResult> run(const std::vector<Setup>& setups) const {
-    return run_trials(setups.size(), patience_, [&](std::size_t i) { return run_in_this_process(setups[i]); });
+    return run_trials(setups.size(), patience_,
+                      [&](std::size_t i) { return run_in_this_process(setups[i]); });
   }
 
   /// Takes down what an undisturbed run came to. True if it ended well.
@@ -272,6 +275,8 @@ private:
 
 } // namespace
 
-Report check(const Setup& setup, Time patience) { return ConformanceSuite{setup, patience}.check(); }
+Report check(const Setup& setup, Time patience) {
+  return ConformanceSuite{setup, patience}.check();
+}
 
 } // namespace laegis::conformance

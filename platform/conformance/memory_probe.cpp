@@ -1,8 +1,8 @@
 #include "platform/conformance/memory_probe.h"
 
 #include "models/base/crypto/octets.h"
-#include "models/tlm/host_memory.h"
 #include "models/hbm/hbm.h"
+#include "models/tlm/host_memory.h"
 #include "models/tlm/run_systemc.h"
 #include "platform/conformance/rules.h"
 
@@ -47,7 +47,8 @@ public:
       std::rethrow_exception(context().error);
     }
     if (!finished_) {
-      throw Violation(rules::progress, fmt::format("{} did not return from a call", memory_.name()));
+      throw Violation(rules::progress,
+                      fmt::format("{} did not return from a call", memory_.name()));
     }
     return granted_dmi_;
   }
@@ -141,7 +142,7 @@ private:
   void require(bool held, const Rule& rule, std::string_view otherwise, std::uint64_t address) {
     if (!held) {
       throw Violation(rule,
-                   fmt::format("{} {}, at address {:#x}", memory_.name(), otherwise, address));
+                      fmt::format("{} {}, at address {:#x}", memory_.name(), otherwise, address));
     }
   }
 

@@ -54,7 +54,8 @@ inline constexpr std::array all{
 /// Ends a run or a probe in which a rule was broken.
 class Violation : public std::runtime_error {
 public:
-  Violation(const Rule& rule, const std::string& evidence) : runtime_error(evidence), rule_(&rule) {}
+  Violation(const Rule& rule, const std::string& evidence)
+      : runtime_error(evidence), rule_(&rule) {}
 
   const Rule& rule() const { return *rule_; }
 

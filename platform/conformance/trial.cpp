@@ -1,7 +1,7 @@
 #include "platform/conformance/trial.h"
 
-#include "platform/io/child_process.h"
 #include "platform/conformance/protocol_checker.h"
+#include "platform/io/child_process.h"
 
 #include <unistd.h>
 
@@ -68,7 +68,7 @@ TrialResult trial_of(const ChildResult& answer, Time patience) {
 } // namespace
 
 std::vector<TrialResult> run_trials(std::size_t count, Time patience,
-                              const std::function<Json(std::size_t)>& job) {
+                                    const std::function<Json(std::size_t)>& job) {
   std::vector<TrialResult> trials(count);
   in_child_processes(
       count, available_cores(),

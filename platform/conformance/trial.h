@@ -18,6 +18,6 @@ struct TrialResult {
 /// Calls `job` for each index below `count`, with the sockets watched. Each call has a process of
 /// its own, which is ended after `patience` of the host's time.
 std::vector<TrialResult> run_trials(std::size_t count, Time patience,
-                              const std::function<Json(std::size_t)>& job);
+                                    const std::function<Json(std::size_t)>& job);
 
 } // namespace laegis::conformance

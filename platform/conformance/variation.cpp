@@ -50,8 +50,9 @@ std::string as_scenario(const Setup& setup) {
 
   // What a user's own preset or scheme sets is spelled out, with all else that differs.
   Scenario bare;
-  for (const auto& [category, key, name] : {std::tuple{ShippedCategory::presets, "preset", setup.preset.name},
-                                         std::tuple{ShippedCategory::schemes, "scheme", setup.scheme.name}}) {
+  for (const auto& [category, key, name] :
+       {std::tuple{ShippedCategory::presets, "preset", setup.preset.name},
+        std::tuple{ShippedCategory::schemes, "scheme", setup.scheme.name}}) {
     if (is_shipped(category, name)) {
       bare.add({{key, name}});
       text += fmt::format("{} = {}\n", key, toml_of(name));

@@ -78,13 +78,14 @@ void Injector::before_read(const Transaction& transaction) {
   const HostAddr address{transaction.address()};
   const DmaKind dma_kind = transaction.attributes.cargo;
   if (dma_kind == DmaKind::page || dma_kind == DmaKind::trailer) {
-    on_message({Stream::h2d, dma_kind == DmaKind::trailer, address, transaction.size(), transaction.size()});
+    on_message({Stream::h2d, dma_kind == DmaKind::trailer, address, transaction.size(),
+                transaction.size()});
     pending_.erase(address);
   } else if (dma_kind == DmaKind::push_header) {
     push::Header header;
     debug_access(tlm::TLM_READ_COMMAND, address, writable_bytes_of(header));
-    on_message({Stream::command, false, address, header_size + std::min(header.size, push::max_size),
-         push::slot_size});
+    on_message({Stream::command, false, address,
+                header_size + std::min(header.size, push::max_size), push::slot_size});
     pending_.erase(address + header_size);
   } else if (fault_slots_.contains(address)) {
     const HostAddr end = address + transaction.size();
@@ -100,7 +101,8 @@ void Injector::after_write(const Transaction& transaction) {
   const HostAddr address{transaction.address()};
   const Attributes& attributes = transaction.attributes;
   if (attributes.cargo == DmaKind::page || attributes.cargo == DmaKind::trailer) {
-    on_message({Stream::d2h, attributes.cargo == DmaKind::trailer, address, transaction.size(), 0_B});
+    on_message(
+        {Stream::d2h, attributes.cargo == DmaKind::trailer, address, transaction.size(), 0_B});
   } else if (attributes.cargo == DmaKind::fault) {
     fault_slots_.insert(address);
   } else if (attributes.requester == Requester::trust_domain &&
@@ -232,7 +234,8 @@ bool Injector::neighbour_is_pending(const MessageLocation& location) {
 void Injector::attack_private(Attack& attack, const MessageLocation& location) {
   std::vector<std::byte> bytes(location.size.value, std::byte{0x5a});
   if (attack.injection.kind == Kind::dma) {
-    attack.outcome = fmt::format("a device tried to write host address {:#x}", location.address.value);
+    attack.outcome =
+        fmt::format("a device tried to write host address {:#x}", location.address.value);
     memory_.write(location.address.value, bytes, global_time(), {Requester::device});
     return;
   }

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "models/cxl/message.h"
-#include "platform/scenario/injection.h"
 #include "models/tlm/interposer.h"
 #include "models/tlm/memory.h"
+#include "platform/scenario/injection.h"
 
 #include <set>
 

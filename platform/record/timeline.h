@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/sim/probes.h"
 #include "models/base/stats/measured_region.h"
+#include "models/sim/probes.h"
 
 #include <nlohmann/json_fwd.hpp>
 

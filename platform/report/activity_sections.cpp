@@ -43,7 +43,7 @@ const Parts phases{{"driver.phase.fetch_ns", "fetch", colour::sky},
                    {"driver.phase.transfer_ns", "transfer", colour::blue},
                    {"driver.phase.replay_ns", "replay", colour::green}};
 const Parts preencryption_outcomes{{"driver.preencrypted_used", "used", colour::blue},
-                  {"driver.preencrypted_wasted", "wasted", colour::red}};
+                                   {"driver.preencrypted_wasted", "wasted", colour::red}};
 
 /// Rows that are drawn together.
 struct Panel {
@@ -165,8 +165,8 @@ Markup preencryption_of(Panel panel) {
     const OptionalValue busy = milliseconds(row.mean("driver.helper.busy_ns"));
     marks.push_back({.note = busy ? " · helpers busy " + text_of(busy, Unit::milliseconds) : ""});
   }
-  return stacked({"Pages encrypted ahead of need", "pages of 4 KiB", Unit::count}, panel, preencryption_outcomes,
-                 marks);
+  return stacked({"Pages encrypted ahead of need", "pages of 4 KiB", Unit::count}, panel,
+                 preencryption_outcomes, marks);
 }
 
 Markup activity_of(const Panel& panel) {

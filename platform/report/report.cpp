@@ -1,8 +1,8 @@
 #include "platform/report/report.h"
 
 #include "models/base/util/text.h"
-#include "platform/report/sections.h"
 #include "platform/report/findings.h"
+#include "platform/report/sections.h"
 
 #include <algorithm>
 
@@ -24,7 +24,7 @@ Section failures(const Samples& samples) {
   }
   if (failed > 0) {
     section.body = paragraph("These runs are left out of every mean.") +
-                   omission(most_failures, failed, "such runs") + table(rows, 3);
+                   truncation_notice(most_failures, failed, "such runs") + table(rows, 3);
   }
   return section;
 }
@@ -66,8 +66,9 @@ Section figures(const Samples& samples) {
       row.push_back(found != values.end() ? found->second : text_of({}, Unit::count));
     }
   }
-  return {"The workload's figures", omission(labels.size(), reporting, "runs") +
-                                        omission(names.size(), all_names, "figures") + table(rows)};
+  return {"The workload's figures", truncation_notice(labels.size(), reporting, "runs") +
+                                        truncation_notice(names.size(), all_names, "figures") +
+                                        table(rows)};
 }
 
 Section parameters(const Samples& samples) {
@@ -77,9 +78,9 @@ Section parameters(const Samples& samples) {
     rows.push_back({key, value});
   }
   if (rows.size() > 1) {
-    section.body = folded(samples.all.size() == 1 ? "The run's parameters"
-                                                  : "The parameters that all runs share",
-                          table(rows, 2));
+    section.body = collapsible(samples.all.size() == 1 ? "The run's parameters"
+                                                       : "The parameters that all runs share",
+                               table(rows, 2));
   }
   return section;
 }
@@ -93,8 +94,8 @@ std::string html_report(const Findings& findings) {
   return page(
       findings.title.empty() ? "Report" : findings.title, findings.description,
       {summary(findings, samples), protection(samples), speedups(samples), figures(samples),
-       time_breakdown(samples), copy_launch_breakdown(samples), driver_activity(samples), timelines(samples),
-       failures(samples), parameters(samples)},
+       time_breakdown(samples), copy_launch_breakdown(samples), driver_activity(samples),
+       timelines(samples), failures(samples), parameters(samples)},
       "All times are simulated." +
           (samples.versions.empty() ? "" : " Results of laegis " + join(samples.versions) + "."));
 }

@@ -129,7 +129,9 @@ std::string common_rate(const std::vector<Sample>& all) {
 
 } // namespace
 
-OptionalValue if_plottable(OptionalValue value) { return value >= 0 && value < 1e30 ? value : std::nullopt; }
+OptionalValue if_plottable(OptionalValue value) {
+  return value >= 0 && value < 1e30 ? value : std::nullopt;
+}
 
 OptionalValue Sample::number(std::string_view key) const {
   const auto found = numbers.find(key);

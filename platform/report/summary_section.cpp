@@ -1,6 +1,6 @@
 #include "platform/report/charts/charts.h"
-#include "platform/report/sections.h"
 #include "platform/report/findings.h"
+#include "platform/report/sections.h"
 
 #include <algorithm>
 #include <span>
@@ -80,8 +80,8 @@ Markup cases_beside_reference(const Findings& findings, const Samples& samples) 
                     ratio(reference), off, ratio(each.max), ratio(each.reference_max),
                     difference(each.max, each.reference_max)});
   }
-  return truncation_notice(shown, findings.cases.size(), "cases") + figure(bar_chart(chart, marks)) +
-         table(rows);
+  return truncation_notice(shown, findings.cases.size(), "cases") +
+         figure(bar_chart(chart, marks)) + table(rows);
 }
 
 } // namespace

@@ -16,7 +16,8 @@ std::vector<Lane> lanes_of(const Sample& run) {
   const std::size_t bins = run.timeline.begin()->second.size();
   const auto series = [&](std::string_view key, const char* name, std::string_view colour) {
     const auto found = run.timeline.find(key);
-    Series made{name, colour, found != run.timeline.end() ? found->second : std::vector<OptionalValue>{}};
+    Series made{name, colour,
+                found != run.timeline.end() ? found->second : std::vector<OptionalValue>{}};
     made.values.resize(bins);
     return made;
   };

@@ -1,8 +1,8 @@
 #include "platform/scenario/input_file.h"
 
-#include "models/base/util/errors.h"
-#include "models/base/crypto/hash.h"
 #include "models/base/config/value.h"
+#include "models/base/crypto/hash.h"
+#include "models/base/util/errors.h"
 
 #include <cstring>
 #include <fstream>

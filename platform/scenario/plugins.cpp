@@ -1,7 +1,7 @@
 #include "platform/scenario/plugins.h"
 
-#include "models/base/util/errors.h"
 #include "models/base/config/registry.h"
+#include "models/base/util/errors.h"
 
 #include <boost/core/demangle.hpp>
 #include <boost/dll/library_info.hpp>

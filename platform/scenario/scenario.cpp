@@ -131,7 +131,8 @@ void Scenario::forget(std::string_view prefix) {
   std::erase_if(settings_, [&](const Setting& setting) { return setting.key.starts_with(prefix); });
 }
 
-Document Scenario::load_preset_or_scheme(ShippedCategory category, const LocatedSetting& choice) const {
+Document Scenario::load_preset_or_scheme(ShippedCategory category,
+                                         const LocatedSetting& choice) const {
   try {
     if (!has_extension(choice.text, ".toml")) {
       return load_shipped(category, choice.text);
@@ -147,7 +148,8 @@ Document Scenario::load_preset_or_scheme(ShippedCategory category, const Located
   }
 }
 
-const Document& Scenario::preset_or_scheme(ShippedCategory category, const LocatedSetting& choice) const {
+const Document& Scenario::preset_or_scheme(ShippedCategory category,
+                                           const LocatedSetting& choice) const {
   const DocumentCache::key_type key{category, choice.folder, choice.text};
   if (!documents_->contains(key)) {
     documents_->emplace(key, load_preset_or_scheme(category, choice));

@@ -50,7 +50,8 @@ public:
   const std::string& earlier_result() const { return earlier_result_; }
 
 private:
-  using DocumentCache = std::map<std::tuple<ShippedCategory, std::filesystem::path, std::string>, Document>;
+  using DocumentCache =
+      std::map<std::tuple<ShippedCategory, std::filesystem::path, std::string>, Document>;
 
   void add_document(Document document, const std::filesystem::path& folder = {});
   Document load_preset_or_scheme(ShippedCategory category, const LocatedSetting& choice) const;

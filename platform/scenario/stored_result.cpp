@@ -2,8 +2,8 @@
 
 #include "models/base/util/errors.h"
 #include "platform/io/json.h"
-#include "platform/scenario/release.h"
 #include "platform/scenario/plugins.h"
+#include "platform/scenario/release.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

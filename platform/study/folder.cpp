@@ -26,9 +26,9 @@ struct GeneratedFile {
   std::string (*make)(const Findings&); // empty if it does not apply
 };
 
-constexpr std::array generated_files{GeneratedFile{"results.csv", results_csv},
-                              GeneratedFile{"summary.csv", summary_csv}, GeneratedFile{"seeds.csv", seeds_csv},
-                              GeneratedFile{"report.html", html_report}};
+constexpr std::array generated_files{
+    GeneratedFile{"results.csv", results_csv}, GeneratedFile{"summary.csv", summary_csv},
+    GeneratedFile{"seeds.csv", seeds_csv}, GeneratedFile{"report.html", html_report}};
 
 bool is_whole(const Json& result) {
   const auto has = [&](const char* key, bool (Json::*is_kind)() const noexcept) {

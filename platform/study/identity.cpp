@@ -67,7 +67,8 @@ std::string result_file_name(std::string_view label, const Setup& setup) {
   const std::string identity = program + run_request_json(setup);
   Sha256 hash;
   hash.update(std::as_bytes(std::span{identity}));
-  return fmt::format("{}_{}{}", sanitised(label), hash.hex_digest().substr(0, hash_digits), extension);
+  return fmt::format("{}_{}{}", sanitised(label), hash.hex_digest().substr(0, hash_digits),
+                     extension);
 }
 
 std::optional<std::string> label_in(const std::string& file_name) {

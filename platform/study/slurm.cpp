@@ -2,9 +2,9 @@
 
 #include "models/base/util/errors.h"
 #include "models/base/util/text.h"
+#include "platform/io/external_program.h"
 #include "platform/io/output_file.h"
 #include "platform/scenario/input_file.h"
-#include "platform/io/external_program.h"
 #include "platform/study/folder.h"
 #include "platform/study/identity.h"
 #include "platform/study/study.h"
@@ -259,8 +259,8 @@ void run_slurm_task(const fs::path& file) {
       }
       return to_text(run_in_this_process(setup));
     };
-    in_child_processes(1, 1, run,
-                       [&](std::size_t, const ChildResult& answer) { folder.record(name, answer); });
+    in_child_processes(
+        1, 1, run, [&](std::size_t, const ChildResult& answer) { folder.record(name, answer); });
   }
 }
 

@@ -76,7 +76,8 @@ void run_locally(const Study& study, const Runs& runs, const StudyFolder& folder
                  unsigned at_once) {
   ProgressLine progress{"finished", runs.size()};
   in_child_processes(
-      runs.size(), at_once, [&](std::size_t i) { return to_text(run_in_this_process(study.setup(runs[i]))); },
+      runs.size(), at_once,
+      [&](std::size_t i) { return to_text(run_in_this_process(study.setup(runs[i]))); },
       [&](std::size_t i, const ChildResult& answer) {
         folder.record(study.plan().links[runs[i]].file, answer);
         progress.advance();

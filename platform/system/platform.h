@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/sim/context.h"
 #include "models/base/util/errors.h"
+#include "models/sim/context.h"
 #include "models/tlm/sockets.h"
 
 namespace laegis {

@@ -2,8 +2,8 @@
 
 #include "platform/audit/auditor.h"
 #include "platform/inject/injector.h"
-#include "platform/system/result_fields.h"
 #include "platform/scenario/plugins.h"
+#include "platform/system/result_fields.h"
 #include "platform/system/simulation.h"
 
 #include <fmt/format.h>

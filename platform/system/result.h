@@ -1,7 +1,7 @@
 #pragma once
 
-#include "platform/scenario/release.h"
 #include "platform/io/json.h"
+#include "platform/scenario/release.h"
 #include "platform/scenario/scenario.h"
 
 #include <iosfwd>

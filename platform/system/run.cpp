@@ -3,10 +3,10 @@
 #include "platform/io/child_process.h"
 #include "platform/record/batch_log.h"
 #include "platform/record/capture.h"
+#include "platform/record/dump/state_dump.h"
 #include "platform/record/log/debugger.h"
 #include "platform/record/log/event_log.h"
 #include "platform/record/progress.h"
-#include "platform/record/dump/state_dump.h"
 #include "platform/record/waveform/waveform.h"
 #include "platform/system/rehearsal.h"
 #include "platform/system/result_fields.h"
@@ -40,7 +40,8 @@ Run::Run(Setup setup, const Recordings& recordings)
       trace_(context_.probes, recordings.trace), timeline_(context_.probes, context_.region),
       log_(make_if<EventLog>(recordings.log, context_.probes, std::cerr)),
       waveform_(make_if<Waveform>(recordings.vcd, context_, system_.link_sending())),
-      dump_(make_if<StateDump>(recordings.dump, context_, ports_to_dump(system_), recordings.dump_at)),
+      dump_(make_if<StateDump>(recordings.dump, context_, ports_to_dump(system_),
+                               recordings.dump_at)),
       auditor_(context_) {
   if (recordings.capture != nullptr && !context_.real_data()) {
     context_.config.refuse("data", "must be real for --capture");
@@ -65,8 +66,8 @@ Outcome Run::simulate() {
       log_->write_up_to(now);
     }
   };
-  Outcome outcome =
-      laegis::simulate(context_, system_, *workload_, tick, dump_ ? dump_->timed_callback() : std::nullopt);
+  Outcome outcome = laegis::simulate(context_, system_, *workload_, tick,
+                                     dump_ ? dump_->timed_callback() : std::nullopt);
   if (log_) {
     log_->finish(outcome);
   }
@@ -95,8 +96,8 @@ Json run_in_this_process(const Setup& setup, const Recordings& recordings) {
 }
 
 Json run_in_child_process(const Setup& setup, bool progress) {
-  return Json::parse(
-      in_child_process([&] { return to_text(run_in_this_process(setup, {.progress = progress})); }));
+  return Json::parse(in_child_process(
+      [&] { return to_text(run_in_this_process(setup, {.progress = progress})); }));
 }
 
 } // namespace laegis

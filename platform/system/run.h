@@ -1,8 +1,8 @@
 #pragma once
 
 #include "platform/audit/auditor.h"
-#include "platform/record/copy_launch_breakdown.h"
 #include "platform/inject/injector.h"
+#include "platform/record/copy_launch_breakdown.h"
 #include "platform/record/timeline.h"
 #include "platform/record/trace_writer.h"
 #include "platform/system/result.h"

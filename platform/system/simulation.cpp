@@ -2,10 +2,10 @@
 
 #include "firmware/runtime/workload.h"
 #include "models/base/util/text.h"
-#include "models/tlm/run_systemc.h"
 #include "models/tlm/deferred_checks.h"
-#include "platform/system/watchdog.h"
+#include "models/tlm/run_systemc.h"
 #include "platform/system/system.h"
+#include "platform/system/watchdog.h"
 
 namespace laegis {
 namespace {
@@ -114,7 +114,8 @@ void finish_checks(Memory& memory, std::optional<Failure>& failure) {
 } // namespace
 
 Outcome simulate(Context& context, System& system, Workload& workload,
-                 const std::function<void(Time)>& tick, std::optional<TimedCallback> timed_callback) {
+                 const std::function<void(Time)>& tick,
+                 std::optional<TimedCallback> timed_callback) {
   Application application{context, system.hal(), workload};
   Outcome outcome;
   outcome.failure = run_slices(context, application, tick, std::move(timed_callback));

@@ -11,6 +11,7 @@ class Workload;
 /// Runs the configured driver and `workload` on a machine. `tick` is called between slices of
 /// simulated time. Throws an InputError if the configuration turns out to be impossible.
 Outcome simulate(Context& context, System& system, Workload& workload,
-                 const std::function<void(Time)>& tick = {}, std::optional<TimedCallback> timed_callback = {});
+                 const std::function<void(Time)>& tick = {},
+                 std::optional<TimedCallback> timed_callback = {});
 
 } // namespace laegis

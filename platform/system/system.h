@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/tlm/interposer.h"
 #include "models/abi/hal.h"
+#include "models/tlm/interposer.h"
 #include "models/tlm/memory.h"
 
 namespace laegis {

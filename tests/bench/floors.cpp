@@ -1,9 +1,9 @@
 #include "tests/bench/floors.h"
 
-#include "models/sim/context.h"
 #include "models/base/crypto/hash.h"
 #include "models/base/crypto/octets.h"
 #include "models/base/crypto/xts.h"
+#include "models/sim/context.h"
 #include "models/tlm/sparse_memory.h"
 #include "scenarios/workloads/kernels/graph/bfs_graph.h"
 

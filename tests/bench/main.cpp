@@ -1,8 +1,8 @@
 // Measures the platform's speed and memory against its targets. Arguments choose the cases.
 // A missed target is a result, and only a run that fails makes the exit status 1.
 
-#include "models/base/util/text.h"
 #include "models/base/config/value.h"
+#include "models/base/util/text.h"
 #include "tests/bench/floors.h"
 #include "tests/bench/measure.h"
 

@@ -18,7 +18,8 @@ inline Approx about(double nanoseconds) { return Approx(nanoseconds).epsilon(1e-
 /// SystemC elaborates once, so a test has one bench and runs it once.
 class Bench {
 public:
-  explicit Bench(const Settings& settings = {}) : context(Config{settings}) {
+  explicit Bench(const Settings& settings = {}) : Bench(std::in_place, Config{settings}) {}
+  Bench(std::in_place_t /*tag*/, Config config) : context(std::move(config)) {
     tlm::tlm_global_quantum::instance().set(to_sc(5us));
   }
 

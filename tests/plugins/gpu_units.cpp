@@ -1,13 +1,13 @@
 // A second implementation of each of the GPU's seams, from its header and the ABI alone.
-#include "models/sim/aes_unit.h"
 #include "models/abi/page_table.h"
 #include "models/gpu/copy/copy_engine.h"
-#include "models/gpu/mmu/fault_buffer.h"
-#include "models/gpu/mmu/gmmu.h"
+#include "models/gpu/copy/iv_store.h"
 #include "models/gpu/gpu_parameters.h"
 #include "models/gpu/interrupt.h"
-#include "models/gpu/copy/iv_store.h"
+#include "models/gpu/mmu/fault_buffer.h"
+#include "models/gpu/mmu/gmmu.h"
 #include "models/gpu/sm/sm_array.h"
+#include "models/sim/aes_unit.h"
 
 #include <mutex>
 #include <set>

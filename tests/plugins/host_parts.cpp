@@ -1,7 +1,7 @@
 // A second implementation of each seam between the cores and the GPU, from its header alone.
 #include "models/cpu/cipher/cipher.h"
-#include "models/cpu/memory/dma_policy.h"
 #include "models/cpu/encryption/memory_encryption.h"
+#include "models/cpu/memory/dma_policy.h"
 #include "models/pcie/link.h"
 
 #include <unistd.h>

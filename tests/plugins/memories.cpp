@@ -1,7 +1,7 @@
 // Memories that are plain TLM-2.0 targets. Two do what TLM allows and ours never do: wait, and
 // take DMI back. The third makes a mistake of the user's choice.
-#include "models/tlm/host_memory.h"
 #include "models/hbm/hbm.h"
+#include "models/tlm/host_memory.h"
 #include "models/tlm/memory_adapter.h"
 
 #include <tlm_utils/simple_target_socket.h>

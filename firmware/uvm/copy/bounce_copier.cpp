@@ -35,7 +35,8 @@ Fence BounceCopier::copy(const CopyJob& job) {
 Fence BounceCopier::upload(const CopySegment& piece, Fence after) {
   BufferRing::Buffer& buffer = buffers_.take();
   Push push = channels_.push_after(channels_.user_channel(Direction::h2d), after);
-  const KeyAndNonces key_and_nonces = uploads_.reserve_nonces(Direction::h2d, piece.pages().count, push);
+  const KeyAndNonces key_and_nonces =
+      uploads_.reserve_nonces(Direction::h2d, piece.pages().count, push);
   std::vector<PageMessage> messages = messages_of(piece, buffer.place_of(piece), key_and_nonces);
   seal({key_and_nonces.key, push.channel(), std::nullopt, cost_mode_, messages});
   buffer.area.write_trailers(machine_.hal, 0, messages);
@@ -51,7 +52,8 @@ void BounceCopier::seal(const PageMessages& messages) {
 Fence BounceCopier::download(const CopySegment& piece, Fence after) {
   BufferRing::Buffer& buffer = buffers_.take();
   Push push = channels_.push_after(channels_.user_channel(Direction::d2h), after);
-  const KeyAndNonces key_and_nonces = downloads_.reserve_nonces(Direction::d2h, piece.pages().count, push);
+  const KeyAndNonces key_and_nonces =
+      downloads_.reserve_nonces(Direction::d2h, piece.pages().count, push);
   push.add(cmd::Encrypt{operands_of(piece, buffer)});
   push.when_done([this, &buffer, key = key_and_nonces.key,
                   messages = messages_of(piece, buffer.place_of(piece), key_and_nonces)]() mutable {
@@ -77,7 +79,8 @@ std::vector<PageMessage> BounceCopier::messages_of(const CopySegment& piece, Hos
   return messages;
 }
 
-cmd::SealedCopy BounceCopier::operands_of(const CopySegment& piece, const BufferRing::Buffer& buffer) {
+cmd::SealedCopy BounceCopier::operands_of(const CopySegment& piece,
+                                          const BufferRing::Buffer& buffer) {
   return {{buffer.place_of(piece), piece.gpu, piece.address, piece.size},
           buffer.area.trailer(0),
           cmd::channel_counter};

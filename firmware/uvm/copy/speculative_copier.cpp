@@ -8,10 +8,10 @@ const Model speculative = copier_seam.model("speculative");
 const Param<Count> speculation_helpers{
     speculative, "runtime.copy.helpers", "1", {"1", "64"}, "Threads that seal ahead."};
 const Param<Bytes> speculation_pool_size{speculative,
-                             "runtime.copy.pool",
-                             "64MiB",
-                             {"4KiB", "64GiB"},
-                             "Private memory for what they seal."};
+                                         "runtime.copy.pool",
+                                         "64MiB",
+                                         {"4KiB", "64GiB"},
+                                         "Private memory for what they seal."};
 const Param<Bytes> smallest_swap{speculative,
                                  "runtime.copy.smallest_swap",
                                  "128KiB",
@@ -43,8 +43,8 @@ Count messages_in(const CopyJob& job) {
   return messages;
 }
 
-/// PipeLLM, as docs/designs/pipellm.md sets it out. The plan and the pool are shared with the helpers, so
-/// the application's thread synchronises before it touches them.
+/// PipeLLM, as docs/designs/pipellm.md sets it out. The plan and the pool are shared with the
+/// helpers, so the application's thread synchronises before it touches them.
 class SpeculativeCopier : public BounceCopier {
 public:
   explicit SpeculativeCopier(const Parts& parts)

@@ -6,12 +6,13 @@ namespace laegis::uvm {
 namespace {
 
 constexpr Range up_to_a_second{"0ns", "1s"};
-const Param<Time> pageable_upload{driver_model, "runtime.copy.pageable_upload", "0ns", up_to_a_second,
+const Param<Time> pageable_upload{driver_model, "runtime.copy.pageable_upload", "0ns",
+                                  up_to_a_second,
                                   "Host time that a call pays to copy from pageable memory."};
-const Param<Time> pageable_download{driver_model, "runtime.copy.pageable_download", "0ns", up_to_a_second,
-                                    "The same, to pageable memory."};
-const Param<Time> secure_pageable{driver_model, "runtime.copy.secure_pageable", "0ns", up_to_a_second,
-                                  "What it adds to that for pageable memory."};
+const Param<Time> pageable_download{driver_model, "runtime.copy.pageable_download", "0ns",
+                                    up_to_a_second, "The same, to pageable memory."};
+const Param<Time> secure_pageable{driver_model, "runtime.copy.secure_pageable", "0ns",
+                                  up_to_a_second, "What it adds to that for pageable memory."};
 const Param<Bytes> inline_limit{
     driver_model,
     "runtime.copy.inline_limit",

@@ -12,7 +12,8 @@ const Param<bool> charged{
 
 ControlCipher::ControlCipher(Machine machine)
     : machine_(machine), confidential_(machine.hal.read(reg::confidential) != 0),
-      cost_mode_(machine.context.config[charged] ? CipherCostMode::per_message : CipherCostMode::free) {}
+      cost_mode_(machine.context.config[charged] ? CipherCostMode::per_message
+                                                 : CipherCostMode::free) {}
 
 Tag ControlCipher::seal(KeyId key, Count number, ByteView aad, ByteSpan bytes) {
   if (!confidential_) {

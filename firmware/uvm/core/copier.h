@@ -26,9 +26,9 @@ using Piece = CopySegment; // its name in 0.1
 /// One call's worth of copying.
 struct CopyJob {
   Direction direction;
-  MemoryKind residence;       // of the host's side
+  MemoryKind residence;            // of the host's side
   std::vector<CopySegment> pieces; // in order; none crosses a multiple of `runtime.copy.chunk`
-  Fence after;               // the GPU must not start before this is complete
+  Fence after;                     // the GPU must not start before this is complete
 };
 
 /// How an explicit copy is protected on its way across the link. It runs on the application's

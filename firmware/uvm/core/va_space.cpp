@@ -1,7 +1,7 @@
 #include "firmware/uvm/core/va_space.h"
 
-#include "models/base/util/errors.h"
 #include "models/base/config/value.h"
+#include "models/base/util/errors.h"
 
 namespace laegis::uvm {
 namespace {

@@ -3,9 +3,11 @@
 namespace laegis::uvm {
 namespace {
 
-const Registered fault_buffer_preencryption_registered = preencrypt_seam.add<FaultBufferPreencryption>(
-    preencrypt_seam.model("fault-buffer"), "The pages that the entries left in the fault buffer "
-                                           "would migrate, and then the rest of their blocks.");
+const Registered fault_buffer_preencryption_registered =
+    preencrypt_seam.add<FaultBufferPreencryption>(
+        preencrypt_seam.model("fault-buffer"),
+        "The pages that the entries left in the fault buffer "
+        "would migrate, and then the rest of their blocks.");
 
 } // namespace
 

@@ -13,8 +13,8 @@ public:
   }
 };
 
-const Registered no_prefetcher_registered = prefetcher_seam.add<NoPrefetcher>(prefetcher_seam.model("none"),
-                                                                "Only the 4 KiB pages that fault.");
+const Registered no_prefetcher_registered = prefetcher_seam.add<NoPrefetcher>(
+    prefetcher_seam.model("none"), "Only the 4 KiB pages that fault.");
 
 } // namespace
 } // namespace laegis::uvm

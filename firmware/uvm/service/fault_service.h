@@ -1,7 +1,7 @@
 #pragma once
 
-#include "firmware/uvm/service/helpers.h"
 #include "firmware/uvm/service/fault_queue.h"
+#include "firmware/uvm/service/helpers.h"
 #include "firmware/uvm/service/migrator.h"
 #include "firmware/uvm/service/placement.h"
 

@@ -36,14 +36,15 @@ cmd::SealedCopy operands_of(const VaBlock& block, PageRun run, const SealedArea&
 
 BouncePath::BouncePath(const Transfer::Parts& parts)
     : machine_(parts.machine), channels_(parts.channels),
-      cost_mode_(machine_.context.config[bulk_demand] ? CipherCostMode::per_run : CipherCostMode::per_message) {
+      cost_mode_(machine_.context.config[bulk_demand] ? CipherCostMode::per_run
+                                                      : CipherCostMode::per_message) {
   for (Count i = 0; i < machine_.context.config[first_buffers]; ++i) {
     free_buffers_.emplace_back(machine_.hal, pages_per_block);
   }
 }
 
-void BouncePath::to_gpu(const VaBlock& block, const PageMask& pages, const KeyAndNonces& key_and_nonces,
-                        Push& push) {
+void BouncePath::to_gpu(const VaBlock& block, const PageMask& pages,
+                        const KeyAndNonces& key_and_nonces, Push& push) {
   if (pages.none()) {
     return;
   }

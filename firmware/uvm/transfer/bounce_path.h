@@ -1,7 +1,7 @@
 #pragma once
 
-#include "firmware/uvm/transfer/sealed_area.h"
 #include "firmware/uvm/core/transfer.h"
+#include "firmware/uvm/transfer/sealed_area.h"
 
 namespace laegis::uvm {
 
@@ -17,8 +17,9 @@ struct KeyAndNonces {
 
 /// The pages of an explicit copy are enciphered by a library in the application's process.
 inline CipherCostMode cost_mode_for(const VaBlock& block, CipherCostMode if_managed) {
-  return block.residence == MemoryKind::managed || if_managed == CipherCostMode::free ? if_managed
-                                                                              : CipherCostMode::user_space;
+  return block.residence == MemoryKind::managed || if_managed == CipherCostMode::free
+             ? if_managed
+             : CipherCostMode::user_space;
 }
 
 /// Moves pages on demand through bounce buffers, sealing and opening them on the calling thread.

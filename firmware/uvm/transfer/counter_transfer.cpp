@@ -30,12 +30,14 @@ CounterTransfer::CounterTransfer(const Parts& parts, Count pages_per_key) : path
 
 void CounterTransfer::to_gpu(VaBlock& block, const PageMask& pages, Push& push) {
   path_.to_gpu(block, pages,
-               counters_.at(push.channel()).reserve_nonces(Direction::h2d, pages.count(), push), push);
+               counters_.at(push.channel()).reserve_nonces(Direction::h2d, pages.count(), push),
+               push);
 }
 
 void CounterTransfer::to_cpu(VaBlock& block, const PageMask& pages, Cause /*cause*/, Push& push) {
   path_.to_cpu(block, pages,
-               counters_.at(push.channel()).reserve_nonces(Direction::d2h, pages.count(), push), push);
+               counters_.at(push.channel()).reserve_nonces(Direction::d2h, pages.count(), push),
+               push);
 }
 
 } // namespace laegis::uvm

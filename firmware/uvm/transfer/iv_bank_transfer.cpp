@@ -16,8 +16,8 @@ const Param<bool> shared_decryption{
     iv_bank, "driver.transfer.shared_decryption", false,
     "Whether helpers decipher the pages that come back. An eviction then does not wait for them."};
 
-/// The driver's side of the IV Bank protocol, which docs/designs/security.md sets out: under one key, a
-/// nonce protects at most one message that leaves trusted memory.
+/// The driver's side of the IV Bank protocol, which docs/designs/security.md sets out: under one
+/// key, a nonce protects at most one message that leaves trusted memory.
 class IvBankTransfer : public Transfer, private Stager {
 public:
   explicit IvBankTransfer(const Parts& parts)
@@ -33,7 +33,8 @@ public:
   void to_gpu(VaBlock& block, const PageMask& pages, Push& push) override {
     advance_if_sealed(block, Direction::h2d, pages - StagingPool::pages_of(block), push);
     const PageMask staged = pages & StagingPool::pages_of(block);
-    path_.to_gpu(block, pages - staged, reserve_nonces(block, Direction::h2d, pages - staged), push);
+    path_.to_gpu(block, pages - staged, reserve_nonces(block, Direction::h2d, pages - staged),
+                 push);
     pool_.send(block, staged, push);
 
     IvEntry& entry = state_of(block).entry;

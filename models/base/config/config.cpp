@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace laegis {
 namespace {
@@ -59,23 +60,96 @@ std::string nearest_key(const std::string& typed) {
 
 } // namespace
 
-Config::Config(const std::vector<Setting>& settings) {
+Config::Config(const std::vector<Setting>& settings) { apply(settings); }
+
+Config Config::with_instances(const std::vector<Setting>& settings,
+                              std::vector<Instance> instances) {
+  Config config;
+  config.instances_ = std::move(instances);
+  config.apply(settings);
+  return config;
+}
+
+void Config::apply(const std::vector<Setting>& settings) {
   Registry::instance().check();
+  Assignments assignments;
+  assignments.reserve(settings.size());
+  for (const Setting& setting : settings) {
+    assignments.push_back({setting.key, setting});
+  }
+  apply(std::move(assignments));
+}
+
+Config Config::of(const Instance& instance) const {
+  Config scoped = *this;
+  if (instances_.empty()) {
+    return scoped;
+  }
+  Assignments assignments;
+  Assignments own;
+  for (const Assignment& each : assignments_) {
+    const Instance* owner = instance_of(each.key);
+    if (owner == nullptr || owner->kind != instance.kind) {
+      assignments.push_back({each.key, each.setting, true});
+    } else if (owner->index == instance.index) {
+      own.push_back({plain_key(*owner, each), each.setting});
+    }
+  }
+  assignments.insert(assignments.end(), own.begin(), own.end());
+  std::erase_if(scoped.instances_,
+                [&](const Instance& each) { return each.kind == instance.kind; });
+  scoped.apply(std::move(assignments));
+  return scoped;
+}
+
+void Config::apply(Assignments assignments) {
+  entries_.clear();
+  notes_.clear();
   // Choosing a model brings in its parameters, and those may choose further models.
   const std::vector<const Declaration*> declarations = Registry::instance().declarations();
   for (std::size_t known = SIZE_MAX; known != entries_.size();) {
     known = entries_.size();
     for (const Declaration* declaration : declarations) {
       if (chosen(declaration->owner) && !entries_.contains(declaration->key)) {
-        resolve(*declaration, settings);
+        resolve(*declaration, assignments);
       }
     }
   }
-  for (const Setting& setting : settings) {
-    if (!entries_.contains(setting.key)) {
-      reject_or_drop(setting);
+  std::set<const Instance*> to_check;
+  for (const Assignment& each : assignments) {
+    if (each.inherited || entries_.contains(each.key)) {
+      continue;
+    }
+    if (const Instance* owner = instance_of(each.key)) {
+      to_check.insert(owner);
+    } else {
+      reject_or_drop(each);
     }
   }
+  assignments_ = instances_.empty() ? Assignments{} : std::move(assignments);
+  // A mistake in an instance's settings is found now, not when that instance is built.
+  for (const Instance* instance : to_check) {
+    const Config scoped = of(*instance);
+    notes_.insert(notes_.end(), scoped.notes_.begin(), scoped.notes_.end());
+  }
+}
+
+const Instance* Config::instance_of(std::string_view key) const {
+  const auto found = std::ranges::find(instances_, first_word(key), &Instance::name);
+  return found != instances_.end() && key.size() > found->name().size() ? &*found : nullptr;
+}
+
+std::string Config::plain_key(const Instance& instance, const Assignment& assignment) const {
+  const std::string rest = assignment.key.substr(instance.name().size() + 1);
+  const Instance* inner = instance_of(rest);
+  if (std::ranges::count(instance.tables, inner != nullptr ? inner->kind : first_word(rest)) > 0) {
+    return rest;
+  }
+  if (std::string own = instance.kind + '.' + rest;
+      find_declaration(own) != nullptr || find_declaration(rest) == nullptr) {
+    return own;
+  }
+  fail(assignment.setting, fmt::format("{} has no {} of its own", instance.name(), rest));
 }
 
 const Config::Entry& Config::entry(std::string_view key) const {
@@ -98,11 +172,11 @@ bool Config::chosen(Model model) const {
   return choice != entries_.end() && choice->second.value.text == model.name;
 }
 
-void Config::resolve(const Declaration& declaration, const std::vector<Setting>& settings) {
+void Config::resolve(const Declaration& declaration, const Assignments& assignments) {
   Setting source{declaration.key, std::string{declaration.fallback}, "default", Layer::fallback};
   Value value = parse(declaration, source);
-  for (const Setting& setting : settings) {
-    if (setting.key == declaration.key) {
+  for (const auto& [key, setting, inherited] : assignments) {
+    if (key == declaration.key) {
       value = parse(declaration, setting);
       source = setting;
     }
@@ -118,10 +192,11 @@ const Config::Entry& Config::choice_that_excludes(Model owner) const {
   return entry(key);
 }
 
-void Config::reject_or_drop(const Setting& setting) {
-  const Declaration* declaration = find_declaration(setting.key);
+void Config::reject_or_drop(const Assignment& assignment) {
+  const Setting& setting = assignment.setting;
+  const Declaration* declaration = find_declaration(assignment.key);
   if (declaration == nullptr) {
-    fail(setting, fmt::format("unknown key; did you mean '{}'?", nearest_key(setting.key)));
+    fail(setting, fmt::format("unknown key; did you mean '{}'?", nearest_key(assignment.key)));
   }
   if (setting.layer == Layer::preset) {
     return; // a preset describes every variant of its machine

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/base/config/parameter.h"
+#include "models/base/util/instance.h"
 
 #include <map>
 #include <optional>
@@ -32,6 +33,12 @@ public:
 
   /// Applies `settings` in order over the defaults. Throws an InputError for any that is wrong.
   explicit Config(const std::vector<Setting>& settings = {});
+  /// The same, but a key may begin with the name of one of `instances`, as "gpu1.sm.count" does.
+  static Config with_instances(const std::vector<Setting>& settings,
+                               std::vector<Instance> instances);
+
+  /// The instance's parameters, by their plain keys: what is set for it, or else what is set here.
+  Config of(const Instance& instance) const;
 
   template <class Parameter>
   auto operator[](const Parameter& parameter) const {
@@ -48,11 +55,25 @@ public:
   [[noreturn]] void refuse(std::string_view key, std::string_view cause) const;
 
 private:
+  /// A setting, and the key that it has here.
+  struct Assignment {
+    std::string key;
+    Setting setting;
+    bool inherited = false; // and so checked already
+  };
+  using Assignments = std::vector<Assignment>;
+
+  void apply(const std::vector<Setting>& settings);
+  void apply(Assignments assignments);
   bool chosen(Model model) const;
-  void resolve(const Declaration& declaration, const std::vector<Setting>& settings);
-  void reject_or_drop(const Setting& setting);
+  void resolve(const Declaration& declaration, const Assignments& assignments);
+  void reject_or_drop(const Assignment& assignment);
+  std::string plain_key(const Instance& instance, const Assignment& assignment) const;
+  const Instance* instance_of(std::string_view key) const;
   const Entry& choice_that_excludes(Model owner) const;
 
+  std::vector<Instance> instances_;
+  Assignments assignments_; // kept only if there are instances
   Entries entries_;
   std::vector<std::string> notes_;
 };

@@ -11,7 +11,34 @@ T value_or_zero(const std::map<std::string, T>& values, const std::string& name)
 
 } // namespace
 
+Count& Stats::counter(const std::string& name) {
+  return outer_ != nullptr ? outer_->counter(instance_.qualify(name)) : counters_[name];
+}
+
+Time& Stats::timer(const std::string& name) {
+  return outer_ != nullptr ? outer_->timer(instance_.qualify(name)) : timers_[name];
+}
+
+void Stats::timer(const std::string& name, std::function<Time()> read) {
+  if (outer_ != nullptr) {
+    outer_->timer(instance_.qualify(name), std::move(read));
+  } else {
+    running_timers_[name] = std::move(read);
+  }
+}
+
+void Stats::gauge(const std::string& name, std::function<Count()> read) {
+  if (outer_ != nullptr) {
+    outer_->gauge(instance_.qualify(name), std::move(read));
+  } else {
+    gauges_[name] = std::move(read);
+  }
+}
+
 Count Stats::run_total(const std::string& name) const {
+  if (outer_ != nullptr) {
+    return outer_->run_total(instance_.qualify(name));
+  }
   const auto gauge = gauges_.find(name);
   return gauge != gauges_.end() ? gauge->second() : value_or_zero(counters_, name);
 }

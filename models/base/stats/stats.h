@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/base/util/instance.h"
 #include "models/base/util/units.h"
 
 #include <functional>
@@ -13,20 +14,20 @@ class Stats {
 public:
   using Values = std::map<std::string, Count>;
 
-  Count& counter(const std::string& name) { return counters_[name]; }
+  Stats() = default;
+  /// A view of `outer` that qualifies each name. Only the outermost has a region.
+  Stats(Stats& outer, Instance instance) : outer_(&outer), instance_(std::move(instance)) {}
+
+  Count& counter(const std::string& name);
 
   /// Reported in nanoseconds; by convention the name ends in `_ns`.
-  Time& timer(const std::string& name) { return timers_[name]; }
+  Time& timer(const std::string& name);
 
   /// A duration that is still growing when it is read.
-  void timer(const std::string& name, std::function<Time()> read) {
-    running_timers_[name] = std::move(read);
-  }
+  void timer(const std::string& name, std::function<Time()> read);
 
   /// A count that is reported as it stands at the end of the region, whatever it was at the start.
-  void gauge(const std::string& name, std::function<Count()> read) {
-    gauges_[name] = std::move(read);
-  }
+  void gauge(const std::string& name, std::function<Count()> read);
 
   /// A counter's value over the whole run; 0 if no model has it.
   Count run_total(const std::string& name) const;
@@ -46,6 +47,8 @@ private:
 
   Snapshot snapshot() const;
 
+  Stats* outer_ = nullptr;
+  Instance instance_;
   Values counters_;
   std::map<std::string, Time> timers_;
   std::map<std::string, std::function<Time()>> running_timers_;

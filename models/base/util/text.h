@@ -18,4 +18,7 @@ std::string nearest(std::string_view word, const std::vector<std::string>& choic
 std::string unknown_choice(std::string_view what, std::string_view word,
                            const std::vector<std::string>& choices);
 
+/// Of a dotted name.
+inline std::string_view first_word(std::string_view name) { return name.substr(0, name.find('.')); }
+
 } // namespace laegis

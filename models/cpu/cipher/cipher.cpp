@@ -79,12 +79,13 @@ Time Cipher::run(const CipherJob& job, ControlMessage& message, Time at) {
   return at + charge(message.billing, size_of(message.bytes), 1, true, at);
 }
 
-Time Cipher::charge(CipherCostMode cost_mode, Bytes bytes, Count messages, bool is_control, Time at) {
+Time Cipher::charge(CipherCostMode cost_mode, Bytes bytes, Count messages, bool is_control,
+                    Time at) {
   if (cost_mode == CipherCostMode::free || messages == 0) {
     return {};
   }
-  const Time duration = cost({bytes, cost_mode == CipherCostMode::per_message ? messages : 1, is_control,
-                              cost_mode == CipherCostMode::user_space},
+  const Time duration = cost({bytes, cost_mode == CipherCostMode::per_message ? messages : 1,
+                              is_control, cost_mode == CipherCostMode::user_space},
                              at);
   busy_ += duration;
   return duration;

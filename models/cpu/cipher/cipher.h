@@ -1,8 +1,8 @@
 #pragma once
 
-#include "models/sim/aes_unit.h"
 #include "models/abi/hal.h"
 #include "models/base/config/seam.h"
+#include "models/sim/aes_unit.h"
 #include "models/tlm/component.h"
 #include "models/tlm/sockets.h"
 

@@ -1,6 +1,6 @@
 #include "models/cpu/cipher/cipher.h"
-#include "models/cpu/cpu_parameters.h"
 #include "models/cpu/cipher/software_cost.h"
+#include "models/cpu/cpu_parameters.h"
 
 namespace laegis {
 namespace {

@@ -2,10 +2,10 @@
 
 #include "models/base/util/range_allocator.h"
 #include "models/cpu/cipher/cipher.h"
-#include "models/cpu/memory/memory_controller.h"
-#include "models/cpu/encryption/memory_encryption.h"
-#include "models/cpu/core/scheduler.h"
 #include "models/cpu/core/plaintext_tracker.h"
+#include "models/cpu/core/scheduler.h"
+#include "models/cpu/encryption/memory_encryption.h"
+#include "models/cpu/memory/memory_controller.h"
 
 #include <tlm_utils/peq_with_get.h>
 

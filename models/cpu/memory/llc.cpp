@@ -1,8 +1,8 @@
-#include "models/cpu/memory/cache.h"
+#include "models/cpu/cache_shape.h"
 #include "models/cpu/cpu_parameters.h"
 #include "models/cpu/line_fill.h"
+#include "models/cpu/memory/cache.h"
 #include "models/tlm/host_memory.h"
-#include "models/cpu/cache_shape.h"
 #include "models/tlm/sparse_memory.h"
 
 #include <mutex>
@@ -18,10 +18,10 @@ const Param<Bytes> capacity{llc,
                             "Capacity. The model takes up to twice this of the host's memory."};
 const Param<Count> ways{llc, "cpu.cache.ways", "32", {"1", "256"}, "Lines in a set."};
 const Param<Cycles> llc_latency{llc,
-                            "cpu.cache.latency",
-                            "30cycles",
-                            {"0cycles", "100000cycles"},
-                            "A hit, or the time until a miss is known."};
+                                "cpu.cache.latency",
+                                "30cycles",
+                                {"0cycles", "100000cycles"},
+                                "A hit, or the time until a miss is known."};
 
 class Llc : public Cache {
 public:

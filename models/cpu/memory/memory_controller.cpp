@@ -71,7 +71,7 @@ bool MemoryController::may_reach_private_pages(const Transaction& transaction) c
 }
 
 void MemoryController::track_plaintext(const Transaction& transaction, bool admitted,
-                                      bool is_private, Time at) {
+                                       bool is_private, Time at) {
   Attributes& attributes = transaction.attributes;
   const std::span pages = secret_.over(transaction.address(), transaction.size());
   const bool is_write = transaction.is_write();
@@ -113,7 +113,7 @@ void MemoryController::track_withheld(const Transaction& transaction, bool is_pr
 
 Time MemoryController::answer(PageQuery& query, Time at) const {
   query.is_private = trust_domain_ && Bytes{query.first.value} < size_ &&
-                       sharing_.of(query.first.value) == Sharing::td_private;
+                     sharing_.of(query.first.value) == Sharing::td_private;
   query.withheld = withheld_.first_in(query.first, query.size);
   return at;
 }

@@ -14,7 +14,7 @@ const WithheldMessage& message_of(const WithheldSeal& seal) {
 std::shared_ptr<const WithheldSeal> WithheldCiphertext::first_in(HostAddr first, Bytes size) const {
   const auto found = segments_.upper_bound(first);
   return found != segments_.end() && found->second.first < first + size ? found->second.message
-                                                                         : nullptr;
+                                                                        : nullptr;
 }
 
 void WithheldCiphertext::overwrite(HostAddr first, Bytes size, const WithheldSeal* seal) {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "models/sim/aes_unit.h"
 #include "models/abi/push.h"
 #include "models/gpu/key_port.h"
+#include "models/sim/aes_unit.h"
 #include "models/tlm/component.h"
 #include "models/tlm/register_file.h"
 

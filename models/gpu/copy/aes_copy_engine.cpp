@@ -1,5 +1,5 @@
-#include "models/sim/aes_unit.h"
 #include "models/gpu/copy/copy_engine.h"
+#include "models/sim/aes_unit.h"
 #include "models/tlm/occupancy.h"
 
 namespace laegis {
@@ -61,12 +61,13 @@ private:
 
   void execute(const cmd::CopyToHost& copy) {
     const Time start = issued_;
-    for_each_message(copy, [&](Count /*index*/, const cmd::Copy& part, ByteSpan in,
-                               ByteSpan /*out*/) {
-      const Initiator::Reply got = memory.read(part.gpu.value, in, issued_);
-      return host.write(part.host.value, in, got.done,
-                        {.content = got.content, .cargo = DmaKind::page, .secret = !got.ciphertext});
-    });
+    for_each_message(
+        copy, [&](Count /*index*/, const cmd::Copy& part, ByteSpan in, ByteSpan /*out*/) {
+          const Initiator::Reply got = memory.read(part.gpu.value, in, issued_);
+          return host.write(
+              part.host.value, in, got.done,
+              {.content = got.content, .cargo = DmaKind::page, .secret = !got.ciphertext});
+        });
     context().breakdown.add(Activity::link, start, finished_);
   }
 
@@ -78,8 +79,8 @@ private:
     for_each_message(copy, [&](Count index, const cmd::Copy& part, ByteSpan in, ByteSpan out) {
       Tag trailer;
       const Initiator::Reply got = fetch(part.host, in, DmaKind::page);
-      arrived = std::max(got.done,
-                         fetch(copy.trailers + trailer_size * index, trailer, DmaKind::trailer).done);
+      arrived = std::max(
+          got.done, fetch(copy.trailers + trailer_size * index, trailer, DmaKind::trailer).done);
       aes_.open(key_and_iv.key, envelope_of(key_and_iv, part.address, got.content), in, trailer,
                 out, arrived);
       opened = through_pipeline(part.size, arrived);
@@ -99,8 +100,8 @@ private:
           key_and_iv.key, envelope_of(key_and_iv, part.address, got.content), in, out, got.done);
       const Time sealed = through_pipeline(part.size, got.done);
       first_sealed = index == 0 ? sealed : first_sealed;
-      const Time sent =
-          host.write(part.host.value, out, sealed, {.content = got.content, .cargo = DmaKind::page});
+      const Time sent = host.write(part.host.value, out, sealed,
+                                   {.content = got.content, .cargo = DmaKind::page});
       return std::max(sent, host.write((copy.trailers + trailer_size * index).value, trailer,
                                        sealed, {.cargo = DmaKind::trailer}));
     });

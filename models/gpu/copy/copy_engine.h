@@ -10,7 +10,8 @@ namespace laegis {
 class CopyEngine : public Component {
 public:
   CopyEngine(const sc_core::sc_module_name& name, Context& context)
-      : Component(name, context), orders("orders", std::bind_front(&CopyEngine::execute_command, this)) {}
+      : Component(name, context),
+        orders("orders", std::bind_front(&CopyEngine::execute_command, this)) {}
 
   Callee<CommandRequest> orders;
   KeyPort keys;

@@ -1,6 +1,6 @@
 #include "models/base/util/lru_sets.h"
-#include "models/gpu/gpu_parameters.h"
 #include "models/gpu/copy/iv_store.h"
+#include "models/gpu/gpu_parameters.h"
 
 #include <algorithm>
 #include <mutex>
@@ -146,7 +146,7 @@ private:
   Count& hits_;
   Count& misses_;
   Count& write_backs_;
-  sc_core::sc_mutex serving_;  // an HBM that waits would let another channel in, halfway through
+  sc_core::sc_mutex serving_; // an HBM that waits would let another channel in, halfway through
 };
 
 const Registered hbm_iv_bank_registered = iv_store_seam.add<HbmIvBank>(

@@ -96,7 +96,7 @@ void CipherBlocks::add_blocks(const Access& access, const Extent& extent, std::b
   if (end_of(blocks) != end_of(extent) && !(ragged_start && blocks.size == block_)) {
     const Bytes last = blocks.size - block_;
     partial_.push_back({blocks.address + last.value, block_,
-                       place != nullptr ? blocks.data + last.value : nullptr});
+                        place != nullptr ? blocks.data + last.value : nullptr});
   }
 }
 

@@ -1,8 +1,8 @@
-#include "models/sim/aes_unit.h"
 #include "models/abi/fault_names.h"
-#include "models/gpu/mmu/fault_buffer.h"
 #include "models/gpu/gpu_parameters.h"
 #include "models/gpu/interrupt.h"
+#include "models/gpu/mmu/fault_buffer.h"
+#include "models/sim/aes_unit.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #include "models/abi/page_table.h"
 #include "models/base/util/flat_map.h"
-#include "models/gpu/mmu/gmmu.h"
 #include "models/gpu/gpu_parameters.h"
+#include "models/gpu/mmu/gmmu.h"
 #include "models/gpu/mmu/tlb.h"
 #include "models/tlm/occupancy.h"
 

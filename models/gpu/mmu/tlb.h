@@ -21,7 +21,9 @@ public:
                            [&](const Entry& entry) { return entry.mapping.covers(address); });
   }
 
-  void insert(const Entry& entry) { entries_.insert(block_number(entry.mapping.base)).entry = entry; }
+  void insert(const Entry& entry) {
+    entries_.insert(block_number(entry.mapping.base)).entry = entry;
+  }
 
   void invalidate(VirtAddr first, Bytes size) {
     const auto overlaps = [&](const Entry& entry) {

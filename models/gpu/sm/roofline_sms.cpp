@@ -1,5 +1,5 @@
-#include "models/gpu/sm/event_queue.h"
 #include "models/gpu/gpu_parameters.h"
+#include "models/gpu/sm/event_queue.h"
 #include "models/gpu/sm/load_store_unit.h"
 #include "models/gpu/sm/sm_array.h"
 

@@ -11,7 +11,8 @@ namespace laegis {
 class SmArray : public Component {
 public:
   SmArray(const sc_core::sc_module_name& name, Context& context)
-      : Component(name, context), orders("orders", std::bind_front(&SmArray::execute_command, this)) {}
+      : Component(name, context),
+        orders("orders", std::bind_front(&SmArray::execute_command, this)) {}
 
   Callee<CommandRequest> orders;
   Caller<Translation> mmu{"mmu"};

@@ -1,8 +1,8 @@
 #include "platform/record/dump/state_dump.h"
 
-#include "models/sim/aes_unit.h"
 #include "models/abi/fault_names.h"
 #include "models/gpu/copy/iv_store.h"
+#include "models/sim/aes_unit.h"
 #include "platform/record/dump/page_table_walk.h"
 
 #include <fmt/format.h>
@@ -60,8 +60,8 @@ Json sealed_fault_json(const AesUnit& aes, const FaultSlot& slot, SessionKey& ke
 
 } // namespace
 
-StateDump::StateDump(std::ostream& out, Context& context, const Ports& ports, std::optional<Time> at,
-                     const sc_core::sc_module_name& name)
+StateDump::StateDump(std::ostream& out, Context& context, const Ports& ports,
+                     std::optional<Time> at, const sc_core::sc_module_name& name)
     : sc_module(name), out_(out), context_(context), ports_(ports), at_(at) {
   registers_.bind(ports.registers);
   host_.bind(ports.host_memory);

@@ -2,8 +2,8 @@
 
 #include "models/base/util/text.h"
 #include "models/tlm/clock.h"
-#include "platform/record/log/debugger.h"
 #include "platform/record/event_text.h"
+#include "platform/record/log/debugger.h"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "platform/record/log/log_filter.h"
 #include "models/sim/outcome.h"
 #include "models/sim/probes.h"
+#include "platform/record/log/log_filter.h"
 
 #include <iosfwd>
 #include <map>

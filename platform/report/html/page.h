@@ -20,7 +20,8 @@ using Cells = std::vector<std::string>;
 /// A chart with its button.
 Markup figure(const Markup& svg);
 /// Shows one view, and a menu of them all if there are several.
-Markup view_selector(std::string_view label, const std::vector<View>& views, std::size_t chosen = 0);
+Markup view_selector(std::string_view label, const std::vector<View>& views,
+                     std::size_t chosen = 0);
 /// The first row is the heading. Columns after the first `text_columns` hold numbers; those of
 /// them that hold nothing but dashes are left out.
 Markup table(const std::vector<Cells>& rows, std::size_t text_columns = 1);

@@ -26,7 +26,8 @@ public:
   }
 
   void open_next(ByteView aad, ByteSpan bytes, const Tag& tag) {
-    ControlMessage message{key_.id, key_.nonce(++count_), aad, bytes, CipherCostMode::per_message, tag};
+    ControlMessage message{key_.id, key_.nonce(++count_),        aad,
+                           bytes,   CipherCostMode::per_message, tag};
     if (sealed_) {
       const ScopedActivity activity{machine_, Activity::cpu_crypto};
       machine_.hal.open(message);

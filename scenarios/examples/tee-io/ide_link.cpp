@@ -1,5 +1,5 @@
-#include "models/sim/aes_unit.h"
 #include "models/pcie/link.h"
+#include "models/sim/aes_unit.h"
 
 #include <algorithm>
 

@@ -38,7 +38,7 @@ void BlockRounds::add_pieces(const Instruction& instruction) {
       last->size += width;
     } else if (pieces_.size() == most_pieces) {
       throw LimitExceeded("the thread block passes the limit of " + std::to_string(most_pieces) +
-                      " separate accesses");
+                          " separate accesses");
     } else if (last == nullptr || last->first != address) {
       pieces_.push_back({address, warp_.round, width, instruction.type});
     }

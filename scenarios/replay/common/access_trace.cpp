@@ -54,7 +54,8 @@ void AccessTrace::begin_host() {
 
 void AccessTrace::begin_kernel(std::string_view name, Count threads_per_block) {
   if (launches_.size() == most_kernels) {
-    throw LimitExceeded("the trace passes the limit of " + std::to_string(most_kernels) + " kernels");
+    throw LimitExceeded("the trace passes the limit of " + std::to_string(most_kernels) +
+                        " kernels");
   }
   begin_host();
   launches_.push_back({&*names_.emplace(name.substr(0, longest_name)).first, threads_per_block});
@@ -83,7 +84,8 @@ void AccessTrace::wait() { steps_.append({StepKind::wait}); }
 void AccessTrace::pause(Time duration) {
   all_pauses_ += duration;
   if (all_pauses_ > most_pauses) {
-    throw LimitExceeded("the compute times add up to more than the limit of " + to_text(most_pauses));
+    throw LimitExceeded("the compute times add up to more than the limit of " +
+                        to_text(most_pauses));
   }
   if (duration > Time{}) {
     steps_.append({StepKind::pause, 0, static_cast<Count>(duration.count())});

@@ -1,7 +1,7 @@
 #include "scenarios/replay/common/csv_table.h"
 
-#include "models/base/util/text.h"
 #include "models/base/config/value.h"
+#include "models/base/util/text.h"
 
 #include <csv.h>
 #include <fmt/format.h>

@@ -7,7 +7,7 @@ namespace {
 
 [[noreturn]] void refuse_size() {
   throw LimitExceeded("the 2 MiB blocks that the trace touches pass the limit of " +
-                  to_text(Footprint::limit));
+                      to_text(Footprint::limit));
 }
 
 } // namespace

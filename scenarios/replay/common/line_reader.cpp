@@ -1,7 +1,7 @@
 #include "scenarios/replay/common/line_reader.h"
 
-#include "models/base/util/errors.h"
 #include "models/base/config/value.h"
+#include "models/base/util/errors.h"
 
 #include <boost/iostreams/device/file.hpp>
 #include <boost/iostreams/filter/lzma.hpp>

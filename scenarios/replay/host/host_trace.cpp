@@ -7,7 +7,7 @@ namespace {
 
 const Model host_trace = workload_seam.model("host-trace");
 const Param<Path> host_trace_file{host_trace, "workload.trace",
-                        "A CPU's memory trace, in the format of DRAMSys or Ramulator."};
+                                  "A CPU's memory trace, in the format of DRAMSys or Ramulator."};
 const Param<Frequency> trace_clock{
     host_trace,
     "workload.clock",
@@ -39,7 +39,8 @@ public:
   explicit HostTrace(const Config& config)
       : path_(config[host_trace_file]), clock_{config[trace_clock], config[unsorted]} {
     if (path_.text.empty()) {
-      config.refuse(host_trace_file.key(), "host-trace needs the name of a DRAMSys or Ramulator trace");
+      config.refuse(host_trace_file.key(),
+                    "host-trace needs the name of a DRAMSys or Ramulator trace");
     }
     HostRequests requests{path_.text, clock_};
     try {

@@ -17,7 +17,8 @@ constexpr Bytes piece_size = 64_KiB;
 
 class PageTrace : public Workload {
 public:
-  explicit PageTrace(const Config& config) : path_(config[page_trace_file]), trace_(config[preload]) {
+  explicit PageTrace(const Config& config)
+      : path_(config[page_trace_file]), trace_(config[preload]) {
     if (path_.text.empty()) {
       config.refuse(page_trace_file.key(), "page-trace needs the name of a CSV file");
     }

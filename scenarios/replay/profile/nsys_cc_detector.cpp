@@ -23,7 +23,9 @@ bool has_cc_mode(const std::string& device) {
       families, [&](const char* family) { return device.find(family) != std::string::npos; });
 }
 
-void keep_minimum(std::optional<Time>& least, Time time) { least = std::min(least.value_or(time), time); }
+void keep_minimum(std::optional<Time>& least, Time time) {
+  least = std::min(least.value_or(time), time);
+}
 
 } // namespace
 

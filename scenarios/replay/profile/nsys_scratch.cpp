@@ -23,7 +23,8 @@ ScratchArrays::ScratchArrays(Runtime& runtime, Sizes largest)
 }
 
 Array<std::byte> ScratchArrays::allocate(MemoryKind memory_kind, Bytes size) {
-  Array<std::byte> array = runtime_.allocate<std::byte>(memory_kind, round_up(size, page_size).value);
+  Array<std::byte> array =
+      runtime_.allocate<std::byte>(memory_kind, round_up(size, page_size).value);
   array.has_data = false;
   return array;
 }

@@ -63,7 +63,8 @@ Time StreamMap::follow_event(const PendingStream& pending, const GpuWork& work) 
 
 // The legacy default stream and the others wait for one another. And a kernel that was ready, yet
 // began only when another stream's had ended, found the GPU full.
-Time StreamMap::follow_streams(const PendingStream& pending, const GpuWork& work, Time ready, Time issued) {
+Time StreamMap::follow_streams(const PendingStream& pending, const GpuWork& work, Time ready,
+                               Time issued) {
   const auto follow = [&](const PendingStream& other) {
     runtime_.stream_wait_event(pending.stream, runtime_.record(other.stream));
     ready = std::max(ready, other.end);

@@ -35,7 +35,9 @@ struct Tiles {
 
   constexpr Count across() const { return divide_up(columns, width); }
   constexpr Count blocks() const { return across() * divide_up(rows, height); }
-  constexpr IndexRange rows_of(Count block) const { return range_of_block(block / across(), height, rows); }
+  constexpr IndexRange rows_of(Count block) const {
+    return range_of_block(block / across(), height, rows);
+  }
   constexpr IndexRange columns_of(Count block) const {
     return range_of_block(block % across(), width, columns);
   }

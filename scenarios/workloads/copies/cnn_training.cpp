@@ -128,7 +128,8 @@ public:
   void run(Runtime& runtime, Verifier& verifier) override {
     const Vgg16Step network{batch_, stored_, operand_};
     const std::vector<Operation> operations = network.operations();
-    const RoundTrip images{runtime, "images", MemoryKind::pageable, stored_ * image_values * batch_};
+    const RoundTrip images{runtime, "images", MemoryKind::pageable,
+                           stored_ * image_values * batch_};
     const RoundTrip labels{runtime, "labels", MemoryKind::pageable, label_size * batch_};
     const auto load_batch = [&](Count number) {
       images.write_source(number);

@@ -1,6 +1,6 @@
 #include "firmware/runtime/workload.h"
-#include "scenarios/workloads/copies/round_trip.h"
 #include "scenarios/workloads/common/timed_kernel.h"
+#include "scenarios/workloads/copies/round_trip.h"
 
 namespace laegis::workloads::overlap {
 namespace {

@@ -1,5 +1,5 @@
-#include "scenarios/workloads/host/host_rounds.h"
 #include "scenarios/workloads/common/sizing.h"
+#include "scenarios/workloads/host/host_rounds.h"
 
 #include <numeric>
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "models/abi/page_table.h"
 #include "models/sim/aes_unit.h"
 #include "models/sim/context.h"
-#include "models/abi/page_table.h"
 #include "tests/firmware/fake/fake_memory.h"
 #include "tests/firmware/fake/fake_threads.h"
 

@@ -1,5 +1,5 @@
-#include "models/base/util/flat_map.h"
 #include "models/base/stats/measured_region.h"
+#include "models/base/util/flat_map.h"
 #include "models/base/util/page_mask.h"
 #include "models/base/util/range_allocator.h"
 #include "tests/support/catch.h"

@@ -1,6 +1,6 @@
-#include "models/tlm/host_memory.h"
-#include "models/cpu/memory/memory_controller.h"
 #include "models/cpu/encryption/memory_encryption.h"
+#include "models/cpu/memory/memory_controller.h"
+#include "models/tlm/host_memory.h"
 #include "tests/models/bench.h"
 #include "tests/support/oracle.h"
 

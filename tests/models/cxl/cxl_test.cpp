@@ -1,6 +1,6 @@
 #include "models/cxl/message.h"
-#include "models/tlm/host_memory.h"
 #include "models/tlm/deferred_checks.h"
+#include "models/tlm/host_memory.h"
 #include "tests/models/bench.h"
 #include "tests/support/oracle.h"
 

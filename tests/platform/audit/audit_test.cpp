@@ -1,8 +1,8 @@
-#include "platform/io/child_process.h"
 #include "platform/audit/nonce_ledger.h"
-#include "tests/support/dice.h"
+#include "platform/io/child_process.h"
 #include "tests/platform/numbered_pages.h"
 #include "tests/platform/runs.h"
+#include "tests/support/dice.h"
 
 #include <openssl/evp.h>
 

@@ -1,8 +1,8 @@
 // Firmware with mistakes that a driver's writer might make. Each model's first choice is to make
 // none, which shows that it is the mistake that gets caught.
-#include "firmware/uvm/transfer/counter_transfer.h"
 #include "firmware/uvm/service/fault_queue.h"
 #include "firmware/uvm/service/migrator.h"
+#include "firmware/uvm/transfer/counter_transfer.h"
 #include "models/abi/push.h"
 #include "models/base/util/errors.h"
 

@@ -2,9 +2,9 @@
 #include "models/cpu/memory/dma_policy.h"
 #include "models/pcie/link.h"
 #include "platform/system/run.h"
-#include "tests/support/oracle.h"
 #include "tests/platform/numbered_pages.h"
 #include "tests/platform/runs.h"
+#include "tests/support/oracle.h"
 
 namespace laegis::test {
 namespace {

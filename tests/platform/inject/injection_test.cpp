@@ -1,7 +1,8 @@
 #include "firmware/runtime/workload.h"
-#include "platform/io/child_process.h"
 #include "platform/inject/injector.h"
+#include "platform/io/child_process.h"
 #include "platform/system/simulation.h"
+#include "platform/system/system.h"
 #include "tests/platform/numbered_pages.h"
 #include "tests/platform/runs.h"
 
@@ -177,8 +178,8 @@ TEST_CASE("Without confidential computing a flip reaches HBM and the output") {
 
 TEST_CASE("The hypervisor reads zeros from a TD and data from an ordinary guest") {
   const auto snoop = [](const std::string& scheme) {
-    const Json result =
-        run_in_child_process(attacked(pages + Sets{scheme}, Attack::snoop, Stream::private_page, 3));
+    const Json result = run_in_child_process(
+        attacked(pages + Sets{scheme}, Attack::snoop, Stream::private_page, 3));
     CHECK(result.at("status") == "ok");
     return outcome_of(result);
   };
@@ -189,7 +190,8 @@ TEST_CASE("The hypervisor reads zeros from a TD and data from an ordinary guest"
 
 TEST_CASE("DMA fails on a private page and corrupts an ordinary one") {
   const auto dma = [](const std::string& scheme) {
-    return run_in_child_process(attacked(pages + Sets{scheme}, Attack::dma, Stream::private_page, 3));
+    return run_in_child_process(
+        attacked(pages + Sets{scheme}, Attack::dma, Stream::private_page, 3));
   };
   for (const char* scheme : {"scheme=baseline", "scheme=laegis-ifn"}) {
     const Json result = dma(scheme);
@@ -225,7 +227,8 @@ TEST_CASE("An injection that waits in vain does not disturb the run") {
 TEST_CASE("Every shipped attack ends as it expects") {
   const Folder folder;
   Count attacks = 0;
-  for (const auto& file : std::filesystem::directory_iterator{LAEGIS_SOURCE "/scenarios/runs/attacks"}) {
+  for (const auto& file :
+       std::filesystem::directory_iterator{LAEGIS_SOURCE "/scenarios/runs/attacks"}) {
     const std::string name = file.path().stem();
     const Folder::Exit exit = folder.laegis("run " + name + " --json -");
     CAPTURE(name, exit.err);

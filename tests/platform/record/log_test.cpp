@@ -73,7 +73,8 @@ TEST_CASE("the log is in order of time and agrees with the counters") {
         counter(result, "gpu.fault_buffer.faults") + counter(result, "gpu.fault_buffer.dropped"));
   CHECK(count(lines, "evict block=") == counter(result, "driver.evictions"));
   CHECK(count(lines, "advance id=") == count(lines, " ADVANCE_IV id="));
-  CHECK(sum_of_lines(lines, " DECRYPT host=0x", "size") == 4096 * counter(result, "driver.pages_h2d"));
+  CHECK(sum_of_lines(lines, " DECRYPT host=0x", "size") ==
+        4096 * counter(result, "driver.pages_h2d"));
   CHECK(sum_of_lines(lines, "migrate to=gpu", "copied") == counter(result, "driver.pages_h2d"));
   CHECK(count(lines, "open bank-page h2d") == counter(result, "driver.pages_h2d"));
   CHECK(count(lines, "seal ") == result["audit"]["messages"]);

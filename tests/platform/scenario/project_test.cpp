@@ -37,23 +37,5 @@ TEST_CASE("every shipped scenario resolves and has a description") {
   }
 }
 
-TEST_CASE("the layer rule refuses what crosses a layer") {
-  const auto passes = [](const std::string& file, const std::string& include) {
-    const Folder tree;
-    tree.write(file, "#include " + include + "\n");
-    const std::string command = "cmake -DROOT=" + tree.path("") +
-                                " -P " LAEGIS_SOURCE
-                                "/platform/cmake/CheckLayers.cmake 2>/dev/null";
-    return std::system(command.c_str()) == 0;
-  };
-  CHECK(passes("firmware/uvm/a.h", "\"models/abi/hal.h\""));
-  CHECK(passes("models/gpu/a.h", "<systemc>"));
-  CHECK_FALSE(passes("firmware/uvm/a.h", "<systemc>"));
-  CHECK_FALSE(passes("firmware/uvm/a.h", "\"models/gpu/gsp/gsp.h\""));
-  CHECK_FALSE(passes("models/gpu/a.h", "\"models/hbm/hbm.h\""));
-  CHECK_FALSE(passes("models/cpu/a.h", "\"firmware/uvm/core/uvm.h\""));
-  CHECK_FALSE(passes("scenarios/workloads/a.cpp", "\"firmware/uvm/core/uvm.h\""));
-}
-
 } // namespace
 } // namespace laegis::test

@@ -3,8 +3,8 @@
 
 #include "firmware/runtime/workload.h"
 #include "platform/cli/summary.h"
-#include "tests/support/dice.h"
 #include "tests/platform/runs.h"
+#include "tests/support/dice.h"
 
 namespace laegis::test {
 namespace {

@@ -1,5 +1,5 @@
-#include "tests/support/dice.h"
 #include "tests/platform/runs.h"
+#include "tests/support/dice.h"
 
 #include <map>
 

@@ -2,8 +2,8 @@
 // orders its conflicting accesses, with no more synchronisation than CUDA would ask for.
 #include "firmware/runtime/workload.h"
 #include "scenarios/workloads/common/timed_kernel.h"
-#include "tests/support/dice.h"
 #include "tests/platform/runs.h"
+#include "tests/support/dice.h"
 
 #include <list>
 
@@ -127,7 +127,8 @@ private:
   }
 
   Allocation make(MemoryKind memory_kind, Role role, Count size) {
-    return {memory_kind, role, runtime_.allocate<unsigned char>(memory_kind, size, role), Flat(size)};
+    return {memory_kind, role, runtime_.allocate<unsigned char>(memory_kind, size, role),
+            Flat(size)};
   }
 
   Allocation& allocate(MemoryKind memory_kind) {

@@ -13,9 +13,9 @@ public:
 
   void run(Runtime& runtime, Verifier& verifier) override {
     const std::map<std::string, ArrayUsage> uses{{"regular", {Flow::both, Pattern::regular}},
-                                          {"input", {Flow::input, Pattern::irregular}},
-                                          {"output", {Flow::output, Pattern::irregular}},
-                                          {"both", {Flow::both, Pattern::irregular}}};
+                                                 {"input", {Flow::input, Pattern::irregular}},
+                                                 {"output", {Flow::output, Pattern::irregular}},
+                                                 {"both", {Flow::both, Pattern::irregular}}};
     const auto value = [](Count i) { return static_cast<std::uint32_t>(i * i); };
     for (const auto& [name, use] : uses) {
       const auto array = runtime.allocate<std::uint32_t>(3000, use);

@@ -76,10 +76,10 @@ TEST_CASE("A large copy goes at the link's rate without CC and at the cipher's w
 TEST_CASE("An asynchronous copy waits for its stream only where the CPU must finish it") {
   const auto [scheme, host, upload_waits, download_waits] =
       GENERATE(table<std::string, MemoryKind, bool, bool>({{"plain", pinned, false, false},
-                                                          {"plain", pageable, false, true},
-                                                          {"baseline", pinned, false, true},
-                                                          {"baseline", pageable, false, true},
-                                                          {"laegis-ifn", pinned, true, true}}));
+                                                           {"plain", pageable, false, true},
+                                                           {"baseline", pinned, false, true},
+                                                           {"baseline", pageable, false, true},
+                                                           {"laegis-ifn", pinned, true, true}}));
   const Json result = play({"scheme=" + scheme}, [host = host](Runtime& runtime) {
     const auto here = array(runtime, host);
     const auto there = array(runtime, device);
@@ -257,11 +257,13 @@ TEST_CASE("A flipped bit in a copy is an integrity failure under CC and wrong ou
                     .resolve();
   setup.injections.push_back({Injection::Kind::flip, target, nth, "a test"});
   CAPTURE(scheme, target, size);
-  CHECK(run_in_child_process(setup)["status"] == (scheme == "plain" ? "wrong-output" : "integrity-failure"));
+  CHECK(run_in_child_process(setup)["status"] ==
+        (scheme == "plain" ? "wrong-output" : "integrity-failure"));
 }
 
 TEST_CASE("Misuse of the explicit path ends with a message that names it") {
-  const auto copy = [](MemoryKind to, MemoryKind from, Count first = 0, Count size = 4096) -> Script {
+  const auto copy = [](MemoryKind to, MemoryKind from, Count first = 0,
+                       Count size = 4096) -> Script {
     return [=](Runtime& runtime) {
       const auto source = array(runtime, from);
       runtime.copy(array(runtime, to).part(first, size), source);

@@ -27,7 +27,9 @@ Json replay_on_host(const std::string& name, const std::string& text, const Sets
   return result;
 }
 
-Count host_figure(const Json& result, const std::string& name) { return result.at("figures").at(name); }
+Count host_figure(const Json& result, const std::string& name) {
+  return result.at("figures").at(name);
+}
 
 /// Each request as "L|S address+size @earliest~gap data;", in hexadecimal and nanoseconds.
 std::string requests_of(const std::string& path) {
@@ -98,8 +100,9 @@ TEST_CASE("a host trace's requests wait for their cycle and for each other") {
 }
 
 TEST_CASE("a host trace that may be unsorted keeps the file's order") {
-  const Json result = replay_on_host("t.stl", "300: read 0x0\n0: read 0x0\n600: read 0x0\n5: read 0x0\n",
-                             {"workload.unsorted=true"});
+  const Json result =
+      replay_on_host("t.stl", "300: read 0x0\n0: read 0x0\n600: read 0x0\n5: read 0x0\n",
+                     {"workload.unsorted=true"});
   CHECK(result["time_ns"] == 600 + 2 * line_ns);
   CHECK(host_figure(result, "idle_ns") == 600 - 2 * line_ns);
 }
@@ -124,14 +127,16 @@ TEST_CASE("a host trace's gaps neither drift nor trip the watchdog") {
     thirds += "1 0\n";
   }
   CHECK(host_figure(replay_on_host("t", thirds, {"workload.clock=3GHz"}), "idle_ns") == 2000);
-  const Json idle = replay_on_host("t.stl", "0: read 0x0\n30000000000: read 0x0\n", {"watchdog=1ms"});
+  const Json idle =
+      replay_on_host("t.stl", "0: read 0x0\n30000000000: read 0x0\n", {"watchdog=1ms"});
   CHECK(idle["time_ns"] == 30'000'000'000 + line_ns);
 }
 
 TEST_CASE("a host trace's data is what memory then holds") {
   // The load straddles two blocks, and both its pages are written whole.
-  const Json result = replay_on_host("t.stl", "0: (8192) write 0x1ff000 0x0\n"
-                                      "0: (4) write 0x1ffffe 0x44434241\n0: (3) read 0x1fffff\n");
+  const Json result =
+      replay_on_host("t.stl", "0: (8192) write 0x1ff000 0x0\n"
+                              "0: (4) write 0x1ffffe 0x44434241\n0: (3) read 0x1fffff\n");
   std::string loaded_then_final = "BCD" + std::string(8192, '\0');
   loaded_then_final.replace(3 + 4094, 4, "ABCD");
   Sha256 expected;

@@ -1,7 +1,7 @@
+#include "models/cpu/cpu_parameters.h"
 #include "models/cpu/encryption/counters/counter_memory.h"
 #include "models/cpu/encryption/counters/hotness_tracker.h"
 #include "models/cpu/encryption/counters/irebb.h"
-#include "models/cpu/cpu_parameters.h"
 
 #include <mutex>
 
@@ -185,10 +185,11 @@ private:
     const LineMask pending = frame_at(page).pending;
     const LineMask first = pending & ~(pending - 1);
     Time done = at;
-    for_each_run(page, step_size == Irebb::StepSize::one_line ? first : pending, [&](const LineRun& run) {
-      by_module_ += run.count;
-      done = std::max(done, rewrite(run, true, at));
-    });
+    for_each_run(page, step_size == Irebb::StepSize::one_line ? first : pending,
+                 [&](const LineRun& run) {
+                   by_module_ += run.count;
+                   done = std::max(done, rewrite(run, true, at));
+                 });
     return {done, frame_at(page).pending == 0};
   }
 

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "models/cpu/cache_shape.h"
 #include "models/cpu/encryption/counters/frame.h"
 #include "models/cpu/encryption/counters/metadata.h"
 #include "models/cpu/encryption/counters/parameters.h"
 #include "models/cpu/line_fill.h"
-#include "models/cpu/cache_shape.h"
 
 namespace laegis::counters {
 

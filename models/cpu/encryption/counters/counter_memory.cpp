@@ -150,7 +150,8 @@ Time CounterMemory::store(const LineRun& run, PageBuffer& buffer, const Attribut
   return put(run, buffer, attributes, at) + (ready - at);
 }
 
-Time CounterMemory::put(const LineRun& run, PageBuffer& buffer, const Attributes& attributes, Time at) {
+Time CounterMemory::put(const LineRun& run, PageBuffer& buffer, const Attributes& attributes,
+                        Time at) {
   FrameState& frame = frame_at(run.page);
   frame.advance(run);
   cipher_.report_pads(frame, run, at);

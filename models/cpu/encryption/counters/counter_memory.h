@@ -53,7 +53,8 @@ private:
   static Time unblocked(const FrameState& frame, Time at) {
     return at < frame.blocked_from ? at : std::max(at, frame.blocked_until);
   }
-  Initiator::Reply load(const LineRun& run, PageBuffer& buffer, const Attributes& attributes, Time at);
+  Initiator::Reply load(const LineRun& run, PageBuffer& buffer, const Attributes& attributes,
+                        Time at);
   /// Advances the lines, enciphers them and writes them. Zeros are a whole page.
   Time put(const LineRun& run, PageBuffer& buffer, const Attributes& attributes, Time at);
 

@@ -51,7 +51,8 @@ HotnessTracker::Classification HotnessTracker::count(HostAddr page, Count lines)
   in_period_ += lines;
   accesses = std::min(accesses + lines, most_accesses);
   const bool left_cold = evicted && evicted->entry < cold_;
-  return {accesses >= hot_, left_cold ? std::optional{HostAddr{}.page(evicted->key)} : std::nullopt};
+  return {accesses >= hot_,
+          left_cold ? std::optional{HostAddr{}.page(evicted->key)} : std::nullopt};
 }
 
 void HotnessTracker::adapt(Count hits, Count misses) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/sim/context.h"
 #include "models/cpu/cache_shape.h"
+#include "models/sim/context.h"
 
 namespace laegis::counters {
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "models/sim/context.h"
 #include "models/base/crypto/counter_mode.h"
 #include "models/base/crypto/xts.h"
 #include "models/cpu/encryption/counters/frame.h"
+#include "models/sim/context.h"
 
 namespace laegis::counters {
 
@@ -20,7 +20,8 @@ public:
 private:
   using Counters = std::array<Count, lines_per_page>;
 
-  std::span<const Count> counters_of(const FrameState& frame, const LineRun& run, Counters& room) const;
+  std::span<const Count> counters_of(const FrameState& frame, const LineRun& run,
+                                     Counters& room) const;
   void apply_pads(const FrameState& frame, const LineRun& run, PageBuffer& buffer) const;
 
   const Probe<PadUse>& probe_;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "models/sim/context.h"
 #include "models/gpu/encryption/pssm/partitions.h"
 #include "models/gpu/memory/sectored_cache.h"
+#include "models/sim/context.h"
 #include "models/tlm/direct_port.h"
 
 namespace laegis::pssm {

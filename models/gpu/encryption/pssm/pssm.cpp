@@ -1,8 +1,8 @@
 #include "models/gpu/encryption/cipher_blocks.h"
-#include "models/gpu/gpu_parameters.h"
 #include "models/gpu/encryption/hbm_encryption.h"
 #include "models/gpu/encryption/pssm/metadata_traffic.h"
 #include "models/gpu/encryption/pssm/sector_cipher.h"
+#include "models/gpu/gpu_parameters.h"
 
 #include <mutex>
 
@@ -125,7 +125,8 @@ private:
       partitions_.for_each_segment(extent, [&](const StripeSegment& segment) {
         at = counters_.would_overflow(segment) ? reencrypt_group(segment, at) : at;
       });
-      partitions_.for_each_segment(extent, [&](const StripeSegment& segment) { counters_.increment_minors(segment); });
+      partitions_.for_each_segment(
+          extent, [&](const StripeSegment& segment) { counters_.increment_minors(segment); });
       report_pads(extent, at);
     }
     for (const Extent& sectors : blocks_.lines()) {

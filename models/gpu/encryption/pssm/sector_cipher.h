@@ -1,8 +1,8 @@
 #pragma once
 
-#include "models/sim/context.h"
 #include "models/base/crypto/counter_mode.h"
 #include "models/gpu/encryption/pssm/split_counters.h"
+#include "models/sim/context.h"
 
 namespace laegis::pssm {
 

@@ -48,7 +48,7 @@ SplitCounters::Group& SplitCounters::group_of(const StripeSegment& segment) cons
 
 std::span<std::uint8_t> SplitCounters::minors_of(const StripeSegment& segment) const {
   return std::span{group_of(segment).minors}.subspan(segment.local % counter_group / sector,
-                                                   segment.size / sector);
+                                                     segment.size / sector);
 }
 
 } // namespace laegis::pssm

@@ -1,6 +1,6 @@
-#include "scenarios/workloads/kernels/graph/bfs_graph.h"
 #include "scenarios/workloads/common/grids.h"
 #include "scenarios/workloads/common/sizing.h"
+#include "scenarios/workloads/kernels/graph/bfs_graph.h"
 
 namespace laegis::workloads::bfs {
 namespace {
@@ -111,7 +111,9 @@ public:
 
   void run(Runtime& runtime, Verifier& verifier) override {
     const RandomGraph graph{n_, runtime.random("degrees"), runtime.random("targets")};
-    const auto steering = [](Flow flow) { return ArrayUsage{flow, Pattern::irregular, Role::steering}; };
+    const auto steering = [](Flow flow) {
+      return ArrayUsage{flow, Pattern::irregular, Role::steering};
+    };
     const Arrays g{runtime.allocate<Node>(n_, steering(Flow::input)),
                    runtime.allocate<Index>(graph.edges, steering(Flow::input)),
                    runtime.allocate<Flag>(n_, steering(Flow::both)),

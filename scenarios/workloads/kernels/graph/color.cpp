@@ -165,7 +165,9 @@ public:
   void run(Runtime& runtime, Verifier& verifier) override {
     const Mesh mesh{side_, runtime.random("priorities")};
     const Count n = side_ * side_;
-    const auto use = [](Flow flow, Pattern pattern) { return ArrayUsage{flow, pattern, Role::steering}; };
+    const auto use = [](Flow flow, Pattern pattern) {
+      return ArrayUsage{flow, pattern, Role::steering};
+    };
     const Arrays g{runtime.allocate<Index>(n + 1, use(Flow::input, Pattern::regular)),
                    runtime.allocate<Index>(mesh.edges.size(), use(Flow::input, Pattern::irregular)),
                    runtime.allocate<Priority>(n, use(Flow::input, Pattern::irregular)),

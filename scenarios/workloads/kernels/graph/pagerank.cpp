@@ -1,6 +1,6 @@
-#include "scenarios/workloads/kernels/graph/bfs_graph.h"
 #include "scenarios/workloads/common/grids.h"
 #include "scenarios/workloads/common/sizing.h"
+#include "scenarios/workloads/kernels/graph/bfs_graph.h"
 
 namespace laegis::workloads::pagerank {
 namespace {

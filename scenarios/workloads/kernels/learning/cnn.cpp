@@ -1,6 +1,6 @@
-#include "scenarios/workloads/kernels/learning/cnn_network.h"
 #include "scenarios/workloads/common/grids.h"
 #include "scenarios/workloads/common/sizing.h"
+#include "scenarios/workloads/kernels/learning/cnn_network.h"
 
 #include <numeric>
 

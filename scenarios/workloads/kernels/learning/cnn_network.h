@@ -1,7 +1,7 @@
 #pragma once
 
-#include "scenarios/workloads/kernels/learning/exponential.h"
 #include "scenarios/workloads/common/random_input.h"
+#include "scenarios/workloads/kernels/learning/exponential.h"
 
 #include <cmath>
 

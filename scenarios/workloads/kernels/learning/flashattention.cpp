@@ -1,7 +1,7 @@
-#include "scenarios/workloads/kernels/learning/exponential.h"
 #include "scenarios/workloads/common/grids.h"
 #include "scenarios/workloads/common/random_input.h"
 #include "scenarios/workloads/common/sizing.h"
+#include "scenarios/workloads/kernels/learning/exponential.h"
 
 #include <limits>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "scenarios/workloads/common/grids.h"
-#include "scenarios/workloads/kernels/linear_algebra/matrix_product.h"
 #include "scenarios/workloads/common/sizing.h"
+#include "scenarios/workloads/kernels/linear_algebra/matrix_product.h"
 
 namespace laegis::workloads::syrk {
 namespace {

@@ -1,5 +1,5 @@
-#include "scenarios/workloads/kernels/stencil/halo.h"
 #include "scenarios/workloads/common/sizing.h"
+#include "scenarios/workloads/kernels/stencil/halo.h"
 
 namespace laegis::workloads::hotspot {
 namespace {

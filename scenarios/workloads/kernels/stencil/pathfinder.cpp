@@ -1,5 +1,5 @@
-#include "scenarios/workloads/kernels/stencil/halo.h"
 #include "scenarios/workloads/common/sizing.h"
+#include "scenarios/workloads/kernels/stencil/halo.h"
 
 namespace laegis::workloads::pathfinder {
 namespace {
@@ -18,7 +18,8 @@ constexpr Count columns_per_block = threads - 2 * rows_per_launch;
 Cost cost_of(RandomStream wall, Count cell) { return static_cast<Cost>(wall.below(10, cell)); }
 
 /// Each row uses up one column of the halo on either side.
-BlockTask descend(Block& block, Matrix<Cost> wall, IndexRange rows, Array<Cost> from, Array<Cost> to) {
+BlockTask descend(Block& block, Matrix<Cost> wall, IndexRange rows, Array<Cost> from,
+                  Array<Cost> to) {
   const IndexRange own = range_of_block(block.index(), columns_per_block, wall.columns);
   IndexRange known = with_halo(own, rows.count, wall.columns);
   std::array<Cost, threads> totals;

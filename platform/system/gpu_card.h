@@ -1,0 +1,44 @@
+#pragma once
+
+#include "models/gpu/command/front_end.h"
+#include "models/gpu/copy/copy_engine.h"
+#include "models/gpu/copy/iv_store.h"
+#include "models/gpu/encryption/hbm_encryption.h"
+#include "models/gpu/gsp/gsp.h"
+#include "models/gpu/mmu/fault_buffer.h"
+#include "models/gpu/mmu/gmmu.h"
+#include "models/gpu/sm/sm_array.h"
+#include "models/pcie/link.h"
+#include "models/tlm/router.h"
+
+namespace laegis {
+
+/// The units of a GPU, bound together.
+struct Gpu : sc_core::sc_module {
+  Gpu(const sc_core::sc_module_name& name, Context& context, Memory& hbm, TargetPort& host);
+
+  std::unique_ptr<Memory> l2;
+  std::unique_ptr<HbmEncryption> encryption;
+  Gsp gsp;
+  FrontEnd front_end;
+  std::unique_ptr<SmArray> sms;
+  std::unique_ptr<Gmmu> gmmu;
+  std::unique_ptr<FaultBuffer> fault_buffer;
+  std::unique_ptr<IvStore> iv_store;
+  std::vector<std::unique_ptr<CopyEngine>> copy_engines;
+  Router registers;
+};
+
+/// A GPU with its own link and HBM, all in one scope. The host binds to the link.
+struct GpuCard {
+  static Instance instance(unsigned index) { return {"gpu", index, {"hbm", "pcie"}}; }
+
+  GpuCard(Context& outer, unsigned index);
+
+  Context context;
+  std::unique_ptr<Link> link;
+  std::unique_ptr<Memory> hbm;
+  Gpu gpu;
+};
+
+} // namespace laegis
