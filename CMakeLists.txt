@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(laegis VERSION 0.1.0 LANGUAGES CXX
+project(laegis VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "SystemC virtual platform for GPU confidential computing")
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -1,5 +1,6 @@
 #include "models/base/util/errors.h"
 #include "platform/cli/outputs.h"
+#include "platform/cli/repeat.h"
 #include "platform/cli/summary.h"
 #include "platform/record/log/log_filter.h"
 #include "platform/report/report.h"
@@ -51,16 +52,6 @@ std::optional<Time> dump_time_of(const Arguments& arguments) {
   });
 }
 
-bool report_repeat(const Json& earlier, const Json& result, std::ostream& out) {
-  const std::vector<std::string> changes = differences(earlier, result);
-  out << (changes.empty() ? "\nThe same as the earlier result.\n"
-                          : "\nThis differs from the earlier result:\n");
-  for (const std::string& change : changes) {
-    out << "  " << change << '\n';
-  }
-  return changes.empty();
-}
-
 std::vector<std::string> schemes_of(const Arguments& arguments) {
   const auto given = arguments.options.find("schemes");
   if (given == arguments.options.end()) {
@@ -102,6 +93,9 @@ ExitStatus run(const Arguments& arguments) {
   const std::optional<Time> dump_at = dump_time_of(arguments);
   Outputs outputs{arguments, {"json", "html", "trace", "batches", "capture", "vcd", "dump"}};
   print_notes(setup);
+  if (!scenario.earlier_result().empty()) {
+    print_missing_keys(setup.config, std::cerr);
+  }
 
   const Json result = run_in_this_process(setup, {.trace = outputs["trace"],
                                                   .batches = outputs["batches"],

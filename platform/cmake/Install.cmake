@@ -22,8 +22,9 @@ endforeach()
 install(DIRECTORY ${forwarding_headers}/ DESTINATION ${header_folder})
 
 configure_file(${CMAKE_CURRENT_LIST_DIR}/laegis-config.cmake.in package/laegis-config.cmake @ONLY)
+# A plug-in may need rebuilding, never editing, so a project may ask for any earlier release.
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/package/laegis-config-version.cmake
-  COMPATIBILITY SameMinorVersion)
+  COMPATIBILITY AnyNewerVersion)
 install(EXPORT laegis-targets NAMESPACE laegis:: DESTINATION ${package_folder})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_folder})
 

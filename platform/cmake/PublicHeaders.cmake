@@ -12,6 +12,7 @@ set(header_table
   "models/base/util/flat_map.h                  models/base/flat_map.h"
   "models/base/crypto/gcm.h                     models/base/gcm.h"
   "models/base/crypto/hash.h                    models/base/hash.h"
+  "models/base/config/former_value.h"
   "models/base/util/instance.h"
   "models/base/stats/measured_region.h          models/base/measured_region.h"
   "models/base/util/page_mask.h                 models/base/page_mask.h"

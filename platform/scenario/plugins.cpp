@@ -114,9 +114,23 @@ void load_plugin(const fs::path& path, const std::string& place) {
   load_for(place, path, std::nullopt);
 }
 
-void reload_plugin(const InputFile& plugin, const std::string& place) {
-  if (!is_loaded(plugin.sha256)) { // --plugin may have found it in another place
+void reload_plugin(const InputFile& plugin, const std::string& place,
+                   const std::optional<std::string>& other_release) {
+  const fs::path name = plugin.path.filename();
+  const auto is_rebuilt = [&](const InputFile& given) { return given.path.filename() == name; };
+  // --plugin may have found it in another place.
+  if (is_loaded(plugin.sha256) || (other_release && std::ranges::any_of(plugins(), is_rebuilt))) {
+    return;
+  }
+  try {
     load_for(place, plugin.path, plugin.sha256);
+  } catch (const InputError& error) {
+    if (!other_release) {
+      throw;
+    }
+    throw InputError(fmt::format("{}. The result is of release {}, so build {} again for this one, "
+                                 "and give it with --plugin",
+                                 error.what(), *other_release, name.string()));
   }
 }
 

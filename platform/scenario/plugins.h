@@ -11,7 +11,9 @@ namespace laegis {
 void load_plugin(const std::filesystem::path& path, const std::string& place);
 
 /// The same for a plug-in that a result lists, which must not have changed since.
-void reload_plugin(const InputFile& plugin, const std::string& place);
+/// Another release's library may never load again, so a loaded one of its name stands in for it.
+void reload_plugin(const InputFile& plugin, const std::string& place,
+                   const std::optional<std::string>& other_release);
 
 /// In the order of loading, with absolute paths.
 const std::vector<InputFile>& loaded_plugins();

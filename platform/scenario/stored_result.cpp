@@ -1,5 +1,6 @@
 #include "platform/scenario/stored_result.h"
 
+#include "models/base/config/former_value.h"
 #include "models/base/util/errors.h"
 #include "platform/io/json.h"
 #include "platform/scenario/plugins.h"
@@ -78,12 +79,13 @@ Document parse_result(std::string_view text, const std::string& source) {
     if (input.contains("kind") && input["kind"] == "trace") {
       document.traces.push_back(std::move(file));
     } else {
-      reload_plugin(file, source);
+      reload_plugin(file, source, other_release(result));
     }
   }
   for (const auto& [key, value] : result["config"].items()) {
     document.settings.push_back(setting_of(key, value, source));
   }
+  std::ranges::move(former_values_for(document.settings), std::back_inserter(document.settings));
   for (const Json& injection : result.value("injections", Json::array())) {
     std::vector<Setting> fields;
     for (const char* key : {"kind", "target", "nth"}) {

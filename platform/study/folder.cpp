@@ -4,6 +4,7 @@
 #include "platform/io/output_file.h"
 #include "platform/report/report.h"
 #include "platform/scenario/input_file.h"
+#include "platform/scenario/release.h"
 #include "platform/study/identity.h"
 #include "platform/study/manifest.h"
 #include "platform/study/tables.h"
@@ -47,7 +48,7 @@ bool path_exists(const fs::path& path) {
 
 } // namespace
 
-void StudyFolder::claim(const Plan& plan) {
+std::set<fs::path> StudyFolder::claim(const Plan& plan) {
   check_tables_are_ours();
   std::error_code error;
   if (fs::create_directories(path_, error); error) {
@@ -55,8 +56,10 @@ void StudyFolder::claim(const Plan& plan) {
         fmt::format("{}: cannot make the folder: {}", path_.string(), error.message()));
   }
   lock();
+  archive_other_release();
   remove_superseded(plan);
   write_file(path_ / manifest_name, manifest_of(plan));
+  return archives_;
 }
 
 void StudyFolder::check_tables_are_ours() const {
@@ -84,7 +87,41 @@ void StudyFolder::lock() {
   }
 }
 
-void StudyFolder::remove_superseded(const Plan& plan) const {
+void StudyFolder::archive(const fs::path& file, const std::string& release) {
+  if (path_exists(file)) {
+    const fs::path& folder = *archives_.insert(path_ / ("release-" + release)).first;
+    fs::create_directory(folder);
+    fs::rename(file, folder / file.filename());
+  }
+}
+
+void StudyFolder::archive_other_release() {
+  if (!path_exists(path_ / manifest_name)) {
+    return;
+  }
+  // One program wrote all that a manifest lists, so any result tells which.
+  const std::vector<Plan::Link> links = read_manifest().links;
+  const auto whole = std::ranges::find_if(
+      links, [&](const Plan::Link& link) { return !read_result(link.file).is_null(); });
+  const auto release =
+      whole != links.end() ? other_release(read_result(whole->file)) : std::nullopt;
+  if (!release) {
+    return;
+  }
+  // The results go last: if this is interrupted, they tell the next sweep to go on.
+  for (const Plan::Link& link : links) {
+    archive(error_path(link.file), *release);
+  }
+  for (const GeneratedFile& each : generated_files) {
+    archive(path_ / each.name, *release);
+  }
+  archive(path_ / manifest_name, *release);
+  for (const Plan::Link& link : links) {
+    archive(path_ / link.file, *release);
+  }
+}
+
+void StudyFolder::remove_superseded(const Plan& plan) {
   std::set<std::string> files;
   std::set<std::optional<std::string>> labels;
   for (const Plan::Link& link : plan.links) {
@@ -103,7 +140,12 @@ void StudyFolder::remove_superseded(const Plan& plan) const {
     superseded.push_back(path_ / generated.name);
   }
   for (const fs::path& path : superseded) {
-    fs::remove(path);
+    const Json result = path.extension() == ".json" ? read_result(path.filename()) : Json();
+    if (const std::optional<std::string> release = other_release(result)) {
+      archive(path, *release);
+    } else {
+      fs::remove(path);
+    }
   }
 }
 

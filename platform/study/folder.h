@@ -16,7 +16,8 @@ public:
 
   /// Creates the folder, keeps other sweeps out while this object lives, and writes the manifest.
   /// Removes what the plan supersedes: the tables, and its own runs' errors and outdated results.
-  void claim(const Plan& plan);
+  /// What another release wrote cannot be made again, so it moves to a subfolder; returns those.
+  std::set<std::filesystem::path> claim(const Plan& plan);
   Plan read_manifest() const;
 
   /// There is a whole result of that name, and its inputs have not changed.
@@ -34,11 +35,14 @@ public:
 private:
   void lock();
   void check_tables_are_ours() const;
-  void remove_superseded(const Plan& plan) const;
+  void archive(const std::filesystem::path& file, const std::string& release);
+  void archive_other_release();
+  void remove_superseded(const Plan& plan);
   Json read_result(const std::string& file) const;
   std::filesystem::path error_path(const std::string& file) const;
 
   std::filesystem::path path_;
+  std::set<std::filesystem::path> archives_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> lock_{nullptr, std::fclose};
 };
 

@@ -93,7 +93,10 @@ Findings run_sweep(const Study& study, const std::filesystem::path& out,
   StudyFolder folder{out};
   const auto slurm = options.slurm ? std::optional{Slurm{options.at_once}} : std::nullopt;
   check(study, missing_runs(plan, folder), slurm ? cores : options.at_once.value_or(cores));
-  folder.claim(plan);
+  for (const std::filesystem::path& archive : folder.claim(plan)) {
+    std::cerr << fmt::format("note: what another release wrote here is now in {}\n",
+                             archive.string());
+  }
 
   const Runs runs = missing_runs(plan, folder); // another sweep may have been here meanwhile
   for (const std::size_t run : runs) {

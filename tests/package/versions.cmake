@@ -14,7 +14,8 @@ function(expect_refusal cause)
 endfunction()
 
 run(${folder} ${configure} -DFROM=${RELEASE})
-expect_refusal("compatible with requested version \"0.0\"" -DFROM=0.0)
+run(${folder} ${configure} -DFROM=0.1)
+expect_refusal("compatible with requested version \"${RELEASE}.1\"" -DFROM=${RELEASE}.1)
 
 file(WRITE ${folder}/other/systemc.pc "Name: SystemC\nDescription: another\nVersion: 1.0\n")
 file(REMOVE_RECURSE ${folder}/build)
