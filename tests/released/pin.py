@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 import interface
-from release import HERE, Release, build, compiler_of, laegis, offered, releases
+from release import HERE, Release, build, laegis, offered, releases
 
 
 def write_lines(path: Path, lines: list[str]) -> None:
@@ -25,12 +25,12 @@ def pin_runs(program: Path, release: Release) -> None:
 
 
 def pin_library(prefix: Path, release: Release, scratch: Path) -> None:
-    build(HERE / "list_parameters", scratch, prefix)
+    compiler = build(HERE / "list_parameters", scratch, prefix)
     parameters = subprocess.check_output([scratch / "list_parameters"])
     (release.folder / "parameters.tsv").write_bytes(parameters)
 
     described = interface.describe(prefix / "include/laegis")
-    if errors := interface.new_pure_virtuals(described, compiler_of(scratch)):
+    if errors := interface.new_pure_virtuals(described, compiler):
         sys.exit(f"pin.py: interface.py has misread the headers:\n{errors}")
     write_lines(release.folder / "headers.txt", list(described["headers"]))
     (release.folder / "interface.json").write_text(json.dumps(described, indent=2) + "\n")

@@ -1,4 +1,4 @@
-"""A pinned release's folder, and an installed package."""
+"""Reads a pinned release's folder, and uses a program or a package as a user would."""
 
 import json
 import os
@@ -6,10 +6,16 @@ import re
 import shlex
 import subprocess
 from pathlib import Path
+from typing import Any
 
 from interface import Interface
 
 HERE = Path(__file__).resolve().parent
+Json = Any
+
+
+def read_json(path: Path) -> Json:
+    return json.loads(path.read_text())
 
 
 class Release:
@@ -23,8 +29,17 @@ class Release:
         rows = [shlex.split(line, comments=True) for line in lines]
         return [(int(row[0]), row[1:]) for row in rows if row]
 
+    def results(self) -> dict[str, Json]:
+        """Every result outside the sweep, with a comparison taken apart."""
+        results: dict[str, Json] = {}
+        for path in sorted(self.folder.glob("results/*.json")):
+            found = read_json(path)
+            runs = found.get("runs", {"": found})
+            results |= {f"{path.stem} {scheme}".strip(): each for scheme, each in runs.items()}
+        return results
+
     def interface(self) -> Interface:
-        interface: Interface = json.loads((self.folder / "interface.json").read_text())
+        interface: Interface = read_json(self.folder / "interface.json")
         return interface
 
 
@@ -60,18 +75,20 @@ def offered(program: Path) -> list[str]:
     return words
 
 
-def build(project: Path, folder: Path, prefix: Path, *options: str) -> None:
-    """Builds a user's CMake project against the package. CMAKE and CXX name the tools."""
-    cmake = os.environ.get("CMAKE", "cmake")
-    for arguments in (
-        ["-S", str(project), "-B", str(folder), f"-DCMAKE_PREFIX_PATH={prefix}", *options],
-        ["--build", str(folder)],
-    ):
-        subprocess.run([cmake, *arguments], check=True)
+def cmake(*arguments: str | Path) -> None:
+    subprocess.run([os.environ.get("CMAKE", "cmake"), *arguments], check=True)
 
 
-def compiler_of(folder: Path) -> list[str]:
-    """The compiler and the flags with which the project in `folder` compiles its first file."""
-    command = json.loads((folder / "compile_commands.json").read_text())[0]["command"]
-    words = shlex.split(command)
+def configure(project: Path, folder: Path, prefix: Path) -> list[str]:
+    """Configures a user's project against the package, and returns its compiler with the flags."""
+    export = "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"
+    cmake("-S", project, "-B", folder, f"-DCMAKE_PREFIX_PATH={prefix}", export)
+    words = shlex.split(read_json(folder / "compile_commands.json")[0]["command"])
     return words[: words.index("-o")]
+
+
+def build(project: Path, folder: Path, prefix: Path) -> list[str]:
+    """As `configure`, and builds it too."""
+    compiler = configure(project, folder, prefix)
+    cmake("--build", folder)
+    return compiler

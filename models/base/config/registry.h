@@ -12,7 +12,7 @@ namespace laegis {
 
 /// Rises when a plug-in must be built again. It is in the name of a section of every file that
 /// includes this header, so that a library can be refused before any of its code runs.
-#define LAEGIS_INTERFACE_SECTION "laegis_interface_1"
+#define LAEGIS_INTERFACE_SECTION "laegis_interface_2"
 [[gnu::used, gnu::retain,
   gnu::section(LAEGIS_INTERFACE_SECTION)]] static const char interface_mark = 0;
 

@@ -1,6 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
 project(list_parameters LANGUAGES CXX)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 find_package(laegis REQUIRED)
 add_executable(list_parameters main.cpp)
