@@ -17,7 +17,7 @@ package_test("it installs into a prefix, which is then moved" install SETS_UP pr
 package_test("the program runs the main job with nothing of the checkout" relocation NEEDS prefix)
 package_test("the headers need only each other and SystemC" headers NEEDS prefix)
 package_test("find_package refuses a later release or another SystemC" versions NEEDS prefix
-  WITH -DRELEASE=${PROJECT_VERSION})
+  WITH -DRELEASE=${PROJECT_VERSION} -DSYSTEMC_FINDER=${systemc_finder})
 foreach(route add_subdirectory FetchContent)
   package_test("${route} gives the same targets and nothing else" subproject WITH -DROUTE=${route})
 endforeach()

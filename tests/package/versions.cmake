@@ -18,9 +18,12 @@ run(${folder} ${configure} -DFROM=0.1)
 expect_refusal("compatible with requested version \"${RELEASE}.1\"" -DFROM=${RELEASE}.1)
 
 file(WRITE ${folder}/other/systemc.pc "Name: SystemC\nDescription: another\nVersion: 1.0\n")
+file(TOUCH ${folder}/other/SystemCLanguageConfig.cmake)
+file(WRITE ${folder}/other/SystemCLanguageConfigVersion.cmake "set(PACKAGE_VERSION 1.0)")
 file(REMOVE_RECURSE ${folder}/build)
 set(ENV{PKG_CONFIG_PATH} ${folder}/other)
-expect_refusal("built with SystemC [0-9.]+, which pkg-config does not find" -DFROM=${RELEASE})
+expect_refusal("built with SystemC [^ ]+, which ${SYSTEMC_FINDER} does not find" -DFROM=${RELEASE}
+  -DSystemCLanguage_DIR=${folder}/other)
 
 # The loader and the linker must speak of the same interface version.
 file(GLOB_RECURSE library ${prefix}/liblaegis.so.*)
