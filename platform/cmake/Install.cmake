@@ -33,4 +33,5 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_folder})
 install(DIRECTORY scenarios/ scenarios/runs/ DESTINATION ${CMAKE_INSTALL_DATADIR}/laegis/scenarios
   REGEX "/scenarios/(runs|workloads|replay|examples/[^/]+/build)$" EXCLUDE)
 install(DIRECTORY docs DESTINATION ${manual_folder})
-install(FILES README.md LICENSE NOTICE DESTINATION ${manual_folder})
+install(FILES README.md CONTRIBUTING.md CHANGELOG.md LICENSE NOTICE DESTINATION ${manual_folder})
+install(FILES platform/cli/laegis.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)

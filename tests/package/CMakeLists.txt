@@ -4,13 +4,13 @@ set(work ${CMAKE_CURRENT_BINARY_DIR}/work)
 # package_test(NAME SCRIPT [NEEDS fixture] [SETS_UP fixture] [WITH -Dname=value...])
 function(package_test name script)
   cmake_parse_arguments(test "" "NEEDS;SETS_UP" "WITH" ${ARGN})
-  add_test(NAME "package: ${name}" COMMAND ${CMAKE_COMMAND}
+  add_test(NAME "package: ${name}" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/may-skip ${CMAKE_COMMAND}
     -DSOURCE=${PROJECT_SOURCE_DIR} -DBINARY=${PROJECT_BINARY_DIR} -DWORK=${work}
     -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER} -DCCACHE=${LAEGIS_CCACHE}
     ${test_WITH} -P ${CMAKE_CURRENT_SOURCE_DIR}/${script}.cmake)
   set_tests_properties("package: ${name}" PROPERTIES
     FIXTURES_REQUIRED "${test_NEEDS}" FIXTURES_SETUP "${test_SETS_UP}"
-    SKIP_REGULAR_EXPRESSION "skipped: ")
+    SKIP_RETURN_CODE 77)
 endfunction()
 
 package_test("it installs into a prefix, which is then moved" install SETS_UP prefix)
@@ -18,12 +18,16 @@ package_test("the program runs the main job with nothing of the checkout" reloca
 package_test("the headers need only each other and SystemC" headers NEEDS prefix)
 package_test("find_package refuses a later release or another SystemC" versions NEEDS prefix
   WITH -DRELEASE=${PROJECT_VERSION} -DSYSTEMC_FINDER=${systemc_finder})
-foreach(route add_subdirectory FetchContent)
-  package_test("${route} gives the same targets and nothing else" subproject WITH -DROUTE=${route})
-endforeach()
+package_test("the manual page has the commands and options that --help has" manual_page NEEDS prefix)
+package_test("add_subdirectory gives the same targets and nothing else" subproject)
+package_test("FetchContent builds a program that runs the main job" fetch_content)
+# The longest test, so it starts first.
+set_tests_properties("package: FetchContent builds a program that runs the main job"
+  PROPERTIES PROCESSORS 2 COST 1000)
 if(PROJECT_IS_TOP_LEVEL)
-  package_test("the Debian package has its files and dependencies" debian
-    WITH -DCPACK=${CMAKE_CPACK_COMMAND})
+  package_test("the Debian package is whole, and runs the main job" debian SETS_UP deb
+    WITH -DCPACK=${CMAKE_CPACK_COMMAND} -DLIBRARY=$<TARGET_FILE:laegis_library>)
+  package_test("lintian finds no error in the Debian package" lintian NEEDS deb)
 endif()
 
 package_test("two examples are short, and the plain memory includes nothing of ours" example_limits)

@@ -26,9 +26,26 @@ function(expect_no_match text pattern)
   endif()
 endfunction()
 
+# Ends the script. It counts as skipped, unless it has failed already; see may-skip.
+macro(skip reason)
+  file(WRITE $ENV{SKIP_FILE} "Skipped: ${reason}\n")
+  return()
+endmacro()
+
 function(make_empty folder)
   file(REMOVE_RECURSE ${folder})
   file(MAKE_DIRECTORY ${folder})
+endfunction()
+
+# Runs it in an empty folder outside the checkout.
+function(expect_main_job program)
+  run(${WORK} mktemp --directory)
+  string(STRIP "${output}" elsewhere)
+  run(${elsewhere} ${program} compare demo)
+  file(REMOVE_RECURSE ${elsewhere})
+  foreach(scheme plain ideal baseline laegis-ifn)
+    expect_match("${output}" " ${scheme} [^\n]*output verified")
+  endforeach()
 endfunction()
 
 # The command that configures the project in the current folder into build/.

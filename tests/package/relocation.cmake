@@ -2,10 +2,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/common.cmake)
 
 set(elsewhere ${WORK}/elsewhere)
 make_empty(${elsewhere})
-run(${elsewhere} ${laegis} compare demo)
-foreach(scheme plain ideal baseline laegis-ifn)
-  expect_match("${output}" " ${scheme} [^\n]*output verified")
-endforeach()
+expect_main_job(${laegis})
 
 run(${elsewhere} ldd ${laegis})
 string(REGEX MATCH "liblaegis\\.so\\.[0-9]+ => ([^\n]*) \\(" line "${output}")

@@ -1,0 +1,45 @@
+include(${CMAKE_CURRENT_LIST_DIR}/common.cmake)
+
+# Sets `variable` to the sorted matches of `pattern`, each once.
+function(find_all variable pattern text)
+  string(REGEX MATCHALL "${pattern}" found "${text}")
+  list(TRANSFORM found STRIP)
+  list(REMOVE_DUPLICATES found)
+  list(SORT found)
+  set(${variable} "${found}" PARENT_SCOPE)
+endfunction()
+
+function(expect_same what in_help in_page)
+  if(NOT in_help STREQUAL in_page)
+    message(SEND_ERROR "${what}: --help has ${in_help}, but laegis.1 has ${in_page}")
+  endif()
+endfunction()
+
+file(READ ${prefix}/share/man/man1/laegis.1 page)
+string(REPLACE "\\-" "-" page "${page}")
+
+run(${WORK} ${laegis} --help)
+find_all(commands "\n  laegis [a-z]+" "${output}")
+string(REPLACE "\n.SS " "\n  " headings "${page}")
+find_all(sections "\n  laegis [a-z]+" "${headings}")
+expect_same(Commands "${commands}" "${sections}")
+
+# Sets `variable` to the options that a section's tagged paragraphs begin with.
+function(options_in variable heading)
+  string(REGEX REPLACE ".*\n\\.S[HS] ${heading}" "" section "${page}")
+  string(REGEX REPLACE "\n\\.S[HS] .*" "" section "${section}")
+  string(REGEX MATCHALL "\n\\.TP\n[^\n]*" tags "${section}")
+  find_all(options " --?[a-z-]+" "${tags}")
+  set(${variable} "${options}" PARENT_SCOPE)
+endfunction()
+
+options_in(shared OPTIONS)
+foreach(command IN LISTS commands)
+  string(REPLACE "laegis " "" name ${command})
+  run(${WORK} ${laegis} ${name} --help)
+  string(REGEX MATCHALL "\n  -[a-z-]+( \\[ --[a-z-]+ \\])?" tags "${output}")
+  find_all(offered " --?[a-z-]+" "${tags}")
+  list(REMOVE_ITEM offered ${shared})
+  options_in(documented ${command})
+  expect_same("Options of ${name}" "${offered}" "${documented}")
+endforeach()
