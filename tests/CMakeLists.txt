@@ -3,6 +3,10 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 include(Catch)
 
+add_library(test_main OBJECT support/main.cpp)
+target_link_libraries(test_main PUBLIC Catch2::Catch2 laegis_options)
+target_compile_options(test_main PRIVATE -O0)
+
 # laegis_tests(NAME FOLDERS folder... [UNITS folder...] USES target...)
 # SystemC elaborates once, so CTest gives each test case a process of its own.
 function(laegis_tests name)
@@ -10,10 +14,11 @@ function(laegis_tests name)
   add_executable(${name} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/support/no_sc_main.cpp)
   laegis_add_sources(${name} FOLDERS ${tests_FOLDERS} UNITS ${tests_UNITS})
   target_link_libraries(${name}
-    PRIVATE Catch2::Catch2WithMain OpenSSL::Crypto laegis_options ${tests_USES})
+    PRIVATE test_main OpenSSL::Crypto ${tests_USES})
   target_compile_options(${name} PRIVATE -O0) # tests spend their time in the library
   target_compile_definitions(${name} PRIVATE LAEGIS_SOURCE="${PROJECT_SOURCE_DIR}")
-  catch_discover_tests(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
+  # SKIP_IS_FAILURE keeps Catch2 3 from putting its own status in place of ours.
+  catch_discover_tests(${name} SKIP_IS_FAILURE PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
 # Neither of the first two links SystemC.
@@ -56,3 +61,4 @@ endif()
 add_subdirectory(released)
 add_subdirectory(bench)
 add_subdirectory(h100)
+add_subdirectory(skipping)

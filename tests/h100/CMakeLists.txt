@@ -7,5 +7,5 @@ target_compile_definitions(h100_errors PRIVATE LAEGIS_SOURCE="${PROJECT_SOURCE_D
 foreach(comparison copies launches overlap)
   set(name "h100 meets its targets for ${comparison}")
   add_test(NAME ${name} COMMAND h100_errors --quick ${comparison})
-  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()

@@ -6,6 +6,7 @@
 #include "platform/study/study.h"
 #include "tests/h100/errors.h"
 #include "tests/h100/measurements.h"
+#include "tests/support/skip.h"
 
 #include <iostream>
 
@@ -311,8 +312,9 @@ int compare(const Sets& arguments) {
     }
   }
   if (chosen != Sets{"gemm"} && !std::filesystem::is_directory(options.data)) {
-    throw std::runtime_error(fmt::format("skipped: the measurements are not in {}; use --data=DIR",
-                                         options.data.string()));
+    std::cerr << "h100_errors: the measurements are not in " << options.data
+              << "; use --data=DIR\n";
+    return test::skip_status;
   }
   bool met = true;
   for (const std::string& name : chosen.empty() ? names : chosen) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "tests/support/skip.h"
+
 // Debian 12 and Ubuntu 22.04 have Catch2 2; their successors have Catch2 3.
 #if __has_include(<catch2/catch_test_macros.hpp>)
 #include <catch2/catch_approx.hpp>

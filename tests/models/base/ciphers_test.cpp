@@ -4,7 +4,6 @@
 
 #include <filesystem>
 #include <fstream>
-#include <iostream>
 #include <map>
 #include <sstream>
 
@@ -33,7 +32,7 @@ constexpr const char* vector_folder = LAEGIS_SOURCE "/../shared/data/vectors/";
 bool vectors_are_missing() {
   const bool missing = !std::filesystem::exists(vector_folder);
   if (missing) {
-    std::cout << "skipped: NIST's vectors are not in " << vector_folder << '\n';
+    skip(std::string{"NIST's vectors are not in "} + vector_folder);
   }
   return missing;
 }

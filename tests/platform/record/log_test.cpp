@@ -1,7 +1,6 @@
 #include "platform/record/log/event_log.h"
 #include "tests/platform/runs.h"
 
-#include <iostream>
 #include <set>
 #include <sstream>
 
@@ -156,8 +155,7 @@ TEST_CASE("gdb stops in firmware and tells the thread and its time") {
   const Folder folder;
   const std::string gdb = "DEBUGINFOD_URLS= gdb -nx -batch ";
   if (!contains(folder.laegis("--version", gdb + "-ex run --args").out, "exited normally")) {
-    std::cout << "skipped: gdb is missing, or may not trace here\n";
-    return;
+    return skip("gdb is missing, or may not trace here");
   }
   folder.write("session", "set breakpoint pending on\n"
                           "break laegis::uvm::FaultQueue::fetch\n"

@@ -72,8 +72,7 @@ TEST_CASE("a real Slurm gives the same bytes as a local sweep") {
   if (!succeeds("timeout 10 sinfo")) {
     if (getuid() != 0 || !fs::exists(private_slurm) ||
         !succeeds("for p in slurmctld slurmd sbatch munged; do command -v $p || exit; done")) {
-      std::cout << "skipped: there is no Slurm here\n";
-      return;
+      return skip("there is no Slurm here");
     }
     prefix = "bash '" + private_slurm + "'";
   }

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <iostream>
 #include <set>
 
 namespace laegis::test::access_traces {
@@ -177,8 +176,7 @@ TEST_CASE("a bad Accel-Sim trace is refused with its line and the cause") {
 
 TEST_CASE("the real Accel-Sim samples replay as far as they go") {
   if (!std::filesystem::exists(samples)) {
-    std::cout << "skipped: the samples are not in " << samples << '\n';
-    return;
+    return skip("the samples are not in " + samples);
   }
   const auto refusal = [](const std::string& name) {
     return Folder{}

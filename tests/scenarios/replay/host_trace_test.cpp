@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include <iostream>
-
 namespace laegis::test {
 namespace {
 
@@ -259,8 +257,7 @@ TEST_CASE("a bad host trace is refused with its line and the cause") {
 
 TEST_CASE("a host trace from DRAMSys's or Ramulator's examples replays") {
   if (!std::filesystem::exists(examples)) {
-    std::cout << "skipped: the examples are not in " << examples << '\n';
-    return;
+    return skip("the examples are not in " + examples);
   }
   struct Example {
     std::string name;

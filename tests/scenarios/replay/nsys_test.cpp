@@ -1,8 +1,6 @@
 #include "platform/system/platform.h"
 #include "tests/scenarios/replay/nsys_program.h"
 
-#include <iostream>
-
 namespace laegis::test {
 namespace {
 
@@ -317,8 +315,7 @@ TEST_CASE("a Platform rehearses without the modules that its user has built") {
 TEST_CASE("traces of a real H100 without CC predict its copy time with CC") {
   const std::string folder = LAEGIS_SOURCE "/../shared/data/nsys/";
   if (!std::filesystem::exists(folder)) {
-    std::cout << "skipped: the H100's traces are not in " << folder << '\n';
-    return;
+    return skip("the H100's traces are not in " + folder);
   }
   const auto files = [&](const std::string& name) {
     return naming(folder + name + "_cuda_api_trace.csv", folder + name + "_cuda_gpu_trace.csv");
