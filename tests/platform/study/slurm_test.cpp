@@ -1,8 +1,6 @@
 #include "tests/platform/runs.h"
 
-#include <unistd.h>
-
-#include <iostream>
+#include <cstdlib>
 
 namespace laegis::test {
 namespace {
@@ -64,21 +62,13 @@ public:
 };
 
 TEST_CASE("a real Slurm gives the same bytes as a local sweep") {
-  const auto succeeds = [](const std::string& command) {
-    return std::system(("(" + command + ") >/dev/null 2>&1").c_str()) == 0;
-  };
-  const std::string private_slurm = LAEGIS_SOURCE "/../shared/tools/with-slurm";
-  std::string prefix;
-  if (!succeeds("timeout 10 sinfo")) {
-    if (getuid() != 0 || !fs::exists(private_slurm) ||
-        !succeeds("for p in slurmctld slurmd sbatch munged; do command -v $p || exit; done")) {
-      return skip("there is no Slurm here");
-    }
-    prefix = "bash '" + private_slurm + "'";
+  const char* asked = std::getenv("LAEGIS_TEST_SLURM");
+  if (asked == nullptr || std::string_view{asked} != "1") {
+    return skip("this submits a job; set LAEGIS_TEST_SLURM=1 to allow it");
   }
   const Folder folder;
   write_study(folder);
-  check_same_as_local(folder, prefix);
+  check_same_as_local(folder, "");
 }
 
 TEST_CASE("runs share tasks to stay within the array limit and names stay text") {
