@@ -23,24 +23,35 @@ private:
   ByteSpan bytes_;
 };
 
+/// The same, as elements that start as zeros.
+template <class Element>
+class LazyArray {
+  // Fresh memory holds such objects without a constructor's being run.
+  static_assert(std::is_trivially_copyable_v<Element>);
+
+public:
+  explicit LazyArray(Count size) : bytes_(Bytes{sizeof(Element)} * size) {}
+
+  Element* data() const { return reinterpret_cast<Element*>(bytes_.data()); }
+
+private:
+  LazyBytes bytes_;
+};
+
 /// State for each page of an address space. All of it starts as zeros.
 template <class State>
 class PageStates {
-  static_assert(std::is_trivially_copyable_v<State>);
-
 public:
-  explicit PageStates(Bytes space)
-      : states_(Bytes{sizeof(State)} * (divide_up(space, page_size) + 1)) {}
+  explicit PageStates(Bytes space) : states_(divide_up(space, page_size) + 1) {}
 
   State& of(std::uint64_t address) const { return over(address, 1_B).front(); }
   std::span<State> over(std::uint64_t address, Bytes size) const {
     const Count first = Bytes{address} / page_size;
-    return {reinterpret_cast<State*>(states_.data()) + first,
-            divide_up(Bytes{address} + size, page_size) - first};
+    return {states_.data() + first, divide_up(Bytes{address} + size, page_size) - first};
   }
 
 private:
-  LazyBytes states_;
+  LazyArray<State> states_;
 };
 
 /// The cells of a memory. It remembers which pages are elided, and stores neither those nor zeros.

@@ -16,7 +16,10 @@ public:
     Slot& slot = slots_[place_of(key)];
     return slot.epoch == epoch_ ? &slot.value : nullptr;
   }
-  const Value* find(std::uint64_t key) const { return const_cast<FlatMap&>(*this).find(key); }
+  const Value* find(std::uint64_t key) const {
+    const Slot& slot = slots_[place_of(key)];
+    return slot.epoch == epoch_ ? &slot.value : nullptr;
+  }
 
   /// Adds `Value{}` if the key is absent.
   Value& operator[](std::uint64_t key) {

@@ -1,6 +1,7 @@
 #include "platform/record/waveform/change_sorter.h"
 
 #include "models/base/util/errors.h"
+#include "models/base/util/temporary_folder.h"
 
 #include <unistd.h>
 
@@ -13,11 +14,6 @@ namespace {
 
 std::streamsize bytes_in(std::size_t changes) {
   return static_cast<std::streamsize>(changes * sizeof(SignalChange));
-}
-
-std::string temporary_folder() {
-  const char* chosen = std::getenv("TMPDIR");
-  return chosen != nullptr && *chosen != 0 ? chosen : "/tmp";
 }
 
 } // namespace

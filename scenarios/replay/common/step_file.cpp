@@ -1,9 +1,10 @@
 #include "scenarios/replay/common/step_file.h"
 
+#include "models/base/util/temporary_folder.h"
+
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <string>
 #include <system_error>
 
@@ -12,11 +13,6 @@ namespace {
 
 constexpr Count steps_written_together = 65536;
 constexpr Count steps_read_together = 256;
-
-std::string temporary_folder() {
-  const char* chosen = std::getenv("TMPDIR");
-  return chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
-}
 
 [[noreturn]] void fail() {
   throw std::system_error(errno, std::generic_category(),

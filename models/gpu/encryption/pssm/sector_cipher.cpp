@@ -18,8 +18,8 @@ Extent sector_of(const Extent& extent, Count index) {
 
 SectorCipher::SectorCipher(const Context& context, SplitCounters& counters, Bytes memory_size)
     : counters_(counters), cipher_(context.secret("pssm pads"), sector),
-      authenticator_(context.secret("pssm macs")),
-      macs_(Bytes{sizeof(Mac)} * (memory_size / sector)), pages_(memory_size) {}
+      authenticator_(context.secret("pssm macs")), macs_(memory_size / sector),
+      pages_(memory_size) {}
 
 void SectorCipher::seal(const Extent& extent) {
   const std::span counters = counters_.of(extent);
@@ -72,8 +72,7 @@ void SectorCipher::drop_pages(const Extent& extent, Page state) {
 }
 
 std::span<SectorCipher::Mac> SectorCipher::macs_of(const Extent& extent) const {
-  return {reinterpret_cast<Mac*>(macs_.data()) + Bytes{extent.address} / sector,
-          extent.size / sector};
+  return {macs_.data() + Bytes{extent.address} / sector, extent.size / sector};
 }
 
 void SectorCipher::compute_macs(const Extent& extent, std::span<const Count> counters,

@@ -36,7 +36,7 @@ private:
   SplitCounters& counters_;
   CounterMode cipher_;
   SectorMacs authenticator_;
-  LazyBytes macs_;
+  LazyArray<Mac> macs_;
   PageStates<Page> pages_;
   std::vector<Mac> computed_;
 };

@@ -11,8 +11,7 @@ constexpr std::uint8_t last_minor = (1U << minor_bits) - 1;
 } // namespace
 
 SplitCounters::SplitCounters(const Partitions& partitions)
-    : partitions_(partitions),
-      groups_(Bytes{sizeof(Group)} * (partitions.share() / counter_group * partitions.count())) {}
+    : partitions_(partitions), groups_(partitions.share() / counter_group * partitions.count()) {}
 
 std::span<const Count> SplitCounters::of(const Extent& extent) {
   answer_.resize(extent.size / sector);
@@ -43,7 +42,7 @@ void SplitCounters::increment_major(const StripeSegment& segment) {
 
 SplitCounters::Group& SplitCounters::group_of(const StripeSegment& segment) const {
   const Count index = segment.local / counter_group * partitions_.count() + segment.partition;
-  return reinterpret_cast<Group*>(groups_.data())[index];
+  return groups_.data()[index];
 }
 
 std::span<std::uint8_t> SplitCounters::minors_of(const StripeSegment& segment) const {

@@ -31,7 +31,7 @@ private:
   std::span<std::uint8_t> minors_of(const StripeSegment& segment) const;
 
   Partitions partitions_;
-  LazyBytes groups_;
+  LazyArray<Group> groups_;
   std::vector<Count> answer_;
 };
 
