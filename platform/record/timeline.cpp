@@ -64,7 +64,7 @@ std::optional<Timeline::Lane> Timeline::lane_of(const Span& span) {
   if (span.track == "driver") {
     return span.name == "fetch" || span.name == "prepare" ? preparing : active;
   }
-  if (span.track.starts_with("helper")) {
+  if (span.track.starts_with("helper") || span.track.starts_with("speculator")) {
     return helpers;
   }
   if (span.track == "gpu.sm") {

@@ -43,6 +43,14 @@ TEST_CASE("kv-swap has one output under all schemes and times the same without d
   CHECK(hashes.size() == 1);
 }
 
+TEST_CASE("the timeline shows the threads that seal copies ahead") {
+  const Json result = run_ok(pipellm);
+  const Json& timeline = result["timeline"];
+  REQUIRE(counter(result, "driver.helper.busy_ns") > 0);
+  CHECK(std::any_of(timeline["helpers"].begin(), timeline["helpers"].end(),
+                    [](const Json& busy) { return busy > 0; }));
+}
+
 TEST_CASE("kv-swap refuses sizes that do not fit together") {
   const Folder folder;
   for (const std::string setting : {"batch=25", "swaps=9", "cache_size=4098B"}) {
