@@ -30,7 +30,8 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_folder})
 
 # The program has its own copy of the TOML files. These are for people to read and start from.
 # Those of runs/ lie one folder up, where users' scripts have always found them.
-install(DIRECTORY scenarios/ scenarios/runs/ DESTINATION ${CMAKE_INSTALL_DATADIR}/laegis/scenarios
+install(DIRECTORY scenarios/runs/ DESTINATION ${CMAKE_INSTALL_DATADIR}/laegis/scenarios)
+install(DIRECTORY scenarios DESTINATION ${CMAKE_INSTALL_DATADIR}/laegis
   REGEX "/scenarios/(runs|workloads|replay|examples/[^/]+/build)$" EXCLUDE)
 install(DIRECTORY docs DESTINATION ${manual_folder})
 install(FILES README.md CONTRIBUTING.md CHANGELOG.md LICENSE NOTICE DESTINATION ${manual_folder})

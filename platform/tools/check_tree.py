@@ -7,6 +7,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
 TOP_FOLDERS = ("models", "firmware", "platform", "scenarios", "tests")
@@ -108,7 +109,7 @@ def circles(includes: list[Include]) -> Iterator[str]:
             graphlib.TopologicalSorter(graph).prepare()
         except graphlib.CycleError as error:
             circle = error.args[1][::-1]
-            steps = (f"\n  {graph[user][used]}" for user, used in zip(circle, circle[1:]))
+            steps = (f"\n  {graph[user][used]}" for user, used in pairwise(circle))
             yield f"a circle: {' -> '.join(circle)}{''.join(steps)}"
 
 
