@@ -51,7 +51,7 @@ laegis_layer(laegis_platform
        ${CSV_LIBRARY} ${CMAKE_DL_LIBS}
   HEADERS_OF laegis_hardware)
 # No simulation spends its time here, but the compiler would.
-target_compile_options(laegis_platform PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Og>)
+target_compile_options(laegis_platform PRIVATE $<$<CONFIG:Release>:-Og>)
 
 set(forwarding_headers ${PROJECT_BINARY_DIR}/forwarding)
 laegis_write_forwarding_headers(${forwarding_headers})

@@ -53,6 +53,7 @@ add_executable(reference_pages docs/reference_pages.cpp support/no_sc_main.cpp)
 target_link_libraries(reference_pages PRIVATE laegis_options laegis_library fmt::fmt)
 target_compile_definitions(reference_pages PRIVATE LAEGIS_SOURCE="${PROJECT_SOURCE_DIR}")
 add_test(NAME "the generated references are current" COMMAND reference_pages)
+include(docs/figures.cmake)
 
 # A sanitized build is not for packaging: it names its sources, for its reports.
 if(LAEGIS_INSTALL AND NOT LAEGIS_SANITIZE)

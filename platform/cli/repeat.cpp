@@ -2,7 +2,7 @@
 
 #include "platform/scenario/release.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <ostream>

@@ -1,5 +1,4 @@
 # The manual's figures. -B keeps Python's bytecode out of the sources.
-find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 set(figures_tool ${PROJECT_SOURCE_DIR}/platform/tools/figures)
 
 add_test(NAME "the manual quotes the table of figures"

@@ -140,7 +140,7 @@ const Instance* Config::instance_of(std::string_view key) const {
 }
 
 std::string Config::plain_key(const Instance& instance, const Assignment& assignment) const {
-  const std::string rest = assignment.key.substr(instance.name().size() + 1);
+  std::string rest = assignment.key.substr(instance.name().size() + 1);
   const Instance* inner = instance_of(rest);
   if (std::ranges::count(instance.tables, inner != nullptr ? inner->kind : first_word(rest)) > 0) {
     return rest;
