@@ -32,7 +32,7 @@ def fingerprint(code: str) -> str:
 
 
 def statements(code: str) -> Iterator[tuple[list[str], str]]:
-    """Each piece of code up to a semicolon or a brace, and the heads of the braces that it lies in."""
+    """Each piece of code up to a semicolon or a brace, and the heads of the braces around it."""
     code = re.sub(rf"^#.*|{STRING}|'(?:\\.|[^'\\])'", "", code, flags=re.MULTILINE)
     heads: list[str] = []
     text = ""
