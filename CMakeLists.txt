@@ -39,19 +39,21 @@ laegis_layer(laegis_hardware
   USES laegis_base laegis_systemc
   PRECOMPILE ${standard_headers} ${systemc_headers})
 laegis_layer(laegis_monitors
-  FOLDERS platform/audit platform/inject platform/record
+  FOLDERS platform/io platform/audit platform/inject platform/record
   UNITS platform/record
   USES laegis_hardware nlohmann_json::nlohmann_json
+  OPTIMISE -O1
   HEADERS_OF laegis_hardware)
+# No run spends its time here, but the compiler would. It is linked last, so that the optimised
+# copy of any template that it shares is the one kept.
 laegis_layer(laegis_platform
-  FOLDERS platform/io platform/scenario platform/system platform/report platform/study
-          platform/conformance platform/cli
+  FOLDERS platform/scenario platform/system platform/report platform/study platform/conformance
+          platform/cli
   UNITS platform/scenario platform/report platform/study platform/cli
   USES laegis_monitors Boost::filesystem Boost::program_options tomlplusplus::tomlplusplus
        ${CSV_LIBRARY} ${CMAKE_DL_LIBS}
-  HEADERS_OF laegis_hardware)
-# No simulation spends its time here, but the compiler would.
-target_compile_options(laegis_platform PRIVATE $<$<CONFIG:Release>:-Og>)
+  OPTIMISE -O0
+  PRECOMPILE ${standard_headers} <nlohmann/json.hpp>)
 
 set(forwarding_headers ${PROJECT_BINARY_DIR}/forwarding)
 laegis_write_forwarding_headers(${forwarding_headers})

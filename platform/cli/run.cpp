@@ -117,7 +117,7 @@ ExitStatus run(const Arguments& arguments) {
   bool repeated = true;
   if (!scenario.earlier_result().empty()) {
     repeated =
-        report_repeat(Json::parse(scenario.earlier_result()), result, outputs.summary_stream()) ||
+        report_repeat(json_from(scenario.earlier_result()), result, outputs.summary_stream()) ||
         !arguments.sets.empty();
   }
   return ended_as_expected(result) && repeated ? as_expected : not_as_expected;

@@ -9,7 +9,7 @@ namespace laegis::cli {
 namespace {
 
 std::string text_of(const Json& value) {
-  return value.is_string() ? value.get<std::string>() : value.dump();
+  return value.is_string() ? value.get<std::string>() : to_line(value);
 }
 
 std::string milliseconds(double ns) { return fmt::format("{:.3f}", ns / 1e6); }

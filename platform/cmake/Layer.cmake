@@ -57,15 +57,16 @@ function(laegis_add_sources target)
   endforeach()
 endfunction()
 
-# laegis_layer(NAME FOLDERS folder... [UNITS folder...] USES target...
+# laegis_layer(NAME FOLDERS folder... [UNITS folder...] USES target... [OPTIMISE flag]
 #              (PRECOMPILE header... | HEADERS_OF layer))
 # An object library, since a static one would drop the files that only register a model.
 function(laegis_layer name)
-  cmake_parse_arguments(layer "" "HEADERS_OF" "FOLDERS;UNITS;USES;PRECOMPILE" ${ARGN})
+  cmake_parse_arguments(layer "" "HEADERS_OF;OPTIMISE" "FOLDERS;UNITS;USES;PRECOMPILE" ${ARGN})
   add_library(${name} OBJECT)
   laegis_add_sources(${name} FOLDERS ${layer_FOLDERS} UNITS ${layer_UNITS})
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_link_libraries(${name} PUBLIC laegis_options ${layer_USES})
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:${layer_OPTIMISE}>)
   if(layer_HEADERS_OF)
     target_precompile_headers(${name} REUSE_FROM ${layer_HEADERS_OF})
   else()

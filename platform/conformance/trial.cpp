@@ -55,7 +55,7 @@ TrialResult trial_of(const ChildResult& answer, Time patience) {
     }
     return {{}, &rules::runs, answer.text};
   }
-  const Json result = Json::parse(answer.text);
+  const Json result = json_from(answer.text);
   const std::string message = result.value("message", "");
   for (const Rule* rule : rules::all) {
     if (rule->name == result.value("rule", "")) {

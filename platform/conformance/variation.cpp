@@ -1,5 +1,6 @@
 #include "platform/conformance/variation.h"
 
+#include "platform/io/json.h"
 #include "platform/scenario/plugins.h"
 
 #include <fmt/format.h>
@@ -9,9 +10,7 @@ namespace laegis::conformance {
 namespace {
 
 /// TOML's basic strings are JSON's.
-std::string toml_of(const nlohmann::json& value) {
-  return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
+std::string toml_of(const Json& value) { return to_line(value); }
 
 bool is_shipped(ShippedCategory category, const std::string& name) {
   return std::ranges::count(shipped_names(category), name) > 0;
@@ -40,7 +39,7 @@ Setup with_settings(const Setup& setup, const std::vector<std::string>& sets) {
 
 std::string as_scenario(const Setup& setup) {
   std::string text;
-  nlohmann::json plugins;
+  Json plugins;
   for (const InputFile& plugin : loaded_plugins()) {
     plugins.push_back(plugin.path.string());
   }

@@ -22,6 +22,14 @@ std::string with_numbers_in_line(std::string_view indented) {
 
 } // namespace
 
+Json json_from(std::string_view text) { return Json::parse(text); }
+
+Json json_or_discarded(std::string_view text) { return Json::parse(text, nullptr, false); }
+
+std::string to_line(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 std::string to_text(const Json& json) {
   return with_numbers_in_line(json.dump(2, ' ', false, Json::error_handler_t::replace)) + '\n';
 }

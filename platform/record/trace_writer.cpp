@@ -1,5 +1,7 @@
 #include "platform/record/trace_writer.h"
 
+#include "platform/io/json.h"
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -51,11 +53,9 @@ TraceWriter::Track& TraceWriter::track(std::string_view name) {
 }
 
 const std::string& TraceWriter::quoted(std::string_view name) {
-  using nlohmann::json;
   auto found = quoted_.find(name);
   if (found == quoted_.end()) {
-    found = quoted_.emplace(name, json(name).dump(-1, ' ', false, json::error_handler_t::replace))
-                .first;
+    found = quoted_.emplace(name, to_line(name)).first;
   }
   return found->second;
 }

@@ -21,7 +21,7 @@ std::string text_in(const Json& value) {
   if (value.is_string()) {
     return value.get<std::string>();
   }
-  return value.is_primitive() && !value.is_null() ? value.dump() : "";
+  return value.is_primitive() && !value.is_null() ? to_line(value) : "";
 }
 
 OptionalValue value_in(const Json& value) {

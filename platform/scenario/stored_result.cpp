@@ -48,7 +48,7 @@ Setting setting_of(const std::string& key, const Json& value, const std::string&
   if (value.is_structured() || value.is_null()) {
     throw InputError(fmt::format("{}: {}: expected one value", source, key));
   }
-  return {key, value.is_string() ? value.get<std::string>() : value.dump(), source, Layer::file};
+  return {key, value.is_string() ? value.get<std::string>() : to_line(value), source, Layer::file};
 }
 
 } // namespace
@@ -65,7 +65,7 @@ Document parse_result(std::string_view text, const std::string& source) {
   }
   if (result["format"] != result_format) {
     throw InputError(fmt::format("{}: the result has format {}, and this program reads {}", source,
-                                 result["format"].dump(), result_format));
+                                 to_line(result["format"]), result_format));
   }
   Document document;
   const Json malformed = result.value("inputs", Json::array());

@@ -160,7 +160,7 @@ Plan StudyFolder::read_manifest() const {
 
 Json StudyFolder::read_result(const std::string& file) const {
   try {
-    Json result = Json::parse(read_input(path_ / file, size_limit), nullptr, false);
+    Json result = json_or_discarded(read_input(path_ / file, size_limit));
     return is_whole(result) ? std::move(result) : Json();
   } catch (const InputError&) {
     return {};

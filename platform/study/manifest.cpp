@@ -83,7 +83,7 @@ std::string manifest_of(const Plan& plan) {
 
 Plan parse_manifest(std::string_view text, const std::string& source) {
   try {
-    return plan_of(Json::parse(text));
+    return plan_of(json_from(text));
   } catch (const std::exception& error) {
     throw InputError(fmt::format("{}: this is not a sweep's manifest: {}", source, error.what()));
   }

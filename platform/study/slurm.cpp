@@ -241,7 +241,7 @@ void Slurm::run(const Study& study, const std::vector<std::size_t>& runs, const 
 }
 
 void run_slurm_task(const fs::path& file) {
-  const Json requests = Json::parse(read_input(file, 1_GiB), nullptr, false);
+  const Json requests = json_or_discarded(read_input(file, 1_GiB));
   if (!requests.is_object()) {
     throw InputError(file.string() + ": this is not a task of `laegis sweep --slurm`");
   }

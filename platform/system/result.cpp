@@ -145,7 +145,8 @@ std::vector<std::string> differences(const Json& earlier, const Json& again) {
     if (path.starts_with("/timeline/")) {
       timeline_differs = true;
     } else {
-      found.push_back(fmt::format("{} was {} and is {}", path.substr(1), value.dump(), now.dump()));
+      found.push_back(
+          fmt::format("{} was {} and is {}", path.substr(1), to_line(value), to_line(now)));
     }
   }
   if (timeline_differs) {

@@ -96,7 +96,7 @@ Json run_in_this_process(const Setup& setup, const Recordings& recordings) {
 }
 
 Json run_in_child_process(const Setup& setup, bool progress) {
-  return Json::parse(in_child_process(
+  return json_from(in_child_process(
       [&] { return to_text(run_in_this_process(setup, {.progress = progress})); }));
 }
 
