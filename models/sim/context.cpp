@@ -22,6 +22,18 @@ Key secret_of(const Config& config, std::string_view label) {
 
 } // namespace
 
+struct Context::Local {
+  Local() = default;
+  Local(Local& outer, const Instance& instance)
+      : path(outer.path + instance.name() + '/'), stats(outer.stats, instance) {
+    probes.pass_on_to(outer.probes, instance);
+  }
+
+  std::string path;
+  Stats stats;
+  Probes probes;
+};
+
 struct Context::Shared {
   explicit Shared(Stats& stats) : region(stats, breakdown) {}
 
@@ -35,18 +47,18 @@ struct Context::Shared {
   std::vector<std::function<void(std::vector<std::string>&)>> wait_reporters;
 };
 
-Context::Context(Config resolved) : Context(std::move(resolved), nullptr, {}) {}
+Context::Context(Config resolved)
+    : Context(std::move(resolved), std::make_shared<Local>(), nullptr) {}
 
 Context::Context(Context& outer, const Instance& instance)
-    : Context(outer.config.of(instance), &outer, instance) {
-  path_ = instance.index == 0 ? outer.path_ : outer.path_ + instance.name() + '/';
-  probes.pass_on_to(outer.probes, instance);
-}
+    : Context(outer.config.of(instance),
+              instance.index == 0 ? outer.local_ : std::make_shared<Local>(*outer.local_, instance),
+              outer.shared_) {}
 
-Context::Context(Config resolved, Context* outer, const Instance& instance)
-    : config(std::move(resolved)),
-      stats(outer != nullptr ? Stats{outer->stats, instance} : Stats{}),
-      shared_(outer != nullptr ? outer->shared_ : std::make_shared<Shared>(stats)),
+Context::Context(Config resolved, std::shared_ptr<Local> local, std::shared_ptr<Shared> shared)
+    : local_(std::move(local)),
+      shared_(shared ? std::move(shared) : std::make_shared<Shared>(local_->stats)),
+      config(std::move(resolved)), stats(local_->stats), probes(local_->probes),
       breakdown(shared_->breakdown), region(shared_->region), kernels(shared_->kernels),
       figures(shared_->figures), inputs(shared_->inputs), progress(shared_->progress),
       error(shared_->error), wait_reporters(shared_->wait_reporters) {}
@@ -60,7 +72,7 @@ RandomStream Context::random(std::string_view name) const {
 }
 
 Key Context::secret(std::string_view name) const {
-  return secret_of(config, path_ + std::string{name});
+  return secret_of(config, local_->path + std::string{name});
 }
 
 Key Context::memory_key(std::uint16_t key_id) const {

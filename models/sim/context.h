@@ -19,26 +19,27 @@ struct Figure {
 /// What the parts of one run share besides their sockets, as one scope sees it. A model that is
 /// given an instance's scope needs no change to be that instance.
 class Context {
+  // These come before the references into them.
+  struct Local;
+  struct Shared;
+  std::shared_ptr<Local> local_;
+  std::shared_ptr<Shared> shared_;
+
 public:
   /// The whole run's.
   explicit Context(Config resolved);
   /// An instance's scope within `outer`, which must outlive it. The first instance of a kind has
-  /// the counters' names, the keys and the random streams of `outer` itself.
+  /// the counters, probes, keys and random streams of `outer` itself.
   Context(Context& outer, const Instance& instance);
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
   ~Context();
 
-  /// These three are the scope's own. Its counters and events reach the outer scopes too.
+  /// These three are the scope's. Its counters and events reach the outer scopes too.
   const Config config;
-  Stats stats;
-  Probes probes;
+  Stats& stats;
+  Probes& probes;
 
-private:
-  struct Shared;
-  std::shared_ptr<Shared> shared_; // before the references into it
-
-public:
   Breakdown& breakdown;
   MeasuredRegion& region;
   KernelTable& kernels;
@@ -66,9 +67,7 @@ public:
   Key memory_key(std::uint16_t key_id) const;
 
 private:
-  Context(Config resolved, Context* outer, const Instance& instance);
-
-  std::string path_; // the names of the instances that it lies in, but for first ones
+  Context(Config resolved, std::shared_ptr<Local> local, std::shared_ptr<Shared> shared);
 };
 
 } // namespace laegis

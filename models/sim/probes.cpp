@@ -25,9 +25,6 @@ public:
   explicit QualifiedNames(Instance instance) : instance_(std::move(instance)) {}
 
   std::string_view operator[](std::string_view plain) {
-    if (instance_.index == 0) {
-      return plain; // without a look-up for each event of a run with one GPU
-    }
     auto found = names_.find(plain);
     if (found == names_.end()) {
       found = names_.emplace(plain, instance_.qualify(plain)).first;

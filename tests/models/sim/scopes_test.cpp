@@ -70,6 +70,10 @@ TEST_CASE("the first instance is indistinguishable from the run") {
   Context run{Config{}};
   Context first{run, card(0)};
   CHECK(&first.stats.counter("card.hits") == &run.stats.counter("card.hits"));
+  Count heard = 0;
+  first.probes.batch.listen([&](const BatchRecord& batch) { heard = batch.faults; });
+  run.probes.batch({.faults = 7});
+  CHECK(heard == 7);
   CHECK(first.session_secret() == run.session_secret());
   CHECK(first.random("dice").word(0) == run.random("dice").word(0));
 }
