@@ -93,7 +93,7 @@ ExitStatus run(const Arguments& arguments) {
   const std::optional<Time> dump_at = dump_time_of(arguments);
   Outputs outputs{arguments, {"json", "html", "trace", "batches", "capture", "vcd", "dump"}};
   print_notes(setup);
-  if (!scenario.earlier_result().empty()) {
+  if (!scenario.earlier_result().empty() && arguments.sets.empty()) {
     print_missing_keys(setup.config, std::cerr);
   }
 

@@ -48,7 +48,7 @@ bool path_exists(const fs::path& path) {
 
 } // namespace
 
-std::set<fs::path> StudyFolder::claim(const Plan& plan) {
+StudyFolder::Archives StudyFolder::claim(const Plan& plan) {
   check_tables_are_ours();
   std::error_code error;
   if (fs::create_directories(path_, error); error) {
@@ -87,9 +87,22 @@ void StudyFolder::lock() {
   }
 }
 
+fs::path StudyFolder::choose_archive(const std::string& release) const {
+  // An archive that has a manifest takes only what an interruption left behind of that sweep.
+  const bool is_another_sweep = path_exists(path_ / manifest_name);
+  fs::path folder = path_ / ("release-" + release);
+  for (Count n = 2;
+       path_exists(folder) &&
+       (!fs::is_directory(folder) || (is_another_sweep && path_exists(folder / manifest_name)));
+       ++n) {
+    folder = path_ / fmt::format("release-{}-{}", release, n);
+  }
+  return folder;
+}
+
 void StudyFolder::archive(const fs::path& file, const std::string& release) {
   if (path_exists(file)) {
-    const fs::path& folder = *archives_.insert(path_ / ("release-" + release)).first;
+    const fs::path& folder = archives_.try_emplace(release, choose_archive(release)).first->second;
     fs::create_directory(folder);
     fs::rename(file, folder / file.filename());
   }

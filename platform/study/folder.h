@@ -10,6 +10,8 @@ namespace laegis {
 /// Where a sweep keeps its manifest, a result or an error for each run, its tables and its report.
 class StudyFolder {
 public:
+  using Archives = std::map<std::string, std::filesystem::path>; // by release
+
   explicit StudyFolder(std::filesystem::path path) : path_(std::move(path)) {}
 
   const std::filesystem::path& path() const { return path_; }
@@ -17,7 +19,7 @@ public:
   /// Creates the folder, keeps other sweeps out while this object lives, and writes the manifest.
   /// Removes what the plan supersedes: the tables, and its own runs' errors and outdated results.
   /// What another release wrote cannot be made again, so it moves to a subfolder; returns those.
-  std::set<std::filesystem::path> claim(const Plan& plan);
+  Archives claim(const Plan& plan);
   Plan read_manifest() const;
 
   /// There is a whole result of that name, and its inputs have not changed.
@@ -35,6 +37,7 @@ public:
 private:
   void lock();
   void check_tables_are_ours() const;
+  std::filesystem::path choose_archive(const std::string& release) const;
   void archive(const std::filesystem::path& file, const std::string& release);
   void archive_other_release();
   void remove_superseded(const Plan& plan);
@@ -42,7 +45,7 @@ private:
   std::filesystem::path error_path(const std::string& file) const;
 
   std::filesystem::path path_;
-  std::set<std::filesystem::path> archives_;
+  Archives archives_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> lock_{nullptr, std::fclose};
 };
 

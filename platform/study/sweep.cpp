@@ -93,8 +93,8 @@ Findings run_sweep(const Study& study, const std::filesystem::path& out,
   StudyFolder folder{out};
   const auto slurm = options.slurm ? std::optional{Slurm{options.at_once}} : std::nullopt;
   check(study, missing_runs(plan, folder), slurm ? cores : options.at_once.value_or(cores));
-  for (const std::filesystem::path& archive : folder.claim(plan)) {
-    std::cerr << fmt::format("note: what another release wrote here is now in {}\n",
+  for (const auto& [release, archive] : folder.claim(plan)) {
+    std::cerr << fmt::format("note: what release {} wrote here is now in {}\n", release,
                              archive.string());
   }
 

@@ -1,5 +1,6 @@
 """Today's program reports and resumes the folder of each release's sweep."""
 
+import shutil
 from pathlib import Path
 
 from case import FIRST, Case
@@ -46,6 +47,19 @@ class Sweep(Case):
 
         self.assertIn("0 to do, 4 already done", self.laegis(*RESUME))
         self.assertEqual(contents(kept), contents(FIRST.folder / "sweep"))
+
+    def test_an_archive_is_never_written_over(self) -> None:
+        self.enter(FIRST)
+        sweep = self.folder / "sweep"
+        (sweep / f"release-{FIRST.version}").write_text("my notes\n")
+        earlier = shutil.copytree(FIRST.folder / "sweep", sweep / f"release-{FIRST.version}-2")
+        (earlier / "results.csv").write_text("another sweep's\n")
+        before = contents(earlier)
+        self.assertIn(f"release-{FIRST.version}-3", self.laegis(*RESUME))
+        self.assertEqual(contents(earlier), before)
+        self.assertEqual(
+            contents(sweep / f"release-{FIRST.version}-3"), contents(FIRST.folder / "sweep")
+        )
 
     def test_an_unfinished_sweep_is_kept_with_its_errors(self) -> None:
         self.enter(FIRST)
