@@ -77,7 +77,7 @@ public:
 
 private:
   Key secret_;
-  FlatMap<std::unique_ptr<SessionKey>> keys_; // by key
+  FlatMap<std::unique_ptr<SessionKey>> keys_; // by id_without_generation
 };
 
 } // namespace laegis

@@ -70,8 +70,8 @@ struct Envelope {
   std::optional<VirtAddr> address{};
   std::optional<BlockId> bank_id{}; // if set, it replaces the tag's last 19 bits
   Content content = Content::bytes;
-  bool withheld =
-      false; // the engine vouches that a CiphertextRelease follows if the message gets out
+  /// The engine vouches that a CiphertextRelease follows if the message gets out.
+  bool withheld = false;
 };
 
 /// A message as a cipher engine made it or received it.

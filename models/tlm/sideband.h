@@ -45,8 +45,8 @@ struct Attributes {
   std::uint16_t key_id = 0;   // set by the memory controller; 0 is no encryption
   std::string_view refusal{}; // set by a target that answers with an error
   DmiMeter* meter = nullptr;  // set by a target that grants DMI
-  const WithheldSeal* withheld =
-      nullptr; // set with `content`: whose bytes they are. Only pass it on.
+  /// Set with `content`: the bytes are that message's. A model only passes it on.
+  const WithheldSeal* withheld = nullptr;
 };
 
 /// The platform's one extension.

@@ -66,7 +66,7 @@ private:
   FlatMap<Block> blocks_;
   std::unordered_map<BlockId, VirtAddr> bases_;
   Events rotations_{2};
-  FlatMap<boost::circular_buffer<ControlSeal>> control_; // by key
+  FlatMap<boost::circular_buffer<ControlSeal>> control_; // by id_without_generation
 };
 
 } // namespace laegis

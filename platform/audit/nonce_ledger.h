@@ -38,7 +38,7 @@ private:
     FlatMap<Stream> streams;
   };
 
-  FlatMap<Generation> keys_; // by key
+  FlatMap<Generation> keys_; // by id_without_generation
 };
 
 } // namespace laegis
