@@ -4,6 +4,7 @@
 #include "platform/study/plan.h"
 
 #include <cstdio>
+#include <map>
 
 namespace laegis {
 
