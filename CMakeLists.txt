@@ -17,16 +17,22 @@ include(platform/cmake/Dependencies.cmake)
 include(platform/cmake/Layer.cmake)
 include(platform/cmake/PublicHeaders.cmake)
 
+# Ninja starts them in this order, so short units come last and no core idles at the end.
 laegis_layer(laegis_base
   FOLDERS models/base models/abi models/sim
   UNITS models/base
   USES PkgConfig::CryptoPP Boost::headers fmt::fmt
   PRECOMPILE ${standard_headers})
-laegis_layer(laegis_firmware
-  FOLDERS firmware
-  UNITS firmware/uvm/copy firmware/uvm/transfer
-  USES laegis_base
-  HEADERS_OF laegis_base)
+# No run spends its time here, but the compiler would. It is linked last, so that the optimised
+# copy of any template that it shares is the one kept.
+laegis_layer(laegis_platform
+  FOLDERS platform/scenario platform/system platform/report platform/study platform/conformance
+          platform/cli
+  UNITS platform/scenario platform/report platform/study platform/cli
+  USES laegis_monitors Boost::filesystem Boost::program_options tomlplusplus::tomlplusplus
+       ${CSV_LIBRARY} ${CMAKE_DL_LIBS}
+  OPTIMISE -O0
+  PRECOMPILE ${standard_headers} <nlohmann/json.hpp>)
 laegis_layer(laegis_workloads
   FOLDERS scenarios/workloads scenarios/replay
   UNITS scenarios/workloads/kernels scenarios/workloads/kernels/stencil
@@ -44,16 +50,11 @@ laegis_layer(laegis_monitors
   USES laegis_hardware nlohmann_json::nlohmann_json
   OPTIMISE -O1
   HEADERS_OF laegis_hardware)
-# No run spends its time here, but the compiler would. It is linked last, so that the optimised
-# copy of any template that it shares is the one kept.
-laegis_layer(laegis_platform
-  FOLDERS platform/scenario platform/system platform/report platform/study platform/conformance
-          platform/cli
-  UNITS platform/scenario platform/report platform/study platform/cli
-  USES laegis_monitors Boost::filesystem Boost::program_options tomlplusplus::tomlplusplus
-       ${CSV_LIBRARY} ${CMAKE_DL_LIBS}
-  OPTIMISE -O0
-  PRECOMPILE ${standard_headers} <nlohmann/json.hpp>)
+laegis_layer(laegis_firmware
+  FOLDERS firmware
+  UNITS firmware/uvm/copy firmware/uvm/transfer
+  USES laegis_base
+  HEADERS_OF laegis_base)
 
 set(forwarding_headers ${PROJECT_BINARY_DIR}/forwarding)
 laegis_write_forwarding_headers(${forwarding_headers})
