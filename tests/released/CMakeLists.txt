@@ -20,6 +20,7 @@ released_test("a sweep reports and resumes" sweep_test LAEGIS_PROGRAM=$<TARGET_F
 
 if(LAEGIS_INSTALL AND NOT LAEGIS_SANITIZE)
   released_package_test("each header compiles by its old path" headers_test)
+  set_tests_properties("released: each header compiles by its old path" PROPERTIES COST 100) # long, so first
   released_package_test("the interface keeps its rules" interface_test)
   released_package_test("an old plug-in builds and runs in every seam" plugin_test)
   released_package_test("the old examples build and run" examples_test)
