@@ -48,8 +48,7 @@ laegis_layer(laegis_monitors
   FOLDERS platform/io platform/audit platform/inject platform/record
   UNITS platform/record
   USES laegis_hardware nlohmann_json::nlohmann_json
-  OPTIMISE -O1
-  HEADERS_OF laegis_hardware)
+  OPTIMISE -O1)
 laegis_layer(laegis_firmware
   FOLDERS firmware
   UNITS firmware/uvm/copy firmware/uvm/transfer

@@ -58,8 +58,9 @@ function(laegis_add_sources target)
 endfunction()
 
 # laegis_layer(NAME FOLDERS folder... [UNITS folder...] USES target... [OPTIMISE flag]
-#              (PRECOMPILE header... | HEADERS_OF layer))
+#              [PRECOMPILE header... | HEADERS_OF layer])
 # An object library, since a static one would drop the files that only register a model.
+# Only layers that are optimised alike can share precompiled headers.
 function(laegis_layer name)
   cmake_parse_arguments(layer "" "HEADERS_OF;OPTIMISE" "FOLDERS;UNITS;USES;PRECOMPILE" ${ARGN})
   add_library(${name} OBJECT)
@@ -69,7 +70,7 @@ function(laegis_layer name)
   target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:${layer_OPTIMISE}>)
   if(layer_HEADERS_OF)
     target_precompile_headers(${name} REUSE_FROM ${layer_HEADERS_OF})
-  else()
+  elseif(layer_PRECOMPILE)
     target_precompile_headers(${name} PRIVATE ${layer_PRECOMPILE})
   endif()
 endfunction()
