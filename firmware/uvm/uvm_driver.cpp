@@ -34,10 +34,11 @@ public:
         transfer_(
             transfer_seam.make(machine.context.config, {machine, space_, cipher_, channels_})),
         prefetcher_(prefetcher_seam.make(machine.context.config, machine.context.config)),
-        migrator_(machine, space_, channels_, *transfer_), phases_(machine),
+        launch_(machine, channels_, cipher_.confidential()),
+        migrator_(machine, space_, channels_, launch_, *transfer_), phases_(machine),
         helpers_(machine, phases_, transfer_->stager()),
-        service_(machine,
-                 {lock_, space_, cipher_, channels_, *prefetcher_, migrator_, phases_, helpers_}),
+        service_(machine, {lock_, space_, cipher_, channels_, launch_, *prefetcher_, migrator_,
+                           phases_, helpers_}),
         cpu_fault_time_(machine.context.config[cpu_fault_time]),
         page_preparation_(machine.context.config[page_preparation]),
         cpu_faults_(machine.context.stats.counter("driver.cpu_faults")) {
@@ -164,6 +165,7 @@ private:
   Channels channels_;
   std::unique_ptr<Transfer> transfer_;
   std::unique_ptr<Prefetcher> prefetcher_;
+  WorkLaunch launch_;
   Migrator migrator_;
   ServicePhases phases_;
   Helpers helpers_;

@@ -17,9 +17,11 @@ struct FaultEntry {
   unsigned client = 0;
   Time raised{};
   bool valid = true;
+  Count duplicates = 0; // other raw entries that a relay has dropped, and counts here
 
-  static constexpr BitField address_bits{63, 12}; // of word 1; word 2 is the time in ns
-  static constexpr BitField type_bits{36, 32};    // the rest are of word 3
+  static constexpr BitField address_bits{63, 12};   // of word 1; word 2 is the time in ns
+  static constexpr BitField duplicates_bits{23, 0}; // the rest are of word 3
+  static constexpr BitField type_bits{36, 32};
   static constexpr BitField replayable_bit{39, 39};
   static constexpr BitField client_bits{46, 40};
   static constexpr BitField access_bits{51, 48};
@@ -29,7 +31,7 @@ struct FaultEntry {
     return {0, page.value & address_bits.mask(), whole_ns(raised),
             type_bits.put(static_cast<Count>(type)) | replayable_bit.put(1) |
                 client_bits.put(client) | access_bits.put(static_cast<Count>(access)) |
-                valid_bit.put(valid)};
+                valid_bit.put(valid) | duplicates_bits.put(duplicates)};
   }
 
   static constexpr FaultEntry unpack(const FaultWords& words) {
@@ -38,12 +40,13 @@ struct FaultEntry {
             static_cast<FaultType>(type_bits.get(words[3])),
             static_cast<unsigned>(client_bits.get(words[3])),
             Time{static_cast<Time::rep>(words[2] * 1000)},
-            valid_bit.get(words[3]) != 0};
+            valid_bit.get(words[3]) != 0,
+            duplicates_bits.get(words[3])};
   }
 };
 
 /// One slot of the fault ring. When sealed, the valid byte is the AAD and the nonce is the
-/// entry's number, counted from 1 over all entries ever written.
+/// slot's number, counted from 1 over all slots ever written.
 struct FaultSlot {
   FaultWords entry{};
   Tag tag{};

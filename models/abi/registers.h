@@ -55,15 +55,20 @@ inline constexpr Register fault_ring_size{"FAULT_RING_SIZE", fault_base + 0x08, 
                                           "Slots in the fault ring. It is full at PUT = GET - 1."};
 inline constexpr Register fault_put{
     "FAULT_PUT", fault_base + 0x10, read,
-    "Bits 19:0: the next slot that the GPU writes. Bit 31: overflow; faults are dropped while it "
-    "is set."};
+    "Bits 19:0: the slot after the last that the driver may read. Bit 30: the GSP relays faults, "
+    "and FAULT_FLUSH exists. Bit 31: overflow; faults are dropped while it is set."};
 inline constexpr Register fault_get{
     "FAULT_GET", fault_base + 0x18, read_write,
     "Bits 19:0: the next slot that the driver reads. Writing 1 to bit 31 clears overflow."};
 inline constexpr Register fault_arm{
     "FAULT_ARM", fault_base + 0x20, write,
     "Write 1 for one interrupt on vector 0, as soon as the ring is not empty."};
+inline constexpr Register fault_flush{
+    "FAULT_FLUSH", fault_base + 0x28, write,
+    "Write 1 to have the GSP discard the faults that it has not relayed. It answers with an "
+    "interrupt on vector 0, and a REPLAY must follow."};
 inline constexpr BitField fault_index{19, 0};
+inline constexpr BitField fault_relayed{30, 30};
 inline constexpr BitField fault_overflow{31, 31};
 
 inline constexpr Register iv_bank_size{
@@ -93,10 +98,10 @@ constexpr Register of_channel(Register first, unsigned channel) {
   return first;
 }
 
-inline constexpr std::array all{confidential,   memory_size, copy_engines,    stream_channels,
-                                page_directory, fault_ring,  fault_ring_size, fault_put,
-                                fault_get,      fault_arm,   iv_bank_size,    iv_headroom,
-                                channel_ring,   channel_put, channel_get,     channel_slots};
+inline constexpr std::array all{
+    confidential,    memory_size,  copy_engines, stream_channels, page_directory, fault_ring,
+    fault_ring_size, fault_put,    fault_get,    fault_arm,       fault_flush,    iv_bank_size,
+    iv_headroom,     channel_ring, channel_put,  channel_get,     channel_slots};
 
 } // namespace reg
 

@@ -12,7 +12,7 @@ namespace laegis {
 struct CommandRequest {
   const cmd::Command& command;
   unsigned channel;
-  Time finished{}; // set by a unit that works on past the call
+  mutable Time finished{}; // set by a unit that works on past the call
 };
 using Order = CommandRequest; // its name in 0.1
 

@@ -51,6 +51,10 @@ std::string activity(const Json& counters) {
                        count("driver.batches"), count("driver.pages_h2d"),
                        count("driver.pages_d2h"), count("driver.evictions"));
   }
+  if (count("gpu.gsp.entries") > 0) {
+    text += fmt::format("{} raw fault entries relayed by the GSP, in {} messages\n",
+                        count("gpu.gsp.entries"), count("gpu.gsp.messages"));
+  }
   if (count("driver.preencrypted") > 0) {
     text += fmt::format("{} pages encrypted ahead of need: {} used, {} wasted\n",
                         count("driver.preencrypted"), count("driver.preencrypted_used"),
@@ -145,13 +149,29 @@ std::string failure_of(const Json& result) {
       batches > 0 ? fmt::format(", after {} batches had begun", batches) : "", table(rows, "rl"));
 }
 
-Row comparison_row(const std::string& scheme, const Json& run, const Json& reference) {
+/// A part of the breakdown, and its column's title.
+using Columns = std::vector<std::pair<const char*, const char*>>;
+
+Columns columns_for(const Json& runs) {
+  Columns columns{{"kernel", "kernel"},
+                  {"fault_handling", "faults"},
+                  {"cpu_crypto", "encryption"},
+                  {"link", "link"}};
+  if (std::ranges::any_of(runs,
+                          [](const Json& run) { return run["breakdown_ns"].at("relay") > 0; })) {
+    columns.insert(columns.begin() + 2, {"relay", "relay"});
+  }
+  return columns;
+}
+
+Row comparison_row(const std::string& scheme, const Json& run, const Json& reference,
+                   const Columns& columns) {
   const double time = run.at("time_ns");
   const bool comparable = run["status"] == "ok" && reference["status"] == "ok" && time > 0;
   Row row{scheme, milliseconds(time),
           comparable ? fmt::format("{:.2f}x", reference.at("time_ns").get<double>() / time) : "-"};
   double rest = time;
-  for (const char* part : {"kernel", "fault_handling", "cpu_crypto", "link"}) {
+  for (const auto& [part, title] : columns) {
     const double ns = run.at("breakdown_ns").at(part);
     row.push_back(milliseconds(ns));
     rest -= ns;
@@ -184,8 +204,12 @@ std::string summarise(const Json& result) {
 std::string summarise(const Json& comparison, const std::vector<Setup>& setups) {
   const std::string reference = comparison.at("reference");
   const Json& runs = comparison.at("runs");
-  std::vector<Row> rows{
-      {"scheme", "time", "speedup", "kernel", "faults", "encryption", "link", "other"}};
+  const Columns columns = columns_for(runs);
+  std::vector<Row> rows{{"scheme", "time", "speedup"}};
+  for (const auto& [part, title] : columns) {
+    rows[0].emplace_back(title);
+  }
+  rows[0].emplace_back("other");
   std::vector<Row> parts{copy_launch_heading};
   parts[0].insert(parts[0].begin(), "scheme");
   std::vector<Row> legend;
@@ -193,7 +217,7 @@ std::string summarise(const Json& comparison, const std::vector<Setup>& setups) 
   for (const Setup& setup : setups) {
     const std::string& scheme = setup.scheme.name;
     const Json& run = runs.at(scheme);
-    rows.push_back(comparison_row(scheme, run, runs.at(reference)));
+    rows.push_back(comparison_row(scheme, run, runs.at(reference), columns));
     parts.push_back(copy_launch_row({scheme}, run));
     legend.push_back({scheme, setup.scheme.description});
     if (const std::string message = run.at("message"); !message.empty()) {
@@ -203,7 +227,8 @@ std::string summarise(const Json& comparison, const std::vector<Setup>& setups) 
   return fmt::format("{}\n\n{}\nTimes are simulated milliseconds, and speedup is over {}. The "
                      "columns from\n\"kernel\" on divide the time by what the run was waiting "
                      "for.\n\n{}{}",
-                     heading(runs.at(reference).at("config")), table(rows, "lrrrrrrrl"), reference,
+                     heading(runs.at(reference).at("config")),
+                     table(rows, "l" + std::string(columns.size() + 3, 'r') + "l"), reference,
                      (has_copies(runs.at(reference))
                           ? fmt::format("{}\n{}", table(parts, "lrrrrrrr"), copy_launch_legend)
                           : "") +

@@ -16,7 +16,7 @@ std::size_t byte_to_flip(Injection::Target stream, Bytes size) {
   case Injection::Target::command:
     return size == header_size ? offsetof(push::Header, tag)
                                : std::min(header_size + 9_B, size - 1_B).value;
-  case Injection::Target::fault: return 9;
+  case Injection::Target::fault: return size > fault_slot_size ? fault_slot_size.value + 9 : 9;
   default: return std::min(size.value / 2 + 3, size.value - 1);
   }
 }
@@ -87,24 +87,30 @@ void Injector::before_read(const Transaction& transaction) {
     on_message({Stream::command, false, address,
                 header_size + std::min(header.size, push::max_size), push::slot_size});
     pending_.erase(address + header_size);
-  } else if (fault_slots_.contains(address)) {
-    const HostAddr end = address + transaction.size();
-    for (HostAddr slot = address; slot < end; slot += fault_slot_size) {
-      // Only a neighbour that this read takes too is sure to be used.
-      const Bytes stride = slot + fault_slot_size < end ? fault_slot_size : 0_B;
-      on_message({Stream::fault, false, slot, fault_slot_size, stride});
-    }
+  } else {
+    before_faults_read(address, address + transaction.size());
+  }
+}
+
+void Injector::before_faults_read(HostAddr first, HostAddr end) {
+  for (auto message = fault_messages_.lower_bound(first);
+       message != fault_messages_.end() && message->first < end; ++message) {
+    const auto [address, size] = *message;
+    // Only a neighbour that this read takes too is sure to be used.
+    on_message({Stream::fault, false, address, size, address + size < end ? size : 0_B});
   }
 }
 
 void Injector::after_write(const Transaction& transaction) {
   const HostAddr address{transaction.address()};
   const Attributes& attributes = transaction.attributes;
+  fault_messages_.erase(fault_messages_.lower_bound(address),
+                        fault_messages_.lower_bound(address + transaction.size()));
   if (attributes.cargo == DmaKind::page || attributes.cargo == DmaKind::trailer) {
     on_message(
         {Stream::d2h, attributes.cargo == DmaKind::trailer, address, transaction.size(), 0_B});
   } else if (attributes.cargo == DmaKind::fault) {
-    fault_slots_.insert(address);
+    fault_messages_[address] = transaction.size();
   } else if (attributes.requester == Requester::trust_domain &&
              attributes.content != Content::zeros) {
     pending_.insert(address);
@@ -178,6 +184,9 @@ void Injector::alter(Attack& attack, const MessageLocation& location, const Traf
   std::vector<std::byte> bytes = peek(location.address, location.size);
   if (kind == Kind::replay) {
     bytes = traffic.previous.at(location.is_trailer ? 1 : 0);
+    if (location.stream == Stream::fault) { // a longer one might pass the ring's end
+      bytes.resize(location.size.value);
+    }
   } else if (kind == Kind::flip && !location.is_trailer) {
     bytes.at(byte_to_flip(location.stream, location.size)) ^= std::byte{0x40};
   } else if (kind == Kind::drop && location.stream == Stream::command) {
@@ -205,7 +214,11 @@ void Injector::swap_with_next(Attack& attack, const MessageLocation& location, C
       attack.victim = number;
     }
     partner = location.address + location.stride;
-    size = location.stream == Stream::command ? header_size + push::max_size : size;
+    if (location.stream == Stream::command) {
+      size = header_size + push::max_size;
+    } else if (const auto next = fault_messages_.find(partner); next != fault_messages_.end()) {
+      size = std::min(size, next->second);
+    }
   }
   if (attack.victim == number) {
     const std::vector<std::byte> own = peek(location.address, size);

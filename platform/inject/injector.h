@@ -53,6 +53,7 @@ private:
 
   Time transport(const Transaction& transaction, Time at);
   void before_read(const Transaction& transaction);
+  void before_faults_read(HostAddr first, HostAddr end);
   void after_write(const Transaction& transaction);
   void on_message(const MessageLocation& location);
   void on_flits(cxl::Message& message);
@@ -70,8 +71,8 @@ private:
   Initiator memory_{"memory"};
   std::vector<Attack> attacks_;
   std::map<Stream, Traffic> traffic_;
-  std::set<HostAddr> pending_; // where a message has been written and not yet read
-  std::set<HostAddr> fault_slots_;
+  std::set<HostAddr> pending_;               // where a message has been written and not yet read
+  std::map<HostAddr, Bytes> fault_messages_; // each up to the ring's end
   sc_core::sc_event written_;
   bool withholding_ = false;
 };

@@ -70,6 +70,9 @@ std::optional<Timeline::Lane> Timeline::lane_of(const Span& span) {
   if (span.track == "gpu.sm") {
     return sms;
   }
+  if (span.track == "gpu.gsp") {
+    return relay;
+  }
   return span.track.starts_with("gpu.copy_engine") && crosses_link(span.name) ? std::optional{link}
                                                                               : std::nullopt;
 }
@@ -137,6 +140,7 @@ nlohmann::ordered_json Timeline::to_json() {
           {"helpers", busy[helpers]},
           {"link", busy[link]},
           {"sms", busy[sms]},
+          {"relay", busy[relay]},
           {"fault_buffer_entries", buffered},
           {"pages_scheduled", pages}};
 }

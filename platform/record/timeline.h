@@ -18,7 +18,7 @@ public:
   nlohmann::ordered_json to_json();
 
 private:
-  enum Lane : std::uint8_t { preparing, active, helpers, link, sms, lanes };
+  enum Lane : std::uint8_t { preparing, active, helpers, link, sms, relay, lanes };
 
   struct Cell {
     std::array<Time, lanes> busy{};

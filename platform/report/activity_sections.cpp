@@ -22,6 +22,7 @@ using Parts = std::vector<Part>;
 
 const Parts headings{{"kernel", "kernel", colour::blue},
                      {"fault_handling", "fault handling", colour::orange},
+                     {"relay", "fault relay", colour::wine},
                      {"link", "link", colour::green},
                      {"cpu_crypto", "CPU encryption", colour::red},
                      {"gpu_crypto", "GPU decryption", colour::sky},

@@ -21,25 +21,31 @@ std::vector<Lane> lanes_of(const Sample& run) {
     made.values.resize(bins);
     return made;
   };
-  return {{"Service thread",
-           "busy (%)",
-           Unit::percent,
-           {series("driver_active", "active", colour::blue),
-            series("driver_preparing", "preparing (false idle)", colour::orange)}},
-          {"Helpers",
-           "busy (% of a core)",
-           Unit::percent,
-           {series("helpers", "pre-encrypting", colour::pink)}},
-          {"Link", "busy (%)", Unit::percent, {series("link", "copying pages", colour::green)}},
-          {"SMs", "busy (%)", Unit::percent, {series("sms", "running", colour::sky)}},
-          {"Fault buffer",
-           "most entries in a bin",
-           Unit::count,
-           {series("fault_buffer_entries", "entries at a fetch", colour::red)}},
-          {"Scheduled",
-           "pages in a bin",
-           Unit::count,
-           {series("pages_scheduled", "pages scheduled", colour::indigo)}}};
+  std::vector<Lane> lanes{
+      {"Service thread",
+       "busy (%)",
+       Unit::percent,
+       {series("driver_active", "active", colour::blue),
+        series("driver_preparing", "preparing (false idle)", colour::orange)}},
+      {"Helpers",
+       "busy (% of a core)",
+       Unit::percent,
+       {series("helpers", "pre-encrypting", colour::pink)}},
+      {"Link", "busy (%)", Unit::percent, {series("link", "copying pages", colour::green)}},
+      {"SMs", "busy (%)", Unit::percent, {series("sms", "running", colour::sky)}},
+      {"Fault buffer",
+       "most entries in a bin",
+       Unit::count,
+       {series("fault_buffer_entries", "entries at a fetch", colour::red)}},
+      {"Scheduled",
+       "pages in a bin",
+       Unit::count,
+       {series("pages_scheduled", "pages scheduled", colour::indigo)}}};
+  if (Series relay = series("relay", "relaying faults", colour::wine);
+      std::ranges::any_of(relay.values, [](OptionalValue busy) { return busy > 0; })) {
+    lanes.insert(lanes.begin(), {"GSP", "busy (%)", Unit::percent, {std::move(relay)}});
+  }
+  return lanes;
 }
 
 View view_of(const Samples& samples, const Sample& run) {

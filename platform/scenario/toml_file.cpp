@@ -113,12 +113,12 @@ Setting TomlFile::setting_of(const Item& item) const {
     return value_of(item);
   }
   Setting setting = value_of({item.key, table->get("value")});
+  const std::vector<std::string> marks{"published", "derived", "fitted", "assumed"};
   for (const auto& [mark, note] : *table) {
-    if (mark == "published" || mark == "fitted" || mark == "assumed") {
+    if (std::ranges::count(marks, mark.str()) > 0) {
       setting.basis = fmt::format("{}: {}", mark.str(), value_of({item.key, &note}).text);
     } else if (mark != "value") {
-      fail({item.key, &note},
-           unknown_choice("mark", mark.str(), {"published", "fitted", "assumed"}));
+      fail({item.key, &note}, unknown_choice("mark", mark.str(), marks));
     }
   }
   return setting;

@@ -10,6 +10,7 @@ class ControlCipher {
 public:
   explicit ControlCipher(Machine machine);
 
+  bool confidential() const { return confidential_; }
   void waive_cost() { cost_mode_ = CipherCostMode::free; }
 
   Tag seal(KeyId key, Count number, ByteView aad, ByteSpan bytes);

@@ -3,6 +3,7 @@
 #include "firmware/uvm/core/backlog.h"
 #include "firmware/uvm/core/channels.h"
 #include "firmware/uvm/core/va_space.h"
+#include "models/base/util/errors.h"
 
 namespace laegis::uvm {
 
@@ -25,6 +26,11 @@ public:
   virtual Count room() const = 0;
   /// Seals candidates, in one cipher call on the calling thread.
   virtual void stage(VirtAddr base, PageRun run) = 0;
+  /// The same, but the cipher takes no time: a budget of profiled idle time has paid for it.
+  virtual void stage_for_free(VirtAddr /*base*/, PageRun /*run*/) {
+    throw InputError("driver.idle_time.model = profiled needs a transfer that overrides "
+                     "Stager::stage_for_free");
+  }
   virtual Tally tally() const = 0;
   /// Deciphering that helpers may take on.
   virtual DecryptBacklog& backlog() = 0;

@@ -16,12 +16,15 @@ public:
   std::vector<FaultEntry> fetch(Count most);
   /// Reads up to `most` of the entries left over, without taking them.
   std::vector<FaultEntry> peek(Count most);
-  /// Entries up to the PUT that was last read.
-  Count left_over() const { return put_ - get_; }
-  /// Discards those unread, and with `all` the later ones too. Their accesses fault again.
+  /// Entries up to the PUT that was last read. A message not yet opened counts by its slots.
+  Count left_over() const { return opened_.size() + put_ - read_; }
+  /// Discards those left over, and with `all` the later ones too, wherever they wait. Their
+  /// accesses fault again after the replay that must follow.
   void flush(bool all);
 
 private:
+  void open_messages(Count entries_wanted);
+  void read_slots(Count count, std::vector<FaultSlot>& into);
   void read_put();
   void write_get();
 
@@ -29,9 +32,11 @@ private:
   ControlCipher& cipher_;
   Count slots_;
   HostAddr ring_;
-  // These count all entries ever, because an entry's number is its nonce.
-  Count get_ = 0;
+  std::vector<FaultEntry> opened_; // and not taken
+  // These count all slots ever, because a slot's number is its message's nonce.
+  Count read_ = 0;
   Count put_ = 0;
+  bool relayed_ = false;
 };
 
 } // namespace laegis::uvm

@@ -24,15 +24,24 @@ const Param<Time> batch_preparation{driver_model,
                                     "85us",
                                     {"0ns", "100ms"},
                                     "Parsing, merging and sorting one batch. It is false idle."};
+const Param<Time> entry_preparation{driver_model,
+                                    "driver.entry_preparation",
+                                    "0ns",
+                                    {"0ns", "1ms"},
+                                    "What each fault entry of a batch adds to that."};
+const FormerValue former_entry_preparation{driver_model, entry_preparation.key(), "0ns"};
 
 } // namespace
 
 FaultService::FaultService(Machine machine, Parts parts)
     : machine_(machine), parts_(parts), queue_(machine.hal, parts.cipher),
+      batching_(batching_seam.make(machine.context.config,
+                                   {machine.context.config, queue_, parts.space})),
       batch_size_(machine.context.config[batch_size]),
       batches_per_wakeup_(machine.context.config[batches_per_wakeup]),
       wakeup_delay_(machine.context.config[wakeup_delay]),
       batch_preparation_(machine.context.config[batch_preparation]),
+      entry_preparation_(machine.context.config[entry_preparation]),
       page_preparation_(machine.context.config[page_preparation]),
       batches_(machine.context.stats.counter("driver.batches")),
       faults_(machine.context.stats.counter("driver.faults")) {
@@ -53,17 +62,17 @@ void FaultService::run() {
 bool FaultService::service_batch() {
   parts_.phases.enter(Phase::fetch);
   const BatchRecord before = time_spent();
-  std::vector<FaultEntry> entries = queue_.fetch(batch_size_);
+  std::vector<FaultEntry> entries = batching_->take(batch_size_);
   const Count fetched = entries.size();
   if (fetched == 0) {
     return false;
   }
-  const Count buffered = fetched + queue_.left_over();
+  const Count buffered = fetched + batching_->left_over();
   ++batches_;
   faults_ += fetched;
 
   parts_.phases.enter(Phase::prepare);
-  machine_.hal.work(batch_preparation_);
+  machine_.hal.work(batch_preparation_ + times(entry_preparation_, fetched));
   const SortedBatch batch = sort(std::move(entries));
   parts_.helpers.servicing(forecast(batch));
   Count pages = 0;
@@ -72,9 +81,9 @@ bool FaultService::service_batch() {
   }
 
   parts_.phases.enter(Phase::replay);
-  // The flush is about to drop the entries left over, and they will fault again.
-  parts_.helpers.expect(forecast(sort(queue_.peek(parts_.helpers.lookahead()))));
-  replay(batch, fetched);
+  // A flush is about to drop the entries left over, and they will fault again.
+  parts_.helpers.expect(forecast(sort(batching_->peek(parts_.helpers.lookahead()))));
+  replay(batch);
 
   const BatchRecord after = time_spent();
   machine_.context.probes.batch({before.start, buffered, fetched, pages, after.fetch - before.fetch,
@@ -87,6 +96,8 @@ FaultService::SortedBatch FaultService::sort(std::vector<FaultEntry> entries) co
   std::ranges::sort(entries, {}, &FaultEntry::page);
   SortedBatch batch;
   for (const FaultEntry& entry : entries) {
+    batch.raw.entries += 1 + entry.duplicates;
+    batch.raw.duplicates += entry.duplicates;
     VaBlock* block = parts_.space.find(entry.page);
     if (block == nullptr || block->residence != MemoryKind::managed) {
       batch.invalid.push_back(entry.page);
@@ -97,7 +108,7 @@ FaultService::SortedBatch FaultService::sort(std::vector<FaultEntry> entries) co
     }
     BlockFaults& faults = batch.blocks.back();
     const Count page = page_in_block(entry.page);
-    batch.duplicates += faults.faulted.test(page) ? 1U : 0U;
+    batch.raw.duplicates += faults.faulted.test(page) ? 1U : 0U;
     faults.faulted.set(page);
     if (entry.access != AccessType::read) {
       faults.written.set(page);
@@ -138,15 +149,15 @@ std::vector<Forecast> FaultService::forecast(const SortedBatch& batch) const {
   return forecasts;
 }
 
-void FaultService::replay(const SortedBatch& batch, Count fetched) {
-  queue_.flush(2 * batch.duplicates > fetched);
+void FaultService::replay(const SortedBatch& batch) {
+  batching_->finish(batch.raw);
   Push push{0};
   parts_.channels.order_after_copies(push);
   if (!batch.invalid.empty()) {
     push.add(cmd::Cancel{batch.invalid.front()});
   }
   push.add(cmd::Replay{});
-  parts_.channels.submit(std::move(push));
+  parts_.launch.submit(std::move(push));
   parts_.channels.drain_copies();
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "firmware/uvm/service/fault_queue.h"
+#include "firmware/uvm/service/batching.h"
 #include "firmware/uvm/service/helpers.h"
 #include "firmware/uvm/service/migrator.h"
 #include "firmware/uvm/service/placement.h"
@@ -15,6 +15,7 @@ public:
     VaSpace& space;
     ControlCipher& cipher;
     Channels& channels;
+    WorkLaunch& launch;
     const Prefetcher& prefetcher;
     Migrator& migrator;
     ServicePhases& phases;
@@ -32,7 +33,7 @@ private:
   struct SortedBatch {
     std::vector<BlockFaults> blocks;
     std::vector<VirtAddr> invalid;
-    Count duplicates = 0;
+    Batching::RawCount raw{};
   };
 
   [[noreturn]] void run();
@@ -41,16 +42,18 @@ private:
   Placement place(const BlockFaults& faults) const;
   Count service_block(const BlockFaults& faults);
   std::vector<Forecast> forecast(const SortedBatch& batch) const;
-  void replay(const SortedBatch& batch, Count fetched);
+  void replay(const SortedBatch& batch);
   BatchRecord time_spent() const;
 
   Machine machine_;
   Parts parts_;
   FaultQueue queue_;
+  std::unique_ptr<Batching> batching_;
   Count batch_size_;
   Count batches_per_wakeup_;
   Time wakeup_delay_;
   Time batch_preparation_;
+  Time entry_preparation_;
   Time page_preparation_;
   Count& batches_;
   Count& faults_;

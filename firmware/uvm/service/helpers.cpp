@@ -31,10 +31,16 @@ const Param<Time> head_start{driver_model,
 } // namespace
 
 Helpers::Helpers(Machine machine, ServicePhases& phases, Stager* stager)
-    : machine_(machine), phases_(phases), stager_(stager),
+    : machine_(machine), stager_(stager),
       policy_(preencrypt_seam.make(machine.context.config, machine.context)),
-      windows_{machine.context.config[in_true_idle], machine.context.config[in_false_idle],
-               machine.context.config[in_service]},
+      idle_time_(idle_time_seam.make(
+          machine.context.config,
+          {machine,
+           phases,
+           *policy_,
+           policy_->enabled() ? stager : nullptr,
+           {machine.context.config[in_true_idle], machine.context.config[in_false_idle],
+            machine.context.config[in_service]}})),
       run_pages_(machine.context.config[run_pages]),
       lookahead_(policy_->enabled() ? machine.context.config[lookahead_entries] : 0),
       busy_(machine.context.stats.timer("driver.helper.busy_ns")) {
@@ -82,9 +88,10 @@ void Helpers::kernels_ended() {
   }
 }
 
-void Helpers::servicing(std::vector<Forecast> batch) {
+void Helpers::servicing(const std::vector<Forecast>& batch) {
   machine_.hal.synchronize();
-  policy_->servicing(std::move(batch));
+  policy_->servicing(batch);
+  idle_time_->before_service(batch);
   wake_if_useful();
 }
 
@@ -127,13 +134,8 @@ void Helpers::run(const std::string& name) {
 }
 
 std::optional<Forecast> Helpers::next_job() {
-  if (!running_ || !windows_.at(static_cast<std::size_t>(phases_.idle_state())) ||
-      stager_->room() == 0) {
-    return std::nullopt;
-  }
-  std::optional<Forecast> job = policy_->next(*stager_);
-  // A policy's mistake must not be able to spend a nonce twice.
-  return job && (job->pages &= stager_->candidates(job->block)).any() ? job : std::nullopt;
+  return running_ && idle_time_->lets_helpers_seal() ? next_to_seal(*policy_, *stager_)
+                                                     : std::nullopt;
 }
 
 void Helpers::wake_if_useful() {

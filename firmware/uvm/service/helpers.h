@@ -1,7 +1,6 @@
 #pragma once
 
-#include "firmware/uvm/core/preencrypt.h"
-#include "firmware/uvm/service/service_phases.h"
+#include "firmware/uvm/service/idle_time.h"
 
 namespace laegis::uvm {
 
@@ -13,7 +12,7 @@ public:
 
   /// How many left-over fault entries the helpers would like to hear of.
   Count lookahead() const { return lookahead_; }
-  void servicing(std::vector<Forecast> batch);
+  void servicing(const std::vector<Forecast>& batch);
   void expect(std::vector<Forecast> forecasts);
 
   void launched(std::span<const VirtAddr> arguments);
@@ -29,11 +28,11 @@ private:
   bool has_backlog() const { return stager_ != nullptr && stager_->backlog().has_work(); }
   [[noreturn]] void run(const std::string& name);
   std::optional<Forecast> next_job();
+
   Machine machine_;
-  const ServicePhases& phases_;
   Stager* stager_;
   std::unique_ptr<Preencryption> policy_;
-  std::array<bool, 3> windows_; // by IdleState
+  std::unique_ptr<IdleTime> idle_time_;
   Count run_pages_;
   Count lookahead_;
   Time& busy_;

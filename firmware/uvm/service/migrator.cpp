@@ -6,9 +6,10 @@
 
 namespace laegis::uvm {
 
-Migrator::Migrator(Machine machine, VaSpace& space, Channels& channels, Transfer& transfer)
-    : machine_(machine), space_(space), channels_(channels), transfer_(transfer), memory_(machine),
-      tables_(machine.hal, memory_),
+Migrator::Migrator(Machine machine, VaSpace& space, Channels& channels, WorkLaunch& launch,
+                   Transfer& transfer)
+    : machine_(machine), space_(space), channels_(channels), launch_(launch), transfer_(transfer),
+      memory_(machine), tables_(machine.hal, memory_),
       eviction_(eviction_seam.make(machine.context.config, machine.context)),
       pages_h2d_(machine.context.stats.counter("driver.pages_h2d")),
       pages_d2h_(machine.context.stats.counter("driver.pages_d2h")),
@@ -121,7 +122,7 @@ void Migrator::to_gpu(VaBlock& block, const PageMask& pages, const PageMask& exc
     push.add(cmd::Zero{block.chunk->page(run.first), run.count});
   }
   tables_.map(block, push);
-  channels_.submit(std::move(push));
+  launch_.submit(std::move(push));
   map_for_cpu(machine_.hal, block); // an advance may have lifted write protection
   block.held = false;
 
@@ -154,7 +155,7 @@ void Migrator::to_cpu(VaBlock& block, const PageMask& pages, const PageMask& exc
     Push push{channels_.channel_of(block.id)};
     tables_.map(block, push);
     transfer_.to_cpu(block, copied, cause, push);
-    channels_.wait(channels_.submit(std::move(push)));
+    channels_.wait(launch_.submit(std::move(push)));
   }
   hal.synchronize();
   transfer_.host_copy_changed(block, arriving | (pages & exclusive));

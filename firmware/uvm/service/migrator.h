@@ -3,6 +3,7 @@
 #include "firmware/uvm/core/eviction.h"
 #include "firmware/uvm/core/page_tables.h"
 #include "firmware/uvm/core/transfer.h"
+#include "firmware/uvm/service/work_launch.h"
 
 namespace laegis::uvm {
 
@@ -16,7 +17,8 @@ inline const Param<Time> page_preparation{driver_model,
 /// Moves pages between the processors and keeps both their mappings true. Callers hold the lock.
 class Migrator {
 public:
-  Migrator(Machine machine, VaSpace& space, Channels& channels, Transfer& transfer);
+  Migrator(Machine machine, VaSpace& space, Channels& channels, WorkLaunch& launch,
+           Transfer& transfer);
 
   void add(const std::vector<VaBlock*>& blocks);
   /// In place of `add`, for device memory: each block gets a chunk of zeros, and is never evicted.
@@ -40,6 +42,7 @@ private:
   Machine machine_;
   VaSpace& space_;
   Channels& channels_;
+  WorkLaunch& launch_;
   Transfer& transfer_;
   GpuMemory memory_;
   PageTables tables_;

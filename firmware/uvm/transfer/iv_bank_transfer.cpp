@@ -174,10 +174,15 @@ private:
 
   Count room() const override { return pool_.room(); }
 
-  void stage(VirtAddr base, PageRun run) override {
+  void stage(VirtAddr base, PageRun run) override { stage(base, run, CipherCostMode::per_run); }
+  void stage_for_free(VirtAddr base, PageRun run) override {
+    stage(base, run, CipherCostMode::free);
+  }
+
+  void stage(VirtAddr base, PageRun run, CipherCostMode cost_mode) {
     VaBlock& block = *space_.find(base);
     pool_.stage(block, run, reserve_nonces(block, Direction::h2d, PageMask{run}),
-                channels_.channel_of(block.id));
+                channels_.channel_of(block.id), cost_mode);
   }
 
   Tally tally() const override { return pool_.tally(); }

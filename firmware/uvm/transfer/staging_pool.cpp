@@ -28,7 +28,7 @@ Stager::Tally StagingPool::tally() const {
 }
 
 void StagingPool::stage(VaBlock& block, PageRun run, const KeyAndNonces& key_and_nonces,
-                        unsigned channel) {
+                        unsigned channel, CipherCostMode cost_mode) {
   Hal& hal = machine_.hal;
   std::vector<Slot> slots;
   std::vector<PageMessage> messages;
@@ -45,8 +45,8 @@ void StagingPool::stage(VaBlock& block, PageRun run, const KeyAndNonces& key_and
   begun_ += run.count;
   report_depth();
 
-  hal.seal({key_and_nonces.key, channel, key_and_nonces.bank_id,
-            cost_mode_for(block, CipherCostMode::per_run), messages});
+  hal.seal({key_and_nonces.key, channel, key_and_nonces.bank_id, cost_mode_for(block, cost_mode),
+            messages});
   for_each_contiguous(
       {0, run.count}, [&](Count i) { return slots[i]; },
       [&](PageRun part) {

@@ -20,7 +20,8 @@ public:
   static const PageMask& pages_of(const VaBlock& block) { return block.write_protected; }
 
   /// The block may be freed while this runs.
-  void stage(VaBlock& block, PageRun run, const KeyAndNonces& key_and_nonces, unsigned channel);
+  void stage(VaBlock& block, PageRun run, const KeyAndNonces& key_and_nonces, unsigned channel,
+             CipherCostMode cost_mode);
 
   /// Queues pages of `pages_of(block)`, after waiting for those still being sealed.
   void send(VaBlock& block, const PageMask& pages, Push& push);

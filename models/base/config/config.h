@@ -18,7 +18,7 @@ struct Setting {
   std::string place{}; // "file:line" or "--set"
   Layer layer = Layer::command_line;
   bool quoted = false; // a TOML string
-  std::string basis{}; // "published: ...", "fitted: ..." or "assumed: ..."
+  std::string basis{}; // "MARK: ...", where MARK is published, derived, fitted or assumed
 };
 
 /// The value of every parameter of the chosen models.

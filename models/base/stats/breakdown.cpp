@@ -16,10 +16,18 @@ const Breakdown::Totals& Breakdown::settle(Time now) {
   return totals_;
 }
 
+Activity Breakdown::foremost() const {
+  const auto first = static_cast<Activity>(
+      std::ranges::find_if(open_, [](int count) { return count > 0; }) - open_.begin());
+  if (first == Activity::fault_pending && open_[static_cast<std::size_t>(Activity::relay)] > 0) {
+    return Activity::relay;
+  }
+  return first == Activity::relay ? Activity::nothing : first; // stale entries hold up nobody
+}
+
 void Breakdown::account_until(Time time) {
   if (time > settled_) {
-    const auto first = std::ranges::find_if(open_, [](int count) { return count > 0; });
-    totals_.at(static_cast<std::size_t>(first - open_.begin())) += time - settled_;
+    totals_.at(static_cast<std::size_t>(foremost())) += time - settled_;
     settled_ = time;
   }
 }
@@ -28,15 +36,11 @@ std::vector<std::pair<std::string, Count>> Breakdown::by_heading(const Totals& f
                                                                  const Totals& to) {
   using enum Activity;
   const std::vector<std::pair<std::string, std::vector<Activity>>> headings{
-      {"kernel", {kernel}},
-      {"fault_handling", {driver_work, fault_pending}},
-      {"link", {link}},
-      {"cpu_crypto", {cpu_crypto}},
-      {"gpu_crypto", {gpu_crypto}},
-      {"iv_access", {iv_access}},
-      {"launch", {launch}},
-      {"allocation", {allocation}},
-      {"host", {host}},
+      {"kernel", {kernel}},         {"fault_handling", {driver_work, fault_pending}},
+      {"relay", {relay}},           {"link", {link}},
+      {"cpu_crypto", {cpu_crypto}}, {"gpu_crypto", {gpu_crypto}},
+      {"iv_access", {iv_access}},   {"launch", {launch}},
+      {"allocation", {allocation}}, {"host", {host}},
       {"other", {nothing}}};
 
   // Rounding the running sum, not each part, keeps the parts' sum exact.

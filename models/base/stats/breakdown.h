@@ -20,6 +20,7 @@ enum class Activity : std::uint8_t {
   allocation,
   host,
   launch,
+  relay, // takes only what would be fault_pending
   nothing
 };
 
@@ -59,6 +60,7 @@ private:
     }
   }
 
+  Activity foremost() const;
   void account_until(Time time);
 
   std::vector<Edge> edges_; // not settled yet, in any order

@@ -1,6 +1,8 @@
 #include "models/abi/page_table.h"
+#include "models/base/config/former_value.h"
 #include "models/base/util/flat_map.h"
 #include "models/gpu/gpu_parameters.h"
+#include "models/gpu/mmu/fault_arbiter.h"
 #include "models/gpu/mmu/gmmu.h"
 #include "models/gpu/mmu/tlb.h"
 #include "models/tlm/occupancy.h"
@@ -33,6 +35,20 @@ const Param<Cycles> invalidate_latency{hopper,
                                        "200cycles",
                                        {"0cycles", "1000000cycles"},
                                        "Time to invalidate a range in all TLBs."};
+const Param<Time> fault_interval{
+    hopper,
+    "gpu.gmmu.fault_interval",
+    "0ns",
+    {"0ns", "1ms"},
+    "The GMMU writes a fault this often, taking the TLBs in turn; 0 is as they are raised."};
+const FormerValue former_fault_interval{hopper, fault_interval.key(), "0ns"};
+const Param<Time> replay_time{
+    hopper,
+    "gpu.gmmu.replay_time",
+    "0ns",
+    {"0ns", "1ms"},
+    "From a REPLAY to its acknowledgement by all TLBs. Accesses retry meanwhile."};
+const FormerValue former_replay_time{hopper, replay_time.key(), "0ns"};
 
 class HopperGmmu : public Gmmu {
 public:
@@ -42,10 +58,12 @@ public:
         walk_latency_(context.config[walk_latency] / context.config[gpu_clock]),
         walk_interval_(context.config[walk_interval] / context.config[gpu_clock]),
         invalidate_latency_(context.config[invalidate_latency] / context.config[gpu_clock]),
+        replay_time_(context.config[replay_time]),
         hits_(context.stats.counter("gpu.gmmu.tlb_hits")),
         walks_(context.stats.counter("gpu.gmmu.walks")),
         walker_(context.stats.timer("gpu.gmmu.busy_ns")),
-        tlbs_(context.config[sm_count], Tlb{context.config[tlb_entries]}), raised_(tlbs_.size()) {
+        tlbs_(context.config[sm_count], Tlb{context.config[tlb_entries]}), raised_(tlbs_.size()),
+        arbiter_(*this, faults, tlbs_.size(), context.config[fault_interval]) {
     registers.add(
         reg::page_directory, [this] { return root_.value_or(GpuAddr{}).value; },
         [this](std::uint64_t value) {
@@ -93,9 +111,8 @@ private:
     if (!miss->raised && raised_[request.sm] < fault_limit_) {
       miss->raised = true;
       ++raised_[request.sm];
-      FaultEntry fault{request.address.align_down(page_size), request.access, miss->type,
-                       request.sm, at};
-      faults.call(fault, at);
+      arbiter_.raise(
+          {request.address.align_down(page_size), request.access, miss->type, request.sm, at});
     }
     return at;
   }
@@ -107,6 +124,8 @@ private:
     }
     misses_.clear();
     std::ranges::fill(raised_, 0);
+    arbiter_.clear();
+    request.finished = at + replay_time_;
     return at;
   }
 
@@ -173,12 +192,14 @@ private:
   Time walk_latency_;
   Time walk_interval_;
   Time invalidate_latency_;
+  Time replay_time_;
   Count& hits_;
   Count& walks_;
   Occupancy walker_;
   std::optional<GpuAddr> root_;
   std::vector<Tlb> tlbs_;
   std::vector<Count> raised_;
+  FaultArbiter arbiter_;
   FlatMap<Miss> misses_;
   FlatMap<GpuAddr> pde0_tables_;
 };

@@ -1,5 +1,6 @@
 #include "platform/record/dump/state_dump.h"
 
+#include "models/abi/fault_message.h"
 #include "models/abi/fault_names.h"
 #include "models/gpu/copy/iv_store.h"
 #include "models/sim/aes_unit.h"
@@ -40,8 +41,7 @@ Json block_json(const AddressSpace::Block& block) {
   return {{"address", hex(block.base.value)}, {"id", index_of(block.id)}, {"mappings", mappings}};
 }
 
-Json fault_json(const FaultWords& words) {
-  const FaultEntry fault = FaultEntry::unpack(words);
+Json fault_json(const FaultEntry& fault) {
   return {{"page", hex(fault.page.value)},
           {"access", name_of(fault.access)},
           {"type", name_of(fault.type)},
@@ -49,13 +49,19 @@ Json fault_json(const FaultWords& words) {
           {"time_ns", whole_ns(fault.raised)}};
 }
 
-Json sealed_fault_json(const AesUnit& aes, const FaultSlot& slot, SessionKey& key, Count number) {
-  FaultWords words{};
-  const bool verifies = aes.verifies(key, {key.nonce(number), bytes_of(slot.valid)},
-                                     bytes_of(slot.entry), slot.tag, writable_bytes_of(words));
-  Json entry{{"number", number}};
-  entry.update(verifies ? fault_json(words) : Json{{"problem", "it does not verify"}});
-  return entry;
+bool open_in_place(const AesUnit& aes, const FaultMessage& message, SessionKey& key, Count number) {
+  const std::vector ciphertext(message.body().begin(), message.body().end());
+  return aes.verifies(key, {key.nonce(number), message.aad()}, ciphertext, message.tag(),
+                      message.body());
+}
+
+/// Adds to `entries` what `place` says, once with each of the message's faults.
+void add_faults(Json& entries, const Json& place, const FaultMessage& message) {
+  std::vector<FaultEntry> faults;
+  message.decode(faults);
+  for (const FaultEntry& fault : faults) {
+    entries.emplace_back(place).update(fault_json(fault));
+  }
 }
 
 } // namespace
@@ -67,7 +73,9 @@ StateDump::StateDump(std::ostream& out, Context& context, const Ports& ports,
   host_.bind(ports.host_memory);
   hbm_.bind(ports.gpu_memory);
   context.probes.sealed.listen([this](const CipherEvent& message) {
-    faults_sealed_ += message.key.id.purpose == Purpose::fault ? 1 : 0;
+    if (message.key.id.purpose == Purpose::fault) {
+      fault_slots_sealed_ += 1 + size_of(message.ciphertext) / fault_slot_size;
+    }
   });
 }
 
@@ -133,19 +141,31 @@ Json StateDump::fault_buffer() {
   SessionKey key{context_.session_secret(), {Purpose::fault, Direction::d2h}};
   const AesUnit aes{name(), context_};
 
-  Json entries = Json::array();
+  std::vector<FaultSlot> copies(pending);
+  std::vector<bool> readable(pending);
   for (Count i = 0; i < pending; ++i) {
-    const Count index = (get + i) % slots;
-    Json entry{{"slot", index}};
-    if (FaultSlot slot;
-        !peek(host_, (ring + fault_slot_size * index).value, writable_bytes_of(slot))) {
-      entry["problem"] = "it cannot be read by debug transport";
-    } else if (sealed) {
-      entry.update(sealed_fault_json(aes, slot, key, faults_sealed_ - pending + i + 1));
-    } else {
-      entry.update(fault_json(slot.entry));
+    readable[i] = peek(host_, (ring + fault_slot_size * ((get + i) % slots)).value,
+                       writable_bytes_of(copies[i]));
+  }
+  // A relay may have sealed past PUT.
+  const Count before_get =
+      pending == 0 ? 0 : fault_slots_sealed_ - (fault_slots_sealed_ - get) % slots;
+
+  Json entries = Json::array();
+  for (Count i = 0, length = 0; i < pending; i += length) {
+    length = FaultMessage::length(copies[i], pending - i);
+    const FaultMessage message{std::span{copies}.subspan(i, length)};
+    Json place{{"slot", (get + i) % slots}};
+    if (readable[i] && sealed) {
+      place["number"] = before_get + i + 1;
     }
-    entries.push_back(std::move(entry));
+    if (!readable[i]) {
+      entries.emplace_back(place)["problem"] = "it cannot be read by debug transport";
+    } else if (sealed && !open_in_place(aes, message, key, before_get + i + 1)) {
+      entries.emplace_back(place)["problem"] = "it does not verify";
+    } else {
+      add_faults(entries, place, message);
+    }
   }
   return {{"ring", hex(ring.value)},
           {"slots", slots},

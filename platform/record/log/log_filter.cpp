@@ -13,9 +13,10 @@ namespace {
 constexpr std::array level_names{"warning", "info", "debug", "trace"};
 
 constexpr std::array our_components{
-    "cpu.cipher",       "cpu.interrupts", "cpu.mmio",         "cpu.threads",  "driver.batch",
-    "driver.eviction",  "driver.iv",      "driver.migration", "gpu.commands", "gpu.copy_engine",
-    "gpu.fault_buffer", "gpu.faults",     "gpu.front_end",    "gpu.kernels",  "platform"};
+    "cpu.cipher",    "cpu.interrupts",  "cpu.mmio",         "cpu.threads",
+    "driver.batch",  "driver.eviction", "driver.iv",        "driver.migration",
+    "gpu.commands",  "gpu.copy_engine", "gpu.fault_buffer", "gpu.faults",
+    "gpu.front_end", "gpu.gsp",         "gpu.kernels",      "platform"};
 
 std::string_view parent_of(std::string_view component) {
   const std::size_t dot = component.rfind('.');

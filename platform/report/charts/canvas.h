@@ -12,7 +12,7 @@ namespace colour {
 inline constexpr std::string_view blue = "#0072b2", orange = "#e69f00", green = "#009e73",
                                   red = "#d55e00", sky = "#56b4e9", pink = "#cc79a7",
                                   indigo = "#332288", yellow = "#f0e442", grey = "#8c939b",
-                                  silver = "#d0d5db";
+                                  silver = "#d0d5db", wine = "#882255";
 inline constexpr std::array cycle{blue, orange, green,  red,  sky,
                                   pink, indigo, yellow, grey, silver};
 inline constexpr std::string_view ink = "#1f2933", faint = "#e4e7eb", paper = "#fff";

@@ -1,3 +1,4 @@
+#include "models/base/config/former_value.h"
 #include "scenarios/workloads/common/sizing.h"
 #include "scenarios/workloads/kernels/stencil/halo.h"
 
@@ -6,9 +7,11 @@ namespace {
 
 const Model hotspot = workload_seam.model("hotspot");
 const Sizing sizing{hotspot, "12MiB", "189184", "Side of the chip; 0 follows the footprint."};
+const Param<Count> launches{
+    hotspot, "workload.launches", "4", {"1", "10000"}, "Launches, of two time steps each."};
+const FormerValue former_launches{hotspot, launches.key(), "4"};
 
 constexpr Count block_side = 16;
-constexpr Count steps = 8;
 constexpr Count steps_per_launch = 2;
 
 // These do not follow the size of a cell, so the scheme is stable for every n.
@@ -59,7 +62,7 @@ BlockTask conduct(Block& block, SquareTiles grid, Matrix<float> powers, Matrix<f
   co_await Block::wait();
 }
 
-std::vector<float> reference(Count n, const Inputs& inputs) {
+std::vector<float> reference(Count n, Count steps, const Inputs& inputs) {
   std::vector<float> now(n * n);
   std::vector<float> next(n * n);
   for (Count i = 0; i < n * n; ++i) {
@@ -84,7 +87,7 @@ std::vector<float> reference(Count n, const Inputs& inputs) {
 class Hotspot : public Workload {
 public:
   explicit Hotspot(const Config& config)
-      : n_(sizing.n(config, 1, [](Count bytes) {
+      : steps_(config[launches] * steps_per_launch), n_(sizing.n(config, 1, [](Count bytes) {
           return square_side(bytes / (3 * sizeof(float)), block_side);
         })) {}
 
@@ -97,7 +100,7 @@ public:
     runtime.fill(power.cells, [&](Count i) { return inputs.power(i); });
 
     const SquareTiles grid{n_, block_side - 2 * steps_per_launch};
-    for (Count step = 0; step < steps; step += steps_per_launch) {
+    for (Count step = 0; step < steps_; step += steps_per_launch) {
       runtime.launch({"hotspot",
                       grid.blocks(),
                       block_side * block_side,
@@ -107,15 +110,17 @@ public:
     }
     runtime.synchronize();
 
-    verifier.check_against("temperature", from.cells, [&] { return reference(n_, inputs); });
+    verifier.check_against("temperature", from.cells,
+                           [&] { return reference(n_, steps_, inputs); });
   }
 
 private:
+  Count steps_;
   Count n_;
 };
 
 const Registered registered = workload_seam.add<Hotspot>(
-    hotspot, "Heat flow on a chip: eight steps of a 5-point stencil, two in each launch.");
+    hotspot, "Heat flow on a chip: a 5-point stencil, with two steps in each launch.");
 
 } // namespace
 } // namespace laegis::workloads::hotspot

@@ -1,3 +1,4 @@
+#include "models/base/config/former_value.h"
 #include "scenarios/workloads/common/sizing.h"
 #include "scenarios/workloads/kernels/stencil/halo.h"
 
@@ -6,6 +7,10 @@ namespace {
 
 const Model nw = workload_seam.model("nw");
 const Sizing sizing{nw, "8209KiB", "231696", "Length of both sequences; 0 follows the footprint."};
+const Param<bool> loads_in_turn{nw, "workload.loads_in_turn", false,
+                                "Whether a tile awaits its corner, similarities, left edge and top "
+                                "edge in turn, as Rodinia's does."};
+const FormerValue former_loads{nw, loads_in_turn.key(), "false"};
 
 using Score = std::int32_t;
 
@@ -25,14 +30,25 @@ struct Sequences {
 Score gaps(Count length) { return -gap_penalty * static_cast<Score>(length); }
 
 /// `tile` counts letters, so its scores lie one row down and one column to the right.
-BlockTask align_tile(Block& block, Area tile, Matrix<Score> similarities, Matrix<Score> scores) {
+BlockTask align_tile(Block& block, Area tile, Matrix<Score> similarities, Matrix<Score> scores,
+                     bool in_turn) {
   const Area own{{tile.rows.first + 1, tile.rows.count},
                  {tile.columns.first + 1, tile.columns.count}};
   LocalTile<Score> similarity{own};
   std::array<Score, threads> left;
   std::array<Score, threads + 1> above; // from the corner on
+  if (in_turn) {
+    block.load(scores.tile({tile.rows.first, 1}, {tile.columns.first, 1}), above);
+    co_await Block::wait();
+  }
   similarity.load(block, similarities);
+  if (in_turn) {
+    co_await Block::wait();
+  }
   block.load(scores.tile(own.rows, {tile.columns.first, 1}), left);
+  if (in_turn) {
+    co_await Block::wait();
+  }
   block.load(scores.tile({tile.rows.first, 1}, {tile.columns.first, own.columns.count + 1}), above);
   co_await Block::wait();
 
@@ -71,7 +87,7 @@ std::vector<Score> reference(Count n, const Sequences& sequences) {
 class NeedlemanWunsch : public Workload {
 public:
   explicit NeedlemanWunsch(const Config& config)
-      : n_(sizing.n(config, 1, [](Count bytes) {
+      : in_turn_(config[loads_in_turn]), n_(sizing.n(config, 1, [](Count bytes) {
           return (square_side(bytes / (2 * sizeof(Score)), 1) - 1) / threads * threads;
         })) {}
 
@@ -92,10 +108,10 @@ public:
       runtime.launch({"nw",
                       diagonal + 1 - 2 * first,
                       threads,
-                      [=](Block& block) {
+                      [=, in_turn = in_turn_](Block& block) {
                         const Count right = first + block.index();
                         return align_tile(block, tiles.at(diagonal - right, right), similarities,
-                                          scores);
+                                          scores, in_turn);
                       },
                       {similarities.cells.base, scores.cells.base}});
     }
@@ -105,6 +121,7 @@ public:
   }
 
 private:
+  bool in_turn_;
   Count n_;
 };
 

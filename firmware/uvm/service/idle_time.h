@@ -1,0 +1,37 @@
+#pragma once
+
+#include "firmware/uvm/core/preencrypt.h"
+#include "firmware/uvm/service/service_phases.h"
+#include "models/base/config/former_value.h"
+
+namespace laegis::uvm {
+
+/// Says where the time for pre-encryption comes from.
+class IdleTime {
+public:
+  struct Parts {
+    Machine machine;
+    const ServicePhases& phases;
+    Preencryption& policy;
+    Stager* stager;              // null unless the policy is enabled
+    std::array<bool, 3> windows; // the states that the scheme uses, by IdleState
+  };
+
+  virtual ~IdleTime() = default;
+
+  virtual bool lets_helpers_seal() const = 0;
+  /// On the service thread, before it migrates the sorted batch.
+  virtual void before_service(const std::vector<Forecast>& /*batch*/) {}
+};
+
+inline const Seam<IdleTime, const IdleTime::Parts&> idle_time_seam{
+    driver_model, "driver.idle_time", "simulated", "Where the time for pre-encryption comes from."};
+inline const FormerValue former_idle_time{driver_model, "driver.idle_time.model", "simulated"};
+
+/// What the policy would seal next. Its mistakes must not be able to spend a nonce twice.
+inline std::optional<Forecast> next_to_seal(Preencryption& policy, Stager& stager) {
+  std::optional<Forecast> job = stager.room() > 0 ? policy.next(stager) : std::nullopt;
+  return job && (job->pages &= stager.candidates(job->block)).any() ? job : std::nullopt;
+}
+
+} // namespace laegis::uvm

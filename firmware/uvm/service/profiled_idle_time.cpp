@@ -1,0 +1,107 @@
+#include "firmware/uvm/service/idle_time.h"
+
+#include <utility>
+
+namespace laegis::uvm {
+namespace {
+
+const Model profiled = idle_time_seam.model("profiled");
+const Param<Time> idle_per_batch{profiled,
+                                 "driver.idle_time.per_batch",
+                                 "137us",
+                                 {"0ns", "1s"},
+                                 "True idle that the profile grants for each batch."};
+const Param<Time> idle_per_page{profiled,
+                                "driver.idle_time.per_page",
+                                "1.3us",
+                                {"0ns", "10ms"},
+                                "And for each page that the batch makes resident."};
+
+/// Times one call on 4 KiB, under a key that nothing else uses.
+Time time_to_seal_a_page(Hal& hal) {
+  const KeyId key{Purpose::page, Direction::h2d, 0xffff};
+  PageBuffer page{};
+  ControlMessage message{key,
+                         counter_nonce(derive_key(hal.session_secret(), key).mask, key.channel, 1),
+                         {},
+                         page,
+                         CipherCostMode::per_message};
+  const Time start = hal.now();
+  hal.seal(message);
+  return hal.now() - start;
+}
+
+/// Each batch brings a budget, which is spent at once and in no simulated time. No machine can do
+/// that: it is how we infer that the LÆGIS paper's simulator works.
+class ProfiledIdleTime : public IdleTime {
+public:
+  explicit ProfiledIdleTime(const Parts& parts)
+      : parts_(parts), per_batch_(parts.machine.context.config[idle_per_batch]),
+        per_page_(parts.machine.context.config[idle_per_page]),
+        page_seal_(parts.stager != nullptr
+                       ? std::max(time_to_seal_a_page(parts.machine.hal), Time{1})
+                       : Time{}),
+        granted_(parts.machine.context.stats.timer("driver.idle_time.granted_ns")),
+        spent_(parts.machine.context.stats.timer("driver.idle_time.spent_ns")) {}
+
+  bool lets_helpers_seal() const override { return false; }
+
+  void before_service(const std::vector<Forecast>& batch) override {
+    if (parts_.stager == nullptr) {
+      return;
+    }
+    const Time grant = grant_for(batch);
+    granted_ += grant;
+    balance_ += grant;
+    // In the paper's queue these faults were next in line while the driver was idle.
+    parts_.policy.expect(batch);
+    while (balance_ >= page_seal_) {
+      const std::optional<Forecast> job = next_to_seal(parts_.policy, *parts_.stager);
+      if (!job) {
+        balance_ = {}; // idle time cannot be saved up
+        return;
+      }
+      seal(job->block, job->pages.first_run());
+    }
+  }
+
+private:
+  Time grant_for(const std::vector<Forecast>& batch) {
+    Count pages = 0;
+    for (const Forecast& forecast : batch) {
+      pages += forecast.pages.count();
+    }
+    const Time false_idle =
+        parts_.phases.spent_in(Phase::fetch) + parts_.phases.spent_in(Phase::prepare);
+    return within(IdleState::true_idle, per_batch_ + times(per_page_, pages)) +
+           within(IdleState::false_idle,
+                  false_idle - std::exchange(false_idle_granted_, false_idle));
+  }
+
+  Time within(IdleState window, Time time) const {
+    return parts_.windows.at(static_cast<std::size_t>(window)) ? time : Time{};
+  }
+
+  void seal(VirtAddr block, PageRun run) {
+    run.count =
+        std::min({run.count, parts_.stager->room(), static_cast<Count>(balance_ / page_seal_)});
+    parts_.stager->stage_for_free(block, run);
+    balance_ -= times(page_seal_, run.count);
+    spent_ += times(page_seal_, run.count);
+  }
+
+  Parts parts_;
+  Time per_batch_;
+  Time per_page_;
+  Time page_seal_;
+  Time& granted_;
+  Time& spent_;
+  Time balance_{};
+  Time false_idle_granted_{};
+};
+
+const Registered profiled_idle_time_registered = idle_time_seam.add<ProfiledIdleTime>(
+    profiled, "The LÆGIS paper's method: each batch brings a budget that takes no simulated time.");
+
+} // namespace
+} // namespace laegis::uvm

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "models/gpu/mmu/fault_buffer.h"
+#include "models/sim/aes_unit.h"
+
+namespace laegis {
+
+/// The GPU's end of the ring that the driver reads, with its registers and its interrupt.
+class HostFaultRing {
+public:
+  /// Each fault buffer that has such a ring declares this for itself.
+  struct Slots : Param<Count> {
+    Slots(Model owner, std::string_view help)
+        : Param(owner, "gpu.fault_buffer.entries", "4096", {"2", "1048576"}, help) {}
+  };
+
+  HostFaultRing(FaultBuffer& owner, Context& context, Count slots, bool relayed);
+
+  /// What the hardware does when nothing relays: writes and publishes the fault, or drops it.
+  Time record(const FaultEntry& fault, Time at);
+
+  /// Counts and logs a fault that goes elsewhere first.
+  void note(const FaultEntry& fault, bool dropped, Time at);
+  Count room() const { return size_ - 1 - (written_ + size_ - get_) % size_; }
+  /// Seals a FaultMessage, for which there must be room, and writes it behind the last.
+  void write(std::span<FaultSlot> slots, Time at);
+  /// Moves PUT past all that has been written.
+  void publish(Time at);
+
+private:
+  void write_get(std::uint64_t value);
+  Count pending() const { return (put_ + size_ - get_) % size_; }
+  void report_depth(Time at) const;
+  void interrupt_if_due(Time at);
+
+  FaultBuffer& owner_;
+  const Probes& probes_;
+  AesUnit aes_;
+  bool sealed_;
+  bool relayed_;
+  Count size_;
+  Count& recorded_;
+  Count& dropped_;
+  SessionKey* key_ = nullptr; // no command rotates it
+  std::optional<HostAddr> base_;
+  Count get_ = 0;
+  Count put_ = 0;
+  Count written_ = 0;
+  Count slots_ever_ = 0;
+  bool overflow_ = false;
+  bool armed_ = false;
+};
+
+} // namespace laegis
