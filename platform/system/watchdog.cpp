@@ -8,23 +8,25 @@ const Param<Time> timeout{
     "watchdog",
     "10s",
     {"1ms", "1000s"},
-    "Simulated time without progress or a push, after which a run has stalled."};
+    "Simulated time without progress, a push or a relay, after which a run has stalled."};
 
 } // namespace
 
 Watchdog::Watchdog(Context& context) : context_(context), timeout_(context.config[timeout]) {}
 
 std::optional<std::string> Watchdog::check(Time now) {
-  const Time kernel_time =
-      context_.breakdown.settle(now)[static_cast<std::size_t>(Activity::kernel)];
+  const Breakdown::Totals& spent = context_.breakdown.settle(now);
+  const Time kernel_time = spent[static_cast<std::size_t>(Activity::kernel)];
+  const Time relay_time = spent[static_cast<std::size_t>(Activity::relay)];
   const Count pushes = context_.stats.run_total("gpu.pushes");
   const bool computed = std::exchange(kernel_time_, kernel_time) != kernel_time;
+  const bool relayed = std::exchange(relay_time_, relay_time) != relay_time;
   const bool pushed = std::exchange(pushes_, pushes) != pushes;
   const bool progressed = std::exchange(progress_, context_.progress) != context_.progress;
   if (computed || progressed) {
     pushes_at_progress_ = pushes;
   }
-  if (computed || progressed || pushed) {
+  if (computed || progressed || pushed || relayed) {
     quiet_since_ = now;
   }
 

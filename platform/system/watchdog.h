@@ -17,6 +17,7 @@ private:
   Time timeout_;
   Count progress_ = 0;
   Time kernel_time_{};
+  Time relay_time_{};
   Count pushes_at_progress_ = 0;
   Count pushes_ = 0;
   Time quiet_since_{};

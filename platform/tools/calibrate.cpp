@@ -1,5 +1,5 @@
-// Fits four costs of the isca26 preset to the rows of the study `calibration`, by least squares on
-// the logarithms of the speedups. Arguments are KEY=VALUE settings for all runs.
+// Fits the isca26 preset to rows of the paper, by least squares on the logarithms of the speedups:
+// four costs, or with --profiled the idle time. Other arguments are KEY=VALUE, for all runs.
 
 #include "platform/study/parallel.h"
 #include "platform/study/study.h"
@@ -18,13 +18,25 @@ struct Unknown {
   double start_ns;
 };
 
-const std::array unknowns{Unknown{{"driver.wakeup_delay", "driver.batch_preparation"}, 170'000},
-                          Unknown{{"driver.page_preparation"}, 650},
-                          Unknown{{"cpu.cipher.setup"}, 2'000},
-                          Unknown{{"cpu.cipher.dispatch"}, 230'000}};
+struct Fit {
+  std::string study;
+  std::vector<std::string> cases; // those that it may see; all, if empty
+  std::vector<Unknown> unknowns;
+};
 
-using Values = std::array<double, unknowns.size()>;
-using Times = std::vector<double>; // of each run
+const Fit costs{"calibration",
+                {},
+                {{{"driver.wakeup_delay", "driver.batch_preparation"}, 170'000},
+                 {{"driver.page_preparation"}, 650},
+                 {{"cpu.cipher.setup"}, 2'000},
+                 {{"cpu.cipher.dispatch"}, 230'000}}};
+const Fit idle_time{
+    "isca26-profiled",
+    {"Baseline", "IR", "pIR", "IN", "pIN"},
+    {{{"driver.idle_time.per_batch"}, 250'000}, {{"driver.idle_time.per_page"}, 1'200}}};
+
+using Values = std::vector<double>; // of each unknown
+using Times = std::vector<double>;  // of each run
 
 /// To three digits, since the rows have no more, and to whole picoseconds.
 std::string text_of(const Unknown& unknown, double ns) {
@@ -32,7 +44,7 @@ std::string text_of(const Unknown& unknown, double ns) {
   return parse_value(Kind::time, fmt::format("{:.3g}ps", each)).text;
 }
 
-Setup with(Setup setup, const Values& values) {
+Setup with(Setup setup, const std::vector<Unknown>& unknowns, const Values& values) {
   std::vector<Setting> settings;
   for (const auto& [key, entry] : setup.config.entries()) {
     Setting& setting = settings.emplace_back(entry.source);
@@ -50,7 +62,9 @@ Setup with(Setup setup, const Values& values) {
 /// those lines, and the lines are then moved to pass through a simulation of that fit.
 class Calibration {
 public:
-  explicit Calibration(const Study& study) : study_(study) {
+  Calibration(const Study& study, const Fit& fit)
+      : study_(study), fit_(fit), anchor_(fit.unknowns.size()), slopes_(fit.unknowns.size()) {
+    const std::vector<Unknown>& unknowns = fit.unknowns;
     std::ranges::transform(unknowns, anchor_.begin(), &Unknown::start_ns);
     anchor_at(anchor_);
     for (std::size_t i = 0; i < unknowns.size(); ++i) {
@@ -80,6 +94,7 @@ public:
   }
 
   void print() const {
+    const std::vector<Unknown>& unknowns = fit_.unknowns;
     for (std::size_t i = 0; i < unknowns.size(); ++i) {
       for (const std::string& key : unknowns[i].keys) {
         fmt::print("{} = \"{}\"\n", key, text_of(unknowns[i], anchor_[i]));
@@ -97,13 +112,20 @@ private:
     anchor_ = values;
   }
 
+  bool is_seen(std::size_t run) const {
+    const Plan& plan = study_.plan();
+    return fit_.cases.empty() ||
+           std::ranges::count(fit_.cases, plan.outline.cases[*plan.links[run].row].name) > 0;
+  }
+
   /// Runs without the key `changed` keep their time.
   Times simulate(const Values& values, const std::string& changed) const {
     std::vector<Setup> setups;
     std::vector<std::size_t> runs;
     for (std::size_t run = 0; run < study_.size(); ++run) {
-      if (Setup setup = study_.setup(run); setup.config.entries().contains(changed)) {
-        setups.push_back(with(std::move(setup), values));
+      if (Setup setup = study_.setup(run);
+          is_seen(run) && setup.config.entries().contains(changed)) {
+        setups.push_back(with(std::move(setup), fit_.unknowns, values));
         runs.push_back(run);
       }
     }
@@ -142,7 +164,8 @@ private:
     std::map<const Findings::Case*, double> products;
     for (std::size_t run = 0; run < times.size(); ++run) {
       const Plan::Link& link = plan.links[run];
-      if (const Findings::Case& row = plan.outline.cases[*link.row]; row.reference_geomean) {
+      if (const Findings::Case& row = plan.outline.cases[*link.row];
+          row.reference_geomean && is_seen(run)) {
         products.try_emplace(&row, 1).first->second *=
             std::pow(times[*link.baseline] / times[run], 1 / runs_per_row);
       }
@@ -151,9 +174,10 @@ private:
   }
 
   const Study& study_;
-  Values anchor_{};
+  const Fit& fit_;
+  Values anchor_;
   Times times_;
-  std::array<Times, unknowns.size()> slopes_;
+  std::vector<Times> slopes_;
 };
 
 } // namespace
@@ -162,8 +186,10 @@ private:
 extern "C" int sc_main(int argc, char* argv[]) {
   using namespace laegis;
   try {
-    const Study study{load_shipped_study("calibration"), {argv + 1, argv + argc}};
-    Calibration calibration{study};
+    std::vector<std::string> sets{argv + 1, argv + argc};
+    const Fit& fit = std::erase(sets, "--profiled") > 0 ? idle_time : costs;
+    const Study study{load_shipped_study(fit.study), sets};
+    Calibration calibration{study, fit};
     calibration.refine();
     calibration.refine();
     calibration.print();

@@ -2,61 +2,13 @@
 // 1 if it misses a target. docs/validation/h100.md says what the tables are.
 
 #include "models/base/util/text.h"
-#include "platform/study/parallel.h"
-#include "platform/study/study.h"
-#include "tests/h100/errors.h"
-#include "tests/h100/measurements.h"
+#include "tests/h100/comparison.h"
 #include "tests/support/skip.h"
 
 #include <iostream>
 
 namespace laegis::h100 {
 namespace {
-
-using Sets = std::vector<std::string>;
-
-struct Options {
-  std::filesystem::path data = LAEGIS_SOURCE "/../shared/data/h100";
-  bool quick = false; // leaves out the large copies
-  Sets sets;          // for every run
-
-  Measurements table(const std::string& name) const {
-    return read_measurements(data / (name + ".csv"));
-  }
-
-  Setup setup(const std::string& workload, const std::string& cc, const Sets& keys) const {
-    Sets all{"preset=h100", "data=timing", cc == "on" ? "scheme=baseline" : "scheme=plain",
-             "workload.model=" + workload};
-    for (const std::string& key : keys) {
-      all.push_back("workload." + key);
-    }
-    all.insert(all.end(), sets.begin(), sets.end());
-    return Scenario{"", all}.resolve();
-  }
-};
-
-std::vector<Json> simulate(const std::vector<Setup>& setups) {
-  std::vector<Json> results = run_all(setups);
-  for (const Json& result : results) {
-    if (!ended_as_expected(result)) {
-      throw std::runtime_error(result.at("message").get<std::string>());
-    }
-  }
-  return results;
-}
-
-std::vector<Json> simulate_study(std::string_view name, const Options& options) {
-  const Study study{load_shipped_study(name), options.sets};
-  std::vector<Setup> setups;
-  setups.reserve(study.size());
-  for (std::size_t run = 0; run < study.size(); ++run) {
-    setups.push_back(study.setup(run));
-  }
-  return simulate(setups);
-}
-
-double us(const Json& ns) { return ns.get<double>() / 1e3; }
-double ms(const Json& ns) { return ns.get<double>() / 1e6; }
 
 bool copies(const Options& options) {
   Measurements rows = options.table("copy_bandwidth");
@@ -235,54 +187,6 @@ bool steps(const Options& options) {
     }
   }
   costs.print();
-  return true;
-}
-
-bool gemm(const Options& options) {
-  struct Published {
-    double batches;
-    double encryption_percent;
-  };
-  // By prefetch threshold, from Section III of the LÆGIS paper.
-  const std::map<Count, Published> paper{{1, {149, 44}}, {91, {1310, 16}}};
-  Errors errors{"managed GEMM of 5120 x 5120"};
-  for (const Json& result : simulate_study("gemm-batches", options)) {
-    const Count threshold = result.at("config").at("driver.prefetcher.threshold");
-    const Json& counters = result.at("counters");
-    const double handling =
-        ms(counters.at("driver.active_ns")) + ms(counters.at("driver.false_idle_ns"));
-    errors.add(fmt::format("threshold {}: batches", threshold), counters.at("driver.batches"),
-               paper.at(threshold).batches);
-    errors.add(fmt::format("threshold {}: encryption, % of handling", threshold),
-               100 * ms(counters.at("cpu.cipher.busy_ns")) / handling,
-               paper.at(threshold).encryption_percent);
-  }
-  errors.print();
-  return true;
-}
-
-bool managed(const Options& options) {
-  constexpr double cipher_bytes_per_ms = 1.3e6;
-  const Measurements measured = where(options.table("app_kernel_time"), {{"uvm", "on"}});
-  const std::vector<Json> results = simulate_study("managed-kernels", options);
-  std::vector<cli::Row> rows{{"kernel time (ms)", "CC off", "measured", "CC on", "measured",
-                              "MiB moved", "at 1.3 GB/s", "measured increase over that"}};
-  for (std::size_t i = 0; i + 1 < results.size(); i += 2) { // the study has CC off, and then on
-    const std::string app = results[i].at("config").at("workload.model");
-    const auto theirs = [&](const char* cc) {
-      return median(where(measured, {{"app", app}, {"cc", cc}}), "kernel_time_us") / 1e3;
-    };
-    const auto ours = [&](std::size_t run) { return ms(results[run]["four_parts"].at("ket_ns")); };
-    const double bytes =
-        results[i + 1].at("counters").at("driver.pages_h2d").get<double>() * page_size.value;
-    const double explained = bytes / cipher_bytes_per_ms;
-    cli::Row& row = rows.emplace_back(cli::Row{app});
-    for (const double value : {ours(i), theirs("off"), ours(i + 1), theirs("on"), bytes / 0x1p20,
-                               explained, (theirs("on") - theirs("off")) / explained}) {
-      row.push_back(fmt::format("{:.1f}", value));
-    }
-  }
-  fmt::print("{}\n", cli::table(rows, "lrrrrrrr"));
   return true;
 }
 

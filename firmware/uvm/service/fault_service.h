@@ -1,6 +1,6 @@
 #pragma once
 
-#include "firmware/uvm/service/batching.h"
+#include "firmware/uvm/core/batching.h"
 #include "firmware/uvm/service/helpers.h"
 #include "firmware/uvm/service/migrator.h"
 #include "firmware/uvm/service/placement.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "firmware/uvm/service/idle_time.h"
+#include "firmware/uvm/core/idle_time.h"
 
 namespace laegis::uvm {
 

@@ -51,6 +51,36 @@ TEST_CASE("A batch takes the oldest faults up to its size and the flush drops th
   CHECK(rig.stat("driver.faults") == 5);
 }
 
+TEST_CASE("A coalesced queue keeps what a batch leaves and has each page once") {
+  Rig rig{{{"driver.batch_size", "2"}, {"driver.batching.model", "coalesced-queue"}}};
+  const Pages pages = rig.allocate_written(16);
+  for (const Count page : Counts{7, 7, 3, 7, 9, 3, 1, 5}) {
+    rig.gpu.raise(pages.at(page));
+  }
+  rig.settle();
+  CHECK(rig.batches.at(0).buffered == 5);
+  CHECK(rig.on_gpu(pages) == Counts{3, 7});
+
+  rig.fault(pages.part(5, 1));
+  CHECK(rig.on_gpu(pages) == Counts{1, 3, 7, 9});
+}
+
+TEST_CASE("A batch pays for each entry and waits for the launch of each push") {
+  Rig rig{{{"driver.batch_preparation", "0ns"},
+           {"driver.page_preparation", "0ns"},
+           {"driver.entry_preparation", "100us"},
+           {"driver.launch_wait", "2ms"}}};
+  const Pages pages = rig.allocate_written(3 * pages_per_block);
+  for (const Count page : Counts{0, 0, 1, 512, 1024}) {
+    rig.gpu.raise(pages.at(page));
+  }
+  rig.settle();
+  const BatchRecord& batch = rig.batches.at(0);
+  CHECK(batch.prepare == 500us);
+  CHECK(batch.transfer / 2ms == 3);
+  CHECK(batch.replay / 2ms == 1);
+}
+
 TEST_CASE("A batch is merged and sorted by address") {
   Rig rig;
   const Pages pages = rig.allocate_written(2 * pages_per_block);

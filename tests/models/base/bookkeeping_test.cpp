@@ -109,12 +109,25 @@ TEST_CASE("Overlapping activities give their time to the one of highest priority
   CHECK(headings.at("other") == 10);
 }
 
+TEST_CASE("The relay takes only the time in which a fault waits for nothing else") {
+  Breakdown breakdown;
+  breakdown.add(Activity::relay, 0ns, 100ns);
+  breakdown.add(Activity::fault_pending, 10ns, 60ns);
+  breakdown.add(Activity::driver_work, 20ns, 25ns);
+  breakdown.add(Activity::host, 60ns, 90ns);
+  const auto headings = headings_until(breakdown, 100ns);
+  CHECK(headings.at("relay") == 45);
+  CHECK(headings.at("fault_handling") == 5);
+  CHECK(headings.at("host") == 30);
+  CHECK(headings.at("other") == 20);
+}
+
 TEST_CASE("The headings add up exactly though no part is a whole nanosecond") {
   std::mt19937_64 random{GENERATE(1U, 2U, 3U)};
   Breakdown breakdown;
   for (int i = 0; i < 100; ++i) {
     const Time from{random() % 1'000'000};
-    breakdown.add(static_cast<Activity>(i % 10), from, from + Time{random() % 20'000});
+    breakdown.add(static_cast<Activity>(i % 11), from, from + Time{random() % 20'000});
   }
   Count sum = 0;
   for (const auto& [heading, nanoseconds] : headings_until(breakdown, Time{987'654})) {

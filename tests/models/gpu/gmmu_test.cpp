@@ -74,6 +74,27 @@ TEST_CASE("The GMMU finds 4 KiB and 64 KiB pages side by side in one block") {
   });
 }
 
+TEST_CASE("The GMMU writes faults at its own pace and in turn until a replay voids the rest") {
+  GmmuRig rig{{{"gpu.gmmu.fault_interval", "1ms"}, {"gpu.gmmu.replay_time", "5us"}}};
+  rig.run_with_tables([&] {
+    for (const Count page : {0U, 1U, 2U}) {
+      rig.translate(block.page(page), 0);
+    }
+    rig.translate(block.page(10), 1);
+    rig.translate(block.page(11), 1);
+    catch_up_to(3500us);
+    const Commander::Outcome replay = rig.front_end.order(cmd::Replay{});
+    CHECK(replay.finished - replay.accepted == 5us);
+    catch_up_to(1s);
+    std::vector<Count> pages;
+    pages.reserve(rig.faults.size());
+    for (const FaultEntry& fault : rig.faults) {
+      pages.push_back((fault.page - block) / page_size);
+    }
+    CHECK(pages == std::vector<Count>{0, 10, 1, 11});
+  });
+}
+
 TEST_CASE("The GMMU finds a 2 MiB page in PDE0 itself") {
   GmmuRig rig;
   rig.put(pde0, 0x4060'0000 | valid);

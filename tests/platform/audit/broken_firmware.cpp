@@ -1,6 +1,6 @@
 // Firmware with mistakes that a driver's writer might make. Each model's first choice is to make
 // none, which shows that it is the mistake that gets caught.
-#include "firmware/uvm/service/fault_queue.h"
+#include "firmware/uvm/core/fault_queue.h"
 #include "firmware/uvm/service/migrator.h"
 #include "firmware/uvm/transfer/counter_transfer.h"
 #include "models/abi/push.h"
@@ -233,7 +233,8 @@ private:
   ControlCipher cipher_{machine_};
   Channels channels_{machine_.hal, cipher_, push::ring_slots};
   CounterTransfer transfer_{{machine_, space_, cipher_, channels_}, page_counter_limit};
-  Migrator migrator_{machine_, space_, channels_, transfer_};
+  WorkLaunch launch_{machine_, channels_, cipher_.confidential()};
+  Migrator migrator_{machine_, space_, channels_, launch_, transfer_};
   FaultQueue faults_{machine_.hal, cipher_};
 };
 

@@ -50,6 +50,7 @@ TEST_CASE("a timeline gives each bin the share of it that was busy") {
   bench.span("gpu.copy_engine0", "ZERO", 1, 2);
   bench.span("gpu.sm", "running", 2, 3);
   bench.span("gpu.kernels", "gemm", 0, 100);
+  bench.span("gpu.gsp", "relay", 0, 1.5);
   bench.probes.batch({.start = Bench::at(1.1), .buffered = 300, .pages = 16});
   bench.probes.batch({.start = Bench::at(1.9), .buffered = 200, .pages = 32});
   CHECK(bench.ended_at(100) == Json{{"bin_ns", 1024},
@@ -58,6 +59,7 @@ TEST_CASE("a timeline gives each bin the share of it that was busy") {
                                     {"helpers", then_zeros({100, 200, 50})},
                                     {"link", then_zeros({80})},
                                     {"sms", then_zeros({0, 0, 100})},
+                                    {"relay", then_zeros({100, 50})},
                                     {"fault_buffer_entries", then_zeros({0, 300})},
                                     {"pages_scheduled", then_zeros({0, 48})}});
 }

@@ -3,7 +3,7 @@
 namespace laegis::test {
 namespace {
 
-TEST_CASE("each value of a preset says whether it is published or fitted or assumed") {
+TEST_CASE("each value of a preset says whether it is published or derived or fitted or assumed") {
   for (const std::string& name : shipped_names(ShippedCategory::presets)) {
     for (const Setting& setting : load_shipped(ShippedCategory::presets, name).settings) {
       CAPTURE(setting.place);

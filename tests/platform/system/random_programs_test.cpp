@@ -62,6 +62,37 @@ Sets random_machine(Count seed) {
   return sets;
 }
 
+/// The same machine behind the GSP's relay, with any of its remedies and of the driver's.
+Sets random_relay(Count seed) {
+  Dice dice{~seed << 1};
+  Sets sets = random_machine(seed) + Sets{"gpu.fault_buffer.model=gsp-relay"};
+  const auto choose = [&](const std::string& key, std::initializer_list<const char*> values) {
+    const std::string value = dice.pick(values);
+    sets.push_back(key + "=" + value);
+    return value;
+  };
+  std::ranges::replace(sets, "scheme=plain", "scheme=baseline");
+  std::erase_if(sets,
+                [](const std::string& set) { return set.starts_with("gpu.fault_buffer.entries"); });
+  choose("gpu.fault_buffer.entries", {"6", "7", "19", "4096"});
+  choose("gpu.gsp.response_time", {"0ns", "3us", "180us"});
+  choose("gpu.gsp.relay_time", {"0ns", "1us", "56us"});
+  choose("gpu.gsp.flush_time", {"0ns", "36us"});
+  choose("gpu.gsp.publish_every", {"0", "0", "1", "3", "32"});
+  for (const std::string remedy : {"drop_duplicates", "coalesce_blocks", "seal_snapshot"}) {
+    choose("gpu.gsp." + remedy, {"true", "false"});
+  }
+  choose("gpu.gmmu.fault_interval", {"0ns", "500ns", "20us"});
+  choose("gpu.gmmu.replay_time", {"0ns", "5us"});
+  choose("gpu.gmmu.faults_per_tlb", {"1", "14", "32"});
+  choose("driver.launch_wait", {"0ns", "25us"});
+  choose("driver.idle_time.model", {"simulated", "simulated", "simulated", "profiled"});
+  if (choose("driver.batching.model", {"flush", "flush", "flush", "coalesced-queue"}) == "flush") {
+    choose("driver.batching.flush_percent", {"0", "50", "100"});
+  }
+  return sets;
+}
+
 void check_invariants(const Json& result) {
   CHECK(result.at("verified") == true);
   const Json& audit = result.at("audit");
@@ -87,13 +118,13 @@ void check_timing_mode_agrees(const Sets& sets, const Json& real) {
   }
 }
 
-} // namespace
+/// The counters' sums, by scheme.
+using Totals = std::map<std::string, std::map<std::string, Count>>;
 
-TEST_CASE("Random programs on random machines agree with a flat memory") {
-  std::map<std::string, std::map<std::string, Count>> totals;
-
+Totals check_random_programs(Sets (*machine)(Count seed)) {
+  Totals totals;
   for (Count seed = first_seed(); seed < first_seed() + programs(); ++seed) {
-    const Sets sets = random_machine(seed);
+    const Sets sets = machine(seed);
     CAPTURE(seed, sets);
     const Json result = run(sets);
     INFO(result.at("message"));
@@ -110,7 +141,41 @@ TEST_CASE("Random programs on random machines agree with a flat memory") {
       of_scheme[name] += value.get<Count>();
     }
   }
+  return totals;
+}
 
+/// Returns how many fired.
+Count check_random_attacks(Sets (*machine)(Count seed),
+                           std::initializer_list<Injection::Target> targets) {
+  using enum Injection::Kind;
+  Count fired = 0;
+  for (Count seed = first_seed(); seed < first_seed() + programs(); ++seed) {
+    const Sets sets = machine(seed);
+    Setup setup = Scenario{"", sets}.resolve();
+    if (setup.scheme.name == "plain") {
+      continue;
+    }
+    Dice dice{~seed};
+    const Injection injection{dice.pick({flip, replay, swap, drop}), dice.pick(targets),
+                              dice.between(2, dice.pick<Count>({10, 60, 300})), "a test"};
+    setup.injections.push_back(injection);
+    const Json result = run_in_child_process(setup);
+    CAPTURE(seed, sets, result.at("injections"), result.at("message"));
+    if (result.at("injections").at(0).at("fired") == false) {
+      CHECK(result.at("status") == "ok");
+      continue;
+    }
+    ++fired;
+    const bool withheld = injection.kind == drop && injection.target == Injection::Target::command;
+    CHECK(result.at("status") == (withheld ? "stalled" : "integrity-failure"));
+  }
+  return fired;
+}
+
+} // namespace
+
+TEST_CASE("Random programs on random machines agree with a flat memory") {
+  Totals totals = check_random_programs(random_machine);
   if (programs() < usual_programs) {
     return;
   }
@@ -130,32 +195,27 @@ TEST_CASE("Random programs on random machines agree with a flat memory") {
   }
 }
 
-TEST_CASE("A random attack on a random program is detected if it fires") {
-  using enum Injection::Kind;
-  using enum Injection::Target;
-  Count fired = 0;
-  for (Count seed = first_seed(); seed < first_seed() + programs(); ++seed) {
-    const Sets sets = random_machine(seed);
-    Setup setup = Scenario{"", sets}.resolve();
-    if (setup.scheme.name == "plain") {
-      continue;
-    }
-    Dice dice{~seed};
-    const Injection injection{dice.pick({flip, replay, swap, drop}),
-                              dice.pick({h2d, d2h, command, fault}),
-                              dice.between(2, dice.pick<Count>({10, 60, 300})), "a test"};
-    setup.injections.push_back(injection);
-    const Json result = run_in_child_process(setup);
-    CAPTURE(seed, sets, result.at("injections"), result.at("message"));
-    if (result.at("injections").at(0).at("fired") == false) {
-      CHECK(result.at("status") == "ok");
-      continue;
-    }
-    ++fired;
-    const bool withheld = injection.kind == drop && injection.target == command;
-    CHECK(result.at("status") == (withheld ? "stalled" : "integrity-failure"));
+TEST_CASE("Random programs lose no fault behind a relay with any remedies") {
+  Totals totals = check_random_programs(random_relay);
+  if (programs() < usual_programs) {
+    return;
   }
-  CHECK(fired >= programs() / 3);
+  for (const char* scheme : {"baseline", "laegis-ifn"}) {
+    for (const char* name : {"driver.evictions", "gpu.fault_buffer.dropped", "gpu.gsp.flushes",
+                             "gpu.gsp.entries_flushed", "gpu.gsp.messages_lost"}) {
+      CAPTURE(scheme, name);
+      CHECK(totals[scheme][name] > 0);
+    }
+  }
+}
+
+TEST_CASE("A random attack on a random program is detected if it fires") {
+  using enum Injection::Target;
+  CHECK(check_random_attacks(random_machine, {h2d, d2h, command, fault}) >= programs() / 3);
+}
+
+TEST_CASE("A random attack on relayed faults is detected if it fires") {
+  CHECK(check_random_attacks(random_relay, {Injection::Target::fault}) >= programs() / 3);
 }
 
 } // namespace laegis::test

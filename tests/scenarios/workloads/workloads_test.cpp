@@ -40,6 +40,20 @@ TEST_CASE("each workload verifies at an awkward size and times the same without 
   }
 }
 
+TEST_CASE("the shapes that an H100 ran verify") {
+  const auto launches = [](const Sets& sets) {
+    const Json result = run(sets);
+    CHECK(result["verified"] == true);
+    return counter(result, "runtime.launches");
+  };
+  CHECK(launches({"workload.model=pathfinder", "workload.n=1001", "workload.rows=100",
+                  "workload.rows_per_launch=20"}) == 5);
+  CHECK(launches({"workload.model=pathfinder", "workload.n=301", "workload.rows_per_launch=100"}) ==
+        2);
+  CHECK(launches({"workload.model=nw", "workload.n=100", "workload.loads_in_turn=true"}) == 13);
+  CHECK(launches({"workload.model=hotspot", "workload.n=101", "workload.launches=1"}) == 1);
+}
+
 TEST_CASE("the bytes sent to the GPU are within 10% of a real GPU's") {
   // MiB on a GTX 1080 Ti at the same sizes, from the nvprof runs published with UVMSmart.
   const std::map<std::string, double> measured{

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "firmware/uvm/core/fault_queue.h"
 #include "firmware/uvm/core/va_space.h"
-#include "firmware/uvm/service/fault_queue.h"
-#include "models/base/config/former_value.h"
 
 namespace laegis::uvm {
 
@@ -32,6 +31,5 @@ public:
 
 inline const Seam<Batching, const Batching::Parts&> batching_seam{
     driver_model, "driver.batching", "flush", "What becomes of the faults that a batch leaves."};
-inline const FormerValue former_batching{driver_model, "driver.batching.model", "flush"};
 
 } // namespace laegis::uvm

@@ -1,4 +1,4 @@
-#include "firmware/uvm/service/idle_time.h"
+#include "firmware/uvm/core/idle_time.h"
 
 #include <utility>
 
@@ -8,12 +8,12 @@ namespace {
 const Model profiled = idle_time_seam.model("profiled");
 const Param<Time> idle_per_batch{profiled,
                                  "driver.idle_time.per_batch",
-                                 "137us",
+                                 "249us",
                                  {"0ns", "1s"},
                                  "True idle that the profile grants for each batch."};
 const Param<Time> idle_per_page{profiled,
                                 "driver.idle_time.per_page",
-                                "1.3us",
+                                "1.01us",
                                 {"0ns", "10ms"},
                                 "And for each page that the batch makes resident."};
 
@@ -31,7 +31,7 @@ Time time_to_seal_a_page(Hal& hal) {
   return hal.now() - start;
 }
 
-/// Each batch brings a budget, which is spent at once and in no simulated time. No machine can do
+/// Each batch adds to a budget, which pays for sealing in no simulated time. No machine can do
 /// that: it is how we infer that the LÆGIS paper's simulator works.
 class ProfiledIdleTime : public IdleTime {
 public:
@@ -58,7 +58,6 @@ public:
     while (balance_ >= page_seal_) {
       const std::optional<Forecast> job = next_to_seal(parts_.policy, *parts_.stager);
       if (!job) {
-        balance_ = {}; // idle time cannot be saved up
         return;
       }
       seal(job->block, job->pages.first_run());

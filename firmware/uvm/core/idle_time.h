@@ -1,8 +1,7 @@
 #pragma once
 
 #include "firmware/uvm/core/preencrypt.h"
-#include "firmware/uvm/service/service_phases.h"
-#include "models/base/config/former_value.h"
+#include "firmware/uvm/core/service_phases.h"
 
 namespace laegis::uvm {
 
@@ -26,7 +25,6 @@ public:
 
 inline const Seam<IdleTime, const IdleTime::Parts&> idle_time_seam{
     driver_model, "driver.idle_time", "simulated", "Where the time for pre-encryption comes from."};
-inline const FormerValue former_idle_time{driver_model, "driver.idle_time.model", "simulated"};
 
 /// What the policy would seal next. Its mistakes must not be able to spend a nonce twice.
 inline std::optional<Forecast> next_to_seal(Preencryption& policy, Stager& stager) {

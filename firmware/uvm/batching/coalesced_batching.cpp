@@ -1,4 +1,4 @@
-#include "firmware/uvm/service/batching.h"
+#include "firmware/uvm/core/batching.h"
 
 #include <deque>
 

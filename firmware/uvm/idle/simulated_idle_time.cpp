@@ -1,7 +1,10 @@
-#include "firmware/uvm/service/idle_time.h"
+#include "firmware/uvm/core/idle_time.h"
+#include "models/base/config/former_value.h"
 
 namespace laegis::uvm {
 namespace {
+
+const FormerValue former_idle_time{driver_model, "driver.idle_time.model", "simulated"};
 
 class SimulatedIdleTime : public IdleTime {
 public:

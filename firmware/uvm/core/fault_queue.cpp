@@ -1,4 +1,4 @@
-#include "firmware/uvm/service/fault_queue.h"
+#include "firmware/uvm/core/fault_queue.h"
 
 #include "models/abi/fault_message.h"
 

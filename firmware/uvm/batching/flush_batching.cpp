@@ -1,9 +1,11 @@
-#include "firmware/uvm/service/batching.h"
+#include "firmware/uvm/core/batching.h"
+#include "models/base/config/former_value.h"
 
 namespace laegis::uvm {
 namespace {
 
 const Model flush_model = batching_seam.model("flush");
+const FormerValue former_batching{driver_model, "driver.batching.model", "flush"};
 const Param<Count> flush_percent{
     flush_model,
     "driver.batching.flush_percent",

@@ -1,4 +1,4 @@
-#include "firmware/uvm/service/service_phases.h"
+#include "firmware/uvm/core/service_phases.h"
 
 namespace laegis::uvm {
 
