@@ -76,11 +76,16 @@ ByteSpan FaultMessage::body() const {
                                  : writable_bytes_of(slots_.front().entry);
 }
 
+bool FaultMessage::has_block_records() const {
+  const FaultSlot& first = slots_.front();
+  return is_head(first) && first.entry[format_word] == static_cast<Count>(BodyFormat::blocks);
+}
+
 void FaultMessage::decode(std::vector<FaultEntry>& into) const {
   const FaultSlot& first = slots_.front();
   if (!is_head(first)) {
     into.push_back(FaultEntry::unpack(first.entry));
-  } else if (first.entry[format_word] == static_cast<Count>(BodyFormat::blocks)) {
+  } else if (has_block_records()) {
     for (const BlockFaultRecord& record : records_in<BlockFaultRecord>(body())) {
       expand(record, into);
     }

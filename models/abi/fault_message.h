@@ -36,6 +36,8 @@ public:
   ByteSpan body() const;
   Tag& tag() const { return slots_.front().tag; }
 
+  /// Its faults have only a page and an access.
+  bool has_block_records() const;
   /// Appends the faults of an opened message. A block's record gives one for each page.
   void decode(std::vector<FaultEntry>& into) const;
 

@@ -68,8 +68,9 @@ bool gemm(const Options& options) {
   for (const Json& result : simulate_study("gemm-batches", options)) {
     const Count threshold = result.at("config").at("driver.prefetcher.threshold");
     const Json& counters = result.at("counters");
-    const double handling =
-        ms(counters.at("driver.active_ns")) + ms(counters.at("driver.false_idle_ns"));
+    const double handling = ms(counters.at("driver.active_ns")) +
+                            ms(counters.at("driver.false_idle_ns")) -
+                            ms(counters.at("driver.flush_wait_ns"));
     errors.add(fmt::format("threshold {}: batches", threshold), counters.at("driver.batches"),
                paper.at(threshold).batches);
     errors.add(fmt::format("threshold {}: encryption, % of handling", threshold),

@@ -36,7 +36,9 @@ void FaultQueue::flush(bool all) {
   if (all && relayed_) {
     const Count seen = hal_.interrupts(fault_vector);
     hal_.write(reg::fault_flush, 1);
+    const Time asked = hal_.now();
     hal_.wait_for_interrupt(fault_vector, seen, WaitMode::spin, "the GSP to flush its faults");
+    flush_wait_ += hal_.now() - asked;
   }
   if (all) {
     read_put();

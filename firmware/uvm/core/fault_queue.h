@@ -21,6 +21,8 @@ public:
   /// Discards those left over, and with `all` the later ones too, wherever they wait. Their
   /// accesses fault again after the replay that must follow.
   void flush(bool all);
+  /// How long flushes have waited for the GSP.
+  Time flush_wait() const { return flush_wait_; }
 
 private:
   void open_messages(Count entries_wanted);
@@ -37,6 +39,7 @@ private:
   Count read_ = 0;
   Count put_ = 0;
   bool relayed_ = false;
+  Time flush_wait_{};
 };
 
 } // namespace laegis::uvm

@@ -42,7 +42,12 @@ public:
                        ? std::max(time_to_seal_a_page(parts.machine.hal), Time{1})
                        : Time{}),
         granted_(parts.machine.context.stats.timer("driver.idle_time.granted_ns")),
-        spent_(parts.machine.context.stats.timer("driver.idle_time.spent_ns")) {}
+        spent_(parts.machine.context.stats.timer("driver.idle_time.spent_ns")) {
+    const Config& config = parts.machine.context.config;
+    if (const char* key = "driver.preencrypt.head_start"; config.entry(key).value.number != 0) {
+      config.refuse(key, "must be 0 with driver.idle_time.model = profiled, since no helper seals");
+    }
+  }
 
   bool lets_helpers_seal() const override { return false; }
 
@@ -100,7 +105,8 @@ private:
 };
 
 const Registered profiled_idle_time_registered = idle_time_seam.add<ProfiledIdleTime>(
-    profiled, "The LÆGIS paper's method: each batch brings a budget that takes no simulated time.");
+    profiled, "The LÆGIS paper's method: each batch brings a budget that takes no simulated time. "
+              "No helper seals, and explicit copies gain nothing.");
 
 } // namespace
 } // namespace laegis::uvm

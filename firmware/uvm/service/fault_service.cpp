@@ -45,6 +45,7 @@ FaultService::FaultService(Machine machine, Parts parts)
       page_preparation_(machine.context.config[page_preparation]),
       batches_(machine.context.stats.counter("driver.batches")),
       faults_(machine.context.stats.counter("driver.faults")) {
+  machine.context.stats.timer("driver.flush_wait_ns", [this] { return queue_.flush_wait(); });
   machine.hal.spawn("fault-service", [this] { run(); });
 }
 

@@ -49,7 +49,8 @@ const Param<Count> publish_every{
     "gpu.gsp.publish_every",
     "0",
     {"0", "1048576"},
-    "Raw entries after which PUT moves, and a flush may end the snapshot; 0 is the whole of it."};
+    "Raw entries after which PUT moves, and a flush may end the snapshot; 0 is the whole of it. "
+    "Set driver.batching.flush_percent to 0 with it, or stale entries may pile up."};
 
 SnapshotPacker::Options packing_of(const Config& config) {
   const SnapshotPacker::Options options{config[drop_duplicates], config[coalesce_blocks],

@@ -6,7 +6,7 @@ FaultArbiter::FaultArbiter(Component& owner, Caller<FaultEntry>& buffer, Count t
     : buffer_(buffer), interval_(interval) {
   if (interval > Time{}) {
     waiting_.resize(tlbs);
-    owner.start_thread("faults", [this] { run(); });
+    owner.start_thread("arbiter", [this] { run(); });
   }
 }
 

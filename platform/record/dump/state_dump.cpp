@@ -42,11 +42,9 @@ Json block_json(const AddressSpace::Block& block) {
 }
 
 Json fault_json(const FaultEntry& fault) {
-  return {{"page", hex(fault.page.value)},
-          {"access", name_of(fault.access)},
-          {"type", name_of(fault.type)},
-          {"sm", fault.client},
-          {"time_ns", whole_ns(fault.raised)}};
+  return {{"page", hex(fault.page.value)},     {"access", name_of(fault.access)},
+          {"type", name_of(fault.type)},       {"sm", fault.client},
+          {"time_ns", whole_ns(fault.raised)}, {"duplicates", fault.duplicates}};
 }
 
 bool open_in_place(const AesUnit& aes, const FaultMessage& message, SessionKey& key, Count number) {
@@ -60,7 +58,13 @@ void add_faults(Json& entries, const Json& place, const FaultMessage& message) {
   std::vector<FaultEntry> faults;
   message.decode(faults);
   for (const FaultEntry& fault : faults) {
-    entries.emplace_back(place).update(fault_json(fault));
+    Json& entry = entries.emplace_back(place);
+    entry.update(fault_json(fault));
+    if (message.has_block_records()) {
+      for (const char* unknown : {"type", "sm", "time_ns"}) {
+        entry[unknown] = nullptr;
+      }
+    }
   }
 }
 
@@ -72,6 +76,9 @@ StateDump::StateDump(std::ostream& out, Context& context, const Ports& ports,
   registers_.bind(ports.registers);
   host_.bind(ports.host_memory);
   hbm_.bind(ports.gpu_memory);
+  context.probes.depth.listen([this](const QueueDepth& depth) {
+    unrelayed_ = depth.queue == "gpu.gsp.entries" ? depth.entries : unrelayed_;
+  });
   context.probes.sealed.listen([this](const CipherEvent& message) {
     if (message.key.id.purpose == Purpose::fault) {
       fault_slots_sealed_ += 1 + size_of(message.ciphertext) / fault_slot_size;
@@ -172,6 +179,7 @@ Json StateDump::fault_buffer() {
           {"get", get},
           {"put", put},
           {"overflow", reg::fault_overflow.get(read(reg::fault_put)) != 0},
+          {"held_by_gsp", unrelayed_},
           {"entries", entries}};
 }
 

@@ -43,7 +43,8 @@ private:
   Ports ports_;
   std::optional<Time> at_;
   bool written_ = false;
-  Count fault_slots_sealed_ = 0; // the last entry's number, which no register gives
+  Count fault_slots_sealed_ = 0;
+  Count unrelayed_ = 0; // the last entry's number, which no register gives
   Initiator registers_{"registers"};
   Initiator host_{"host"};
   Initiator hbm_{"hbm"};

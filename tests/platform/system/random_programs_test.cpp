@@ -71,7 +71,9 @@ Sets random_relay(Count seed) {
     sets.push_back(key + "=" + value);
     return value;
   };
-  std::ranges::replace(sets, "scheme=plain", "scheme=baseline");
+  if (seed % 8 != 0) { // without CC nothing is relayed
+    std::ranges::replace(sets, "scheme=plain", "scheme=laegis-batched");
+  }
   std::erase_if(sets,
                 [](const std::string& set) { return set.starts_with("gpu.fault_buffer.entries"); });
   choose("gpu.fault_buffer.entries", {"6", "7", "19", "4096"});
@@ -86,7 +88,9 @@ Sets random_relay(Count seed) {
   choose("gpu.gmmu.replay_time", {"0ns", "5us"});
   choose("gpu.gmmu.faults_per_tlb", {"1", "14", "32"});
   choose("driver.launch_wait", {"0ns", "25us"});
-  choose("driver.idle_time.model", {"simulated", "simulated", "simulated", "profiled"});
+  if (std::ranges::count(sets, "driver.preencrypt.head_start=0ns") > 0) {
+    choose("driver.idle_time.model", {"simulated", "profiled"});
+  }
   if (choose("driver.batching.model", {"flush", "flush", "flush", "coalesced-queue"}) == "flush") {
     choose("driver.batching.flush_percent", {"0", "50", "100"});
   }
@@ -200,7 +204,7 @@ TEST_CASE("Random programs lose no fault behind a relay with any remedies") {
   if (programs() < usual_programs) {
     return;
   }
-  for (const char* scheme : {"baseline", "laegis-ifn"}) {
+  for (const char* scheme : {"baseline", "laegis-ifn", "laegis-batched"}) {
     for (const char* name : {"driver.evictions", "gpu.fault_buffer.dropped", "gpu.gsp.flushes",
                              "gpu.gsp.entries_flushed", "gpu.gsp.messages_lost"}) {
       CAPTURE(scheme, name);

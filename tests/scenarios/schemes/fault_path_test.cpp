@@ -54,6 +54,35 @@ TEST_CASE("each remedy alone shortens the run and leaves its output alone") {
   }
 }
 
+TEST_CASE("early publishing needs the flush or stale entries pile up") {
+  const Sets atax{"preset=h100", "data=timing", "scheme=baseline", "workload.model=atax",
+                  "workload.footprint=8MiB"};
+  const Sets early = atax + Sets{"gpu.gsp.publish_every=32"};
+  const Count entries = counter(run(atax), "gpu.gsp.entries");
+  const Json flushed = run(early + Sets{"driver.batching.flush_percent=0"});
+  CHECK(counter(run(early), "gpu.gsp.entries") > 4 * entries);
+  CHECK(counter(flushed, "gpu.gsp.entries") < 2 * entries);
+  CHECK(counter(flushed, "driver.flush_wait_ns") >= 36'000 * counter(flushed, "gpu.gsp.flushes"));
+}
+
+TEST_CASE("every attack on every form of relayed message fires and is caught") {
+  using enum Injection::Kind;
+  for (const std::string remedy : {"drop_duplicates", "coalesce_blocks", "seal_snapshot"}) {
+    for (const Injection::Kind kind : {flip, replay, swap, drop}) {
+      // A late driver finds several messages, as a swap needs.
+      Setup setup = Scenario{"", small_stencil + Sets{"scheme=baseline", "gpu.gsp.publish_every=8",
+                                                      "driver.wakeup_delay=1ms",
+                                                      "gpu.gsp." + remedy + "=true"}}
+                        .resolve();
+      setup.injections.push_back({kind, Injection::Target::fault, 2, "a test"});
+      const Json result = run_in_child_process(setup);
+      CAPTURE(remedy, name_of(kind));
+      CHECK(result["injections"][0]["fired"] == true);
+      CHECK(result["status"] == "integrity-failure");
+    }
+  }
+}
+
 TEST_CASE("a comparison and a report show the relay only where there is one") {
   const Folder folder;
   const std::string compare = "compare --schemes baseline,laegis-batched --html page.html --set "
@@ -76,11 +105,49 @@ TEST_CASE("a dump opens the messages of a relay that has sealed past PUT") {
     const Json dump =
         Json::parse(folder.laegis(fmt::format("{} --dump - --dump-at {}ns", line, start)).out);
     const Json& entries = dump["fault_buffer"]["entries"];
-    CHECK_FALSE(entries.empty());
+    REQUIRE_FALSE(entries.empty());
+    CHECK(entries[0]["sm"].is_null() == (remedy == "coalesce_blocks"));
     for (const Json& entry : entries) {
       CHECK(contains(log, "fault page=" + entry.value("page", "is missing")));
     }
   }
+}
+
+TEST_CASE("a dump in the middle of a snapshot counts what the GSP holds") {
+  const Folder folder;
+  const std::string run = "run --set preset=h100 --set scheme=baseline --set workload.model=triad "
+                          "--set workload.footprint=1MiB ";
+  const std::string log = folder.laegis(run + "--log gpu.faults=trace,driver.batch=info").err;
+  const Count start = std::stoull(log.substr(log.find("start_ns=") + 9));
+  const Json buffer =
+      Json::parse(folder.laegis(fmt::format("{}--dump - --dump-at {}ns", run, start - 1'000'000))
+                      .out)["fault_buffer"];
+  CHECK(buffer["entries"].empty());
+  CHECK(buffer["held_by_gsp"] >= 1'000'000 / 56'000);
+}
+
+TEST_CASE("with profiled idle time the schemes come in the paper's order") {
+  std::map<std::string, double> time; // the product over the workloads
+  for (const std::string scheme : {"laegis-f", "laegis-ir", "laegis-in", "laegis-ifn", "ideal"}) {
+    time[scheme] = 1;
+    for (const std::string workload : {"hotspot", "nw", "pathfinder"}) {
+      time[scheme] *= run({"data=timing", "driver.idle_time.model=profiled",
+                           "driver.wakeup_delay=0ns", "driver.batch_preparation=156us",
+                           "scheme=" + scheme, "workload.model=" + workload})["time_ns"]
+                          .get<double>();
+    }
+  }
+  CHECK(time["laegis-f"] > time["laegis-in"]);
+  CHECK(time["laegis-ir"] > time["laegis-in"]);
+  CHECK(time["laegis-in"] >= time["laegis-ifn"]);
+  CHECK(time["laegis-ifn"] >= time["ideal"]);
+}
+
+TEST_CASE("profiled idle time refuses a head start") {
+  const Folder::Exit exit = Folder{}.laegis(
+      "run demo --set driver.idle_time.model=profiled --set driver.preencrypt.head_start=1ms");
+  CHECK(exit.status == 2);
+  CHECK(contains(exit.err, "no helper seals"));
 }
 
 TEST_CASE("profiled idle time seals as many pages as its budget pays for and takes no time") {
