@@ -70,7 +70,7 @@ public:
   /// Writes `element(i)` to each index. It is not called for an array without data.
   template <class T, class Generator>
   void fill(const Array<T>& array, Generator element) {
-    std::array<T, page_size.value / sizeof(T)> chunk{};
+    std::array<T, elements_per_chunk<T>> chunk{};
     for (Count first = 0; first < array.size; first += chunk.size()) {
       const Count count = std::min<Count>(chunk.size(), array.size - first);
       for (Count i = 0; array.has_data && i < count; ++i) {

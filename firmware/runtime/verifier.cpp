@@ -12,12 +12,17 @@ void Verifier::compare(const Chunk& chunk, ByteView found, ByteView wanted) {
   }
   const Bytes differs{static_cast<Count>(std::ranges::mismatch(found, wanted).in1 - found.begin())};
   const Count index = differs / chunk.element;
-  const Bytes offset = chunk.element * index;
+  // Of a large element, show only the bytes from the first that differs.
+  constexpr Bytes most_shown = 64_B;
+  const Bytes skipped = chunk.element > most_shown ? differs % chunk.element : 0_B;
+  const Bytes offset = chunk.element * index + skipped;
+  const Bytes shown = std::min(most_shown, chunk.element - skipped);
   mismatch_ = {Status::wrong_output, "workload",
-               fmt::format("{}[{}] has the bytes {}, and the reference has {}", chunk.array,
+               fmt::format("{}[{}] has{} the bytes {}, and the reference has {}", chunk.array,
                            chunk.first + index,
-                           to_hex(found.subspan(offset.value, chunk.element.value)),
-                           to_hex(wanted.subspan(offset.value, chunk.element.value))),
+                           skipped > 0_B ? fmt::format(", from its byte {},", skipped.value) : "",
+                           to_hex(found.subspan(offset.value, shown.value)),
+                           to_hex(wanted.subspan(offset.value, shown.value))),
                (chunk.address + chunk.stride * index).value};
 }
 

@@ -14,7 +14,7 @@ public:
   /// `expected(i)` is the reference's element `i`. It is called in order, and not in timing mode.
   template <class T, class Reference>
   void check(std::string_view name, const Array<T>& array, Reference expected) {
-    std::array<T, page_size.value / sizeof(T)> found{};
+    std::array<T, elements_per_chunk<T>> found{};
     std::array<T, found.size()> wanted{};
     for (Count first = 0; first < array.size; first += found.size()) {
       const Count count = std::min<Count>(found.size(), array.size - first);

@@ -15,6 +15,11 @@ struct Region {
   Bytes stride{sizeof(T)};
 };
 
+/// How many elements host code moves at once: a page's worth, or one that is larger.
+template <class T>
+inline constexpr Count elements_per_chunk =
+    sizeof(T) < page_size.value ? page_size.value / sizeof(T) : 1;
+
 /// A view of managed memory, for host code and kernels alike.
 template <class T>
 struct Array {

@@ -42,6 +42,10 @@ void LoadStoreUnit::add(StalledAccess part, StalledAccesses& missed) {
     mapping_ = {};
     missing_page_.reset();
   }
+  if (access_->type == AccessType::atomic && within_page(part.address, part.size) < part.size) {
+    add_straddling_atomic(part, missed);
+    return;
+  }
   while (part.size > 0_B) {
     Bytes size;
     if (mapping_.covers(part.address) || translate(part.address)) {
@@ -56,6 +60,49 @@ void LoadStoreUnit::add(StalledAccess part, StalledAccesses& missed) {
     part = {part.access, part.address + size, part.size - size,
             part.data != nullptr ? part.data + size.value : nullptr};
   }
+}
+
+// Memory combines whole elements, so one that lies in several frames is read and written here.
+void LoadStoreUnit::add_straddling_atomic(const StalledAccess& atomic, StalledAccesses& missed) {
+  std::vector<std::byte> element(atomic.data != nullptr ? atomic.size.value : 0);
+  std::vector<Extent> pieces;
+  bool whole = true;
+  for (Bytes done; done < atomic.size;) {
+    const VirtAddr address = atomic.address + done;
+    if (mapping_.covers(address) || translate(address)) {
+      const Bytes offset = address - mapping_.base;
+      pieces.push_back({(mapping_.frame + offset).value,
+                        std::min(atomic.size - done, mapping_.size - offset),
+                        element.empty() ? nullptr : &element[done.value]});
+      done += pieces.back().size;
+    } else {
+      whole = false;
+      done += within_page(address, atomic.size - done);
+    }
+  }
+  if (!whole) {
+    missed.push_back(atomic);
+    return;
+  }
+  bytes_moved_ += atomic.size.value;
+  if (pieces.size() == 1) {
+    extents_.push_back({pieces.front().address, atomic.size, atomic.data});
+    return;
+  }
+  Access step{.type = AccessType::read,
+              .base = atomic.address,
+              .row_size = atomic.size,
+              .rows = 1,
+              .pitch = atomic.size,
+              .indices = nullptr,
+              .buffer = pieces.front().data,
+              .padded = access_->padded};
+  send(step, pieces, translated_);
+  if (!element.empty()) {
+    access_->combine(element.data(), atomic.data);
+  }
+  step.type = AccessType::write;
+  send(step, pieces, done_);
 }
 
 bool LoadStoreUnit::translate(VirtAddr address) {
@@ -73,12 +120,16 @@ bool LoadStoreUnit::translate(VirtAddr address) {
   return true;
 }
 
+void LoadStoreUnit::send(const Access& access, std::span<const Extent> extents, Time at) {
+  MemoryAccess request{access, extents};
+  done_ = std::max(done_, memory_.call(request, at) + latency_);
+  start_ = request.holds_up ? done_ : start_;
+  operations_ += request.operations;
+}
+
 void LoadStoreUnit::flush() {
   if (!extents_.empty()) {
-    MemoryAccess request{*access_, extents_};
-    done_ = std::max(done_, memory_.call(request, translated_) + latency_);
-    start_ = request.holds_up ? done_ : start_;
-    operations_ += request.operations;
+    send(*access_, extents_, translated_);
     extents_.clear();
   }
 }

@@ -8,7 +8,8 @@
 namespace laegis {
 
 /// Translates a thread block's accesses and moves their bytes. What misses is left for a replay,
-/// and what hits is never done again, so a block finishes however little memory there is.
+/// and what hits is never done again, so a block finishes however little memory there is. Only an
+/// atomic's element needs all its pages at once.
 class LoadStoreUnit {
 public:
   /// Part of an access that waits for a page.
@@ -33,7 +34,9 @@ public:
 private:
   void begin(unsigned sm, Time at);
   void add(StalledAccess part, StalledAccesses& missed);
+  void add_straddling_atomic(const StalledAccess& atomic, StalledAccesses& missed);
   bool translate(VirtAddr address);
+  void send(const Access& access, std::span<const Extent> extents, Time at);
   void flush();
 
   Caller<Translation>& mmu_;

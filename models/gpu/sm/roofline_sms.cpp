@@ -143,7 +143,7 @@ private:
   void cancel(VirtAddr page) const {
     for (const ResidentBlock* resident : stalled_) {
       for (const LoadStoreUnit::StalledAccess& part : resident->missed) {
-        if (part.address.align_down(page_size) == page) {
+        if (part.address.align_down(page_size) <= page && page < part.address + part.size) {
           device_error(name(),
                        fmt::format("block {} of kernel '{}' was cancelled: it {} memory that is "
                                    "not allocated, or is pinned or pageable",
