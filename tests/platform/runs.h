@@ -11,6 +11,9 @@ namespace laegis::test {
 
 using Sets = std::vector<std::string>;
 
+/// For the conformance kit, so that no verdict depends on the speed of the host or of the build.
+inline constexpr Time ample_patience = 1000s;
+
 /// One run in a process of its own. Models that the test program registers are there too.
 Json run(const Sets& sets, const std::string& scenario = "");
 

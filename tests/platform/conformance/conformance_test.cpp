@@ -20,7 +20,7 @@ Report conform(const Sets& sets, const std::string& scenario = "") {
   for (const std::string name : {"memories", "host_parts", "gpu_units"}) {
     load_plugin(LAEGIS_TEST_PLUGINS "/lib" + name + ".so", "the test");
   }
-  return check(Scenario{scenario, sets}.resolve());
+  return check(Scenario{scenario, sets}.resolve(), ample_patience);
 }
 
 Names rules_that_are(Verdict::Kind kind, const Report& report) {

@@ -68,7 +68,7 @@ TEST_CASE("The second models of all hardware seams together pass the conformance
     sets.push_back(seam + ".model=second");
   }
   using namespace conformance;
-  for (const Verdict& verdict : check(Scenario{"", sets}.resolve()).verdicts) {
+  for (const Verdict& verdict : check(Scenario{"", sets}.resolve(), ample_patience).verdicts) {
     CAPTURE(std::string{verdict.rule->name}, verdict.evidence);
     CHECK(verdict.kind ==
           (verdict.rule->name == "tlm.dmi" ? Verdict::Kind::not_checked : Verdict::Kind::held));
