@@ -41,6 +41,7 @@ struct Context::Shared {
   MeasuredRegion region;
   KernelTable kernels;
   std::vector<Figure> figures;
+  Warnings warnings;
   std::vector<Path> inputs;
   Count progress = 0;
   std::exception_ptr error;
@@ -60,8 +61,8 @@ Context::Context(Config resolved, std::shared_ptr<Local> local, std::shared_ptr<
       shared_(shared ? std::move(shared) : std::make_shared<Shared>(local_->stats)),
       config(std::move(resolved)), stats(local_->stats), probes(local_->probes),
       breakdown(shared_->breakdown), region(shared_->region), kernels(shared_->kernels),
-      figures(shared_->figures), inputs(shared_->inputs), progress(shared_->progress),
-      error(shared_->error), wait_reporters(shared_->wait_reporters) {}
+      figures(shared_->figures), warnings(shared_->warnings), inputs(shared_->inputs),
+      progress(shared_->progress), error(shared_->error), wait_reporters(shared_->wait_reporters) {}
 
 Context::~Context() = default;
 

@@ -5,6 +5,7 @@
 #include "models/base/stats/measured_region.h"
 #include "models/base/util/random.h"
 #include "models/sim/probes.h"
+#include "models/sim/warnings.h"
 
 #include <exception>
 
@@ -44,6 +45,7 @@ public:
   MeasuredRegion& region;
   KernelTable& kernels;
   std::vector<Figure>& figures;
+  Warnings& warnings;
   /// The files that the workload has read, for the result's `inputs`.
   std::vector<Path>& inputs;
 

@@ -14,6 +14,20 @@ Target::Target(const char* name, Handler handler, DmiHandler dmi_handler)
   bind(static_cast<tlm::tlm_fw_transport_if<>&>(*this));
 }
 
+void Target::intercept(Interceptor interceptor) {
+  handler_ = [first = std::move(interceptor), next = std::move(handler_)](
+                 const Transaction& transaction, Time at) { return first(transaction, at, next); };
+  dmi_handler_ = {};
+}
+
+Target& as_target(TargetPort& port) {
+  auto* target = dynamic_cast<Target*>(&port);
+  if (target == nullptr) {
+    throw InputError("a socket can be intercepted only if it is a Target, as a MemoryAdapter's is");
+  }
+  return *target;
+}
+
 void Target::revoke_dmi(std::uint64_t first, std::uint64_t last) {
   for (int initiator = 0; initiator < size(); ++initiator) {
     (*this)[initiator]->invalidate_direct_mem_ptr(first, last);

@@ -68,6 +68,12 @@ public:
   /// Without a DMI handler, DMI is denied.
   Target(const char* name, Handler handler, DmiHandler dmi_handler = {});
 
+  /// It gets each transaction first, debug ones too, and may pass it on to `next`.
+  using Interceptor = std::function<Time(const Transaction&, Time at, const Handler& next)>;
+
+  /// DMI would bypass the interceptor, so it is denied from now on.
+  void intercept(Interceptor interceptor);
+
   /// Takes back from every initiator what was granted between two addresses, inclusive.
   void revoke_dmi(std::uint64_t first, std::uint64_t last);
 
@@ -83,6 +89,10 @@ private:
   Handler handler_;
   DmiHandler dmi_handler_;
 };
+
+/// The Target behind a memory's or a cache's `port()`. Throws an InputError for a stranger's
+/// socket.
+Target& as_target(TargetPort& port);
 
 class Initiator : public tlm::tlm_bw_transport_if<>, public tlm::tlm_initiator_socket<> {
 public:
@@ -141,6 +151,14 @@ public:
   using Handler = std::function<Time(Message&, Time at)>;
 
   Callee(const char* name, Handler handler) : sc_object(name), handler_(std::move(handler)) {}
+
+  /// `interceptor(message, at, next)` gets each call first, and may pass it on to `next`.
+  template <class Interceptor>
+  void intercept(Interceptor interceptor) {
+    handler_ = [interceptor, next = std::move(handler_)](Message& message, Time at) {
+      return interceptor(message, at, next);
+    };
+  }
 
   Time answer(Message& message, Time at) const {
     const Time done = handler_(message, std::max(at, global_time()));

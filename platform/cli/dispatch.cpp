@@ -1,6 +1,7 @@
 #include "models/base/util/errors.h"
 #include "models/base/util/text.h"
 #include "platform/cli/commands.h"
+#include "platform/io/output_file.h"
 #include "platform/scenario/plugins.h"
 #include "platform/system/result.h"
 
@@ -139,11 +140,6 @@ ExitStatus execute(const Command& command, const std::vector<std::string>& words
               << options << (writes_files ? "\nA FILE of - is standard output.\n" : "");
     return as_expected;
   }
-  if (given.contains("plugin")) {
-    for (const std::string& path : given["plugin"].as<std::vector<std::string>>()) {
-      load_plugin(path, "--plugin");
-    }
-  }
   if (given.contains("set")) {
     arguments.sets = given["set"].as<std::vector<std::string>>();
   }
@@ -151,6 +147,16 @@ ExitStatus execute(const Command& command, const std::vector<std::string>& words
     if (given.contains(option.name)) {
       arguments.options[option.name] =
           option.value == nullptr ? "" : given[option.name].as<std::string>();
+    }
+  }
+  if (std::ranges::any_of(arguments.options, [](const auto& option) {
+        return names_standard_output(option.second);
+      })) {
+    reserve_standard_output(); // a plug-in may print as it loads
+  }
+  if (given.contains("plugin")) {
+    for (const std::string& path : given["plugin"].as<std::vector<std::string>>()) {
+      load_plugin(path, "--plugin");
     }
   }
   return command.action(arguments);

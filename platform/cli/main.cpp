@@ -1,13 +1,12 @@
 #include "platform/cli/commands.h"
+#include "platform/system/systemc_reports.h"
 
 #include <systemc>
 
 #include <cstdlib>
 
 extern "C" int sc_main(int argc, char* argv[]) {
-  // SystemC reports to standard output, which belongs to the user.
-  sc_core::sc_report_handler::set_actions(sc_core::SC_INFO, sc_core::SC_DO_NOTHING);
-  sc_core::sc_report_handler::set_actions(sc_core::SC_WARNING, sc_core::SC_DO_NOTHING);
+  laegis::show_systemc_reports();
   return laegis::cli::dispatch({argv + 1, argv + argc});
 }
 

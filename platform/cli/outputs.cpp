@@ -11,7 +11,9 @@ namespace {
 
 std::filesystem::path identity_of(const std::string& name) {
   std::error_code ignored;
-  return std::filesystem::weakly_canonical(std::filesystem::absolute(name, ignored), ignored);
+  return names_standard_output(name)
+             ? "-"
+             : std::filesystem::weakly_canonical(std::filesystem::absolute(name, ignored), ignored);
 }
 
 } // namespace
@@ -32,7 +34,7 @@ Outputs::Outputs(const Arguments& arguments, std::initializer_list<std::string> 
       throw InputError(fmt::format("--{} {}: {} is the same file", option, name, user->second));
     }
     files_.try_emplace(option, name);
-    standard_output_taken_ = standard_output_taken_ || name == "-";
+    standard_output_taken_ = standard_output_taken_ || names_standard_output(name);
   }
 }
 

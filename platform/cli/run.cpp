@@ -104,7 +104,8 @@ ExitStatus run(const Arguments& arguments) {
                                                   .dump = outputs["dump"],
                                                   .dump_at = dump_at,
                                                   .log = log ? &*log : nullptr,
-                                                  .progress = true});
+                                                  .progress = true,
+                                                  .warnings = true});
   if (std::ostream* json = outputs["json"]) {
     *json << to_text(result);
   }

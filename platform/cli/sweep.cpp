@@ -108,8 +108,12 @@ std::string times_table(const Findings& findings) {
   return table(rows, "lrl") + (findings.runs.size() > most_shown ? "  ...\n\n" : "\n");
 }
 
-/// Names the first few runs that did not end as expected. True if there are none.
+/// Gives the warnings, and names the first few runs that did not end as expected. True if there
+/// are none of those.
 bool report_failures(const Findings& findings) {
+  for (const std::string& warning : findings.warnings()) {
+    std::cerr << "warning: " << warning << '\n';
+  }
   constexpr std::size_t most_named = 20;
   std::size_t failures = 0;
   for (const Findings::Run& run : findings.runs) {

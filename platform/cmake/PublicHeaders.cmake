@@ -42,6 +42,7 @@ set(header_table
   "models/abi/push.h"
   "models/abi/registers.h"
   "models/sim/cpu_clock.h"
+  "models/sim/warnings.h"
 
   # The runtime API, and the seams of the workload and the whole driver
   "firmware/runtime/allocator.h"
@@ -51,6 +52,7 @@ set(header_table
   "firmware/runtime/streams.h"
   "firmware/runtime/verifier.h"
   "firmware/runtime/workload.h"
+  "firmware/runtime/wrappers.h"
 
   # The seams inside the driver, and what their calls pass
   "firmware/uvm/core/copier.h                   firmware/streams/copier.h"

@@ -5,6 +5,7 @@
 #include "models/tlm/host_memory.h"
 #include "models/tlm/run_systemc.h"
 #include "platform/conformance/rules.h"
+#include "platform/system/systemc_reports.h"
 
 #include <fmt/format.h>
 
@@ -155,9 +156,7 @@ private:
 } // namespace
 
 bool probe_memories(const Config& config) {
-  // SystemC reports to standard output, which belongs to the verdicts.
-  sc_core::sc_report_handler::set_actions(sc_core::SC_INFO, sc_core::SC_DO_NOTHING);
-  sc_core::sc_report_handler::set_actions(sc_core::SC_WARNING, sc_core::SC_DO_NOTHING);
+  silence_systemc_reports(); // a memory may rightly complain of what the probe sends
   Context context{config};
   const std::unique_ptr<Memory> hbm = hbm_seam.make(config, "hbm", context);
   const std::unique_ptr<Memory> host = host_memory_seam.make(config, "host_memory", context);

@@ -38,6 +38,7 @@ using Job = std::function<std::string(std::size_t)>;
   } catch (...) {
     answer = {failed, "a run threw something that is not an exception"};
   }
+  std::fflush(stdout); // what a plug-in has printed
   std::FILE* stream = fdopen(pipe, "w");
   const std::string& text = answer.text;
   const bool sent = stream != nullptr &&
@@ -51,6 +52,7 @@ public:
   Child(const Job& job, std::size_t index) : index_(index) {
     std::array ends{-1, -1};
     const pid_t parent = getpid();
+    std::fflush(stdout); // or the child would print it again
     pid_ = pipe(ends.data()) == 0 ? fork() : -1;
     const int cause = errno;
     if (pid_ == 0) {

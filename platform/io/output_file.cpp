@@ -2,6 +2,8 @@
 
 #include "models/base/util/errors.h"
 
+#include <ext/stdio_filebuf.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -43,10 +45,24 @@ void replace_slot(const char* old_path, const char* new_path) {
   }
 }
 
+std::ostream* standard_output = &std::cout;
+
 } // namespace
 
+bool names_standard_output(const fs::path& path) {
+  return path == "-" || path == "/dev/stdout" || path == "/dev/fd/1" || path == "/proc/self/fd/1";
+}
+
+void reserve_standard_output() {
+  static __gnu_cxx::stdio_filebuf<char> buffer{fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3),
+                                               std::ios::out};
+  static std::ostream reserved{&buffer};
+  standard_output = &reserved;
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
 OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
-  if (path_ == "-") {
+  if (names_standard_output(path_)) {
     return;
   }
   std::error_code error;
@@ -85,7 +101,9 @@ OutputFile::~OutputFile() {
   }
 }
 
-std::ostream& OutputFile::stream() { return path_ == "-" ? std::cout : file_; }
+std::ostream& OutputFile::stream() {
+  return names_standard_output(path_) ? *standard_output : file_;
+}
 
 void OutputFile::commit() {
   if (!stream().flush()) {

@@ -26,6 +26,12 @@ private:
   std::ofstream file_;
 };
 
+bool names_standard_output(const std::filesystem::path& path);
+
+/// Keeps standard output for an OutputFile. All else that is printed, by anyone, goes to standard
+/// error from now on.
+void reserve_standard_output();
+
 /// Whole or not at all.
 void write_file(const std::filesystem::path& path, std::string_view text);
 

@@ -34,6 +34,9 @@ struct Findings {
   std::vector<std::string> axes;
   std::vector<Run> runs;
   std::vector<Case> cases;
+
+  /// Each of the runs' warnings once, with how many runs have it, or under which case.
+  std::vector<std::string> warnings() const;
 };
 
 } // namespace laegis

@@ -89,6 +89,9 @@ Markup cases_beside_reference(const Findings& findings, const Samples& samples) 
 Section summary(const Findings& findings, const Samples& samples) {
   Markup body = tag("dl", samples.all.size() == 1 ? tiles_of_run(samples.all.front())
                                                   : tiles_of_study(samples));
+  for (const std::string& warning : findings.warnings()) {
+    body += tag("p", tag("strong", "Warning: ") + tag("span", warning));
+  }
   // A case of one run has no mean, and the next section shows it as it is.
   const bool has_means = findings.cases.size() > 1 && samples.all.size() > findings.cases.size();
   if (std::ranges::any_of(findings.cases, [&](const Findings::Case& each) {

@@ -6,6 +6,7 @@
 
 #include <cstring>
 #include <fstream>
+#include <set>
 
 namespace laegis {
 
@@ -39,6 +40,35 @@ std::optional<std::string> hash_of_file(const std::filesystem::path& path) {
     hash.update(std::as_bytes(std::span{buffer}.first(static_cast<std::size_t>(file.gcount()))));
   }
   return file.eof() ? std::optional{hash.hex_digest()} : std::nullopt;
+}
+
+std::optional<std::string> hash_of_input(const std::filesystem::path& path) {
+  namespace fs = std::filesystem;
+  constexpr std::size_t most_entries = 100'000;
+  std::error_code error;
+  if (!fs::is_directory(path, error)) {
+    return hash_of_file(path);
+  }
+  std::set<fs::path> entries;
+  for (fs::recursive_directory_iterator next{path, error}; !error && next != end(next);
+       next.increment(error)) {
+    entries.insert(next->path());
+    if (entries.size() > most_entries) {
+      throw InputError(path.string() + ": a folder that a parameter names has at most " +
+                       std::to_string(most_entries) + " entries");
+    }
+  }
+  if (error) {
+    return std::nullopt;
+  }
+  Sha256 hash;
+  for (const fs::path& entry : entries) {
+    const std::string line =
+        entry.lexically_relative(path).string() + '\0' +
+        (fs::is_regular_file(entry, error) ? hash_of_file(entry).value_or("") : "") + '\0';
+    hash.update(std::as_bytes(std::span{line}));
+  }
+  return hash.hex_digest();
 }
 
 bool names_a_file(const std::filesystem::path& source, const std::filesystem::path& folder) {

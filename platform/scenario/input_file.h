@@ -20,6 +20,10 @@ struct InputFile {
 /// Its SHA-256, or nothing if it cannot be read.
 std::optional<std::string> hash_of_file(const std::filesystem::path& path);
 
+/// The same of a file, or of a folder's files and their names. Throws an InputError for a folder
+/// of more than 100,000 entries.
+std::optional<std::string> hash_of_input(const std::filesystem::path& path);
+
 /// Whether `source`, as written in `folder`, is a path and not the name of something shipped.
 bool names_a_file(const std::filesystem::path& source, const std::filesystem::path& folder = {});
 

@@ -179,7 +179,7 @@ Setup Scenario::resolve(const LocatedSetting& scheme_choice, bool with_own_setti
 
 Setup Scenario::resolve() const {
   for (const InputFile& trace : recorded_traces_) {
-    if (const std::optional<std::string> sha256 = hash_of_file(trace.path);
+    if (const std::optional<std::string> sha256 = hash_of_input(trace.path);
         sha256 != trace.sha256) {
       throw InputError(fmt::format("{}: the result was made from this file, which {}",
                                    trace.path.string(),

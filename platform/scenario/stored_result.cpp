@@ -76,7 +76,7 @@ Document parse_result(std::string_view text, const std::string& source) {
     }
     InputFile file{setting_of("path", input["path"], source).text,
                    setting_of("sha256", input["sha256"], source).text};
-    if (input.contains("kind") && input["kind"] == "trace") {
+    if (input.contains("kind") && (input["kind"] == "trace" || input["kind"] == "file")) {
       document.traces.push_back(std::move(file));
     } else {
       reload_plugin(file, source, other_release(result));

@@ -84,7 +84,7 @@ std::optional<std::string> label_in(const std::string& file_name) {
 bool inputs_are_current(const Json& result) {
   const Json& inputs = result.at("inputs");
   return std::all_of(inputs.begin(), inputs.end(), [](const Json& input) {
-    return hash_of_file(input.value("path", "")) == input.value("sha256", "");
+    return hash_of_input(input.value("path", "")) == input.value("sha256", "");
   });
 }
 

@@ -3,12 +3,12 @@
 #include "firmware/runtime/workload.h"
 #include "models/tlm/run_systemc.h"
 #include "platform/system/system.h"
+#include "platform/system/systemc_reports.h"
 
 namespace laegis {
 
 void preflight(const Config& config) {
-  sc_core::sc_report_handler::set_actions(sc_core::SC_INFO, sc_core::SC_DO_NOTHING);
-  sc_core::sc_report_handler::set_actions(sc_core::SC_WARNING, sc_core::SC_DO_NOTHING);
+  silence_systemc_reports();
 
   Context context{config};
   System system{context};

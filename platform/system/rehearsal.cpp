@@ -3,6 +3,7 @@
 #include "platform/io/child_process.h"
 #include "platform/system/simulation.h"
 #include "platform/system/system.h"
+#include "platform/system/systemc_reports.h"
 
 #include <fmt/format.h>
 
@@ -47,6 +48,7 @@ Config without_cc(const Setup& setup) {
 std::string rehearse(const Setup& setup) {
   // The modules of a user's sc_main, which may not be bound yet, stay behind in the old context.
   sc_core::sc_curr_simcontext = nullptr;
+  silence_systemc_reports();
   Context context{without_cc(setup)};
   Rehearsal rehearsal{context.config};
   System system{context};

@@ -58,6 +58,17 @@ Json failure_json(const Context& context, const Outcome& outcome, const Auditor&
 
 } // namespace
 
+void add_parameter_files(Json& result, const std::vector<Path>& files) {
+  Json& inputs = result["inputs"];
+  for (const Path& file : files) {
+    const bool is_listed = std::any_of(inputs.begin(), inputs.end(),
+                                       [&](const Json& each) { return each["path"] == file.text; });
+    if (const auto sha256 = is_listed ? std::nullopt : hash_of_input(file.text)) {
+      inputs.push_back({{"kind", "file"}, {"path", file.text}, {"sha256", *sha256}});
+    }
+  }
+}
+
 void add_injections(Json& result, const std::vector<Injection>& injections,
                     const Injector& injector) {
   for (std::size_t i = 0; i < injections.size(); ++i) {
@@ -100,6 +111,9 @@ Json result_json(const Setup& setup, const Context& context, const Outcome& outc
   for (const Figure& figure : context.figures) {
     std::visit([&](const auto& value) { result["figures"][figure.name] = value; }, figure.value);
   }
+  if (!context.warnings.all().empty()) {
+    result["warnings"] = context.warnings.all();
+  }
   if (outcome.failure) {
     result["failure"] = failure_json(context, outcome, auditor);
   }
@@ -131,6 +145,7 @@ std::vector<std::string> differences(const Json& earlier, const Json& again) {
   const auto compared = [](Json result) {
     result.erase("inputs");
     result.erase("version");
+    result.erase("warnings");
     return result.flatten();
   };
   const Json before = compared(earlier);

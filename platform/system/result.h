@@ -21,12 +21,13 @@ struct Recordings {
   std::optional<Time> dump_at{};
   const LogFilter* log = nullptr; // to standard error
   bool progress = false;
+  bool warnings = false; // to standard error, as they arise
 };
 
 /// Builds the machine, runs it and returns the result. A process can do so once.
 Json run_in_this_process(const Setup& setup, const Recordings& recordings = {});
 /// The same in a child process, which can be done any number of times.
-Json run_in_child_process(const Setup& setup, bool progress = false);
+Json run_in_child_process(const Setup& setup, bool interactive = false);
 
 /// A result's `inputs`: the files besides the scenario that decide a run.
 Json inputs_json(const std::vector<Path>& traces = {});
@@ -34,7 +35,8 @@ Json inputs_json(const std::vector<Path>& traces = {});
 /// The status is the one expected, and every injection fired.
 bool ended_as_expected(const Json& result);
 
-/// Each field in which `again` differs from `earlier`, other than the program's version.
+/// Each field in which `again` differs from `earlier`, other than the program's version and the
+/// warnings, which may speak of how a value was set.
 std::vector<std::string> differences(const Json& earlier, const Json& again);
 
 } // namespace laegis

@@ -46,6 +46,11 @@ Run::Run(Setup setup, const Recordings& recordings)
   if (recordings.capture != nullptr && !context_.real_data()) {
     context_.config.refuse("data", "must be real for --capture");
   }
+  if (recordings.warnings) {
+    context_.warnings.on_add([this](const std::string& text) {
+      std::cerr << "warning (" + setup_.scheme.name + "): " + text + '\n';
+    });
+  }
   if (injector_) {
     injector_->tap(system_.host_memory());
   }
@@ -82,6 +87,7 @@ Outcome Run::simulate() {
 
 Json Run::result(const Outcome& outcome) {
   Json result = result_json(setup_, context_, outcome, auditor_);
+  add_parameter_files(result, files_.inputs());
   if (injector_) {
     add_injections(result, setup_.injections, *injector_);
   }
@@ -95,9 +101,10 @@ Json run_in_this_process(const Setup& setup, const Recordings& recordings) {
   return run.result(run.simulate());
 }
 
-Json run_in_child_process(const Setup& setup, bool progress) {
-  return json_from(in_child_process(
-      [&] { return to_text(run_in_this_process(setup, {.progress = progress})); }));
+Json run_in_child_process(const Setup& setup, bool interactive) {
+  return json_from(in_child_process([&] {
+    return to_text(run_in_this_process(setup, {.progress = interactive, .warnings = interactive}));
+  }));
 }
 
 } // namespace laegis

@@ -5,9 +5,11 @@
 #include "platform/record/copy_launch_breakdown.h"
 #include "platform/record/timeline.h"
 #include "platform/record/trace_writer.h"
+#include "platform/system/parameter_files.h"
 #include "platform/system/result.h"
 #include "platform/system/simulation.h"
 #include "platform/system/system.h"
+#include "platform/system/systemc_reports.h"
 
 namespace laegis {
 
@@ -30,7 +32,9 @@ public:
 private:
   Setup setup_;
   Recordings recordings_;
+  ParameterFiles files_{setup_.config};
   Context context_;
+  ReportsAsWarnings reports_{context_.warnings};
   std::unique_ptr<Workload> workload_;
   std::unique_ptr<Injector> injector_; // null without injections
   System system_;

@@ -160,6 +160,15 @@ const Config::Entry& Config::entry(std::string_view key) const {
   return found->second;
 }
 
+const Value& Config::value_of(std::string_view key, Kind kind) const {
+  const Entry& found = entry(key);
+  if (found.declaration->kind != kind) {
+    throw std::logic_error(
+        fmt::format("{} is a {}, not a {}", key, name_of(found.declaration->kind), name_of(kind)));
+  }
+  return found.value;
+}
+
 void Config::refuse(std::string_view key, std::string_view cause) const {
   fail(entry(key).source, cause);
 }
@@ -169,7 +178,8 @@ bool Config::chosen(Model model) const {
     return true;
   }
   const auto choice = entries_.find(model_key(model.seam));
-  return choice != entries_.end() && choice->second.value.text == model.name;
+  return choice != entries_.end() &&
+         Registry::instance().is_a({model.seam, choice->second.value.text}, model);
 }
 
 void Config::resolve(const Declaration& declaration, const Assignments& assignments) {

@@ -45,6 +45,12 @@ public:
     return Parameter::convert(entry(parameter.key()).value);
   }
 
+  /// For a parameter that another file declares, such as one that a model inherits.
+  template <class T>
+  T get(std::string_view key) const {
+    return Param<T>::convert(value_of(key, kind_of<T>()));
+  }
+
   const Entry& entry(std::string_view key) const;
   const Entries& entries() const { return entries_; }
 
@@ -65,6 +71,7 @@ private:
 
   void apply(const std::vector<Setting>& settings);
   void apply(Assignments assignments);
+  const Value& value_of(std::string_view key, Kind kind) const;
   bool chosen(Model model) const;
   void resolve(const Declaration& declaration, const Assignments& assignments);
   void reject_or_drop(const Assignment& assignment);

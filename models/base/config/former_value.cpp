@@ -22,7 +22,8 @@ std::vector<Setting> former_values_for(const std::vector<Setting>& settings) {
   }
   const auto is_chosen = [&](Model model) {
     const auto choice = values.find(model_key(model.seam));
-    return model == every_model || (choice != values.end() && choice->second == model.name);
+    return model == every_model || (choice != values.end() &&
+                                    Registry::instance().is_a({model.seam, choice->second}, model));
   };
   // A former value may choose a model, whose keys are then lacking too.
   std::vector<Setting> added;

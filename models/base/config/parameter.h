@@ -58,7 +58,7 @@ public:
   static T convert(const Value& value) {
     if constexpr (std::same_as<T, bool>) {
       return value.number != 0;
-    } else if constexpr (std::same_as<T, Path>) {
+    } else if constexpr (std::same_as<T, Path> || std::same_as<T, std::string>) {
       return {value.text};
     } else if constexpr (std::same_as<T, SizeOrShare>) {
       return {value.number, value.is_share};

@@ -60,6 +60,49 @@ void Registry::check() const {
   if (!errors_.empty()) {
     throw InputError(join(errors_, "; "));
   }
+  for (const auto& [model, base] : bases_) {
+    check_derivation(model, base);
+  }
+}
+
+void Registry::check_derivation(Model model, Model base) const {
+  if (std::ranges::find(variants_, base, &Variant::model) == variants_.end()) {
+    std::vector<std::string> names{};
+    for (const Variant* variant : variants_of(base.seam)) {
+      names.emplace_back(variant->model.name);
+    }
+    throw InputError(fmt::format("the {} model '{}' derives from an {}", model.seam, model.name,
+                                 unknown_choice("model", base.name, names)));
+  }
+  for (const Declaration& own : declarations_) {
+    if (own.owner == model && std::ranges::any_of(declarations_, [&](const Declaration& other) {
+          return other.key == own.key && is_a(base, other.owner);
+        })) {
+      throw InputError(fmt::format("the key {} is taken twice: '{}' has it already from '{}'",
+                                   own.key, model.name, base.name));
+    }
+  }
+}
+
+void Registry::derive(Model model, std::string_view base) {
+  if (const Model parent{model.seam, base}; is_a(parent, model)) {
+    errors_.push_back(fmt::format("the {} model '{}' derives from itself", model.seam, model.name));
+  } else {
+    bases_.emplace_back(model, parent);
+  }
+}
+
+std::optional<Model> Registry::base_of(Model model) const {
+  const auto found = std::ranges::find(bases_, model, &std::pair<Model, Model>::first);
+  return found != bases_.end() ? std::optional{found->second} : std::nullopt;
+}
+
+bool Registry::is_a(Model model, Model ancestor) const {
+  std::optional<Model> step = model;
+  while (step && *step != ancestor) {
+    step = base_of(*step);
+  }
+  return step.has_value();
 }
 
 std::vector<const Declaration*> Registry::declarations() const {

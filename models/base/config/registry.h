@@ -4,6 +4,7 @@
 
 #include <any>
 #include <deque>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -58,6 +59,8 @@ public:
   /// These run in static initialisers and cannot throw, so a mistake waits for `check`.
   void add(Declaration declaration);
   void add(Variant variant);
+  /// `model` is to have the parameters and the seams of `base`, another model of its seam.
+  void derive(Model model, std::string_view base);
   /// Throws an InputError for a name that is taken twice, or that no user could type.
   void check() const;
 
@@ -65,14 +68,20 @@ public:
   std::vector<const Declaration*> declarations() const;
   std::vector<const Variant*> variants_of(std::string_view seam) const;
   const Variant& variant(Model model) const;
+  std::optional<Model> base_of(Model model) const;
+  /// Whether `model` is `ancestor` or derives from it, in any number of steps.
+  bool is_a(Model model, Model ancestor) const;
   std::vector<std::string> choices_of(const Declaration& declaration) const;
 
   /// Parses `text` and checks it against the declaration's range or choices.
   Value parse(const Declaration& declaration, std::string_view text) const;
 
 private:
+  void check_derivation(Model model, Model base) const;
+
   std::deque<Declaration> declarations_;
   std::deque<Variant> variants_;
+  std::vector<std::pair<Model, Model>> bases_;
   std::vector<std::string> errors_;
 };
 

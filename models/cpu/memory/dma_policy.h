@@ -16,6 +16,15 @@ public:
   virtual bool passes_ciphertext() const { return false; }
 };
 
+template <>
+class Wrapper<DmaPolicy> : public WrapperBase<DmaPolicy> {
+public:
+  using WrapperBase::WrapperBase;
+
+  bool admits(const Transaction& transaction) const override { return base().admits(transaction); }
+  bool passes_ciphertext() const override { return base().passes_ciphertext(); }
+};
+
 inline const Seam<DmaPolicy, const Config&> dma_policy_seam{
     every_model, "cpu.dma_policy", "shared-only", "Which DMA may reach the TD's private pages."};
 
