@@ -46,7 +46,7 @@ laegis_layer(laegis_hardware
   PRECOMPILE ${standard_headers} ${systemc_headers})
 laegis_layer(laegis_monitors
   FOLDERS platform/io platform/audit platform/inject platform/record
-  UNITS platform/record
+  UNITS platform/record platform/audit/driver
   USES laegis_hardware nlohmann_json::nlohmann_json
   OPTIMISE -O1)
 laegis_layer(laegis_firmware

@@ -17,7 +17,8 @@ enum class Advice : std::uint8_t {
   not_confidential // of blocks that nobody has touched: they may lie and travel in clear
 };
 
-/// What the runtime asks of a driver. It is built and called on the application's thread.
+/// What the runtime asks of a driver. It is built and called on the application's thread. It is
+/// destroyed once the machine has stopped, and may then only release its memory.
 class Driver {
 public:
   virtual ~Driver() = default;

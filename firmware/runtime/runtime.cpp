@@ -234,7 +234,7 @@ void Runtime::load_module_of(const Kernel& kernel) {
     const Config& config = machine_.context.config;
     extra_ += config[first_launch]; // which a replay may have taken back
     if (config[module_buffer] > 0_B) {
-      machine_.hal.allocate(config[module_buffer], Sharing::shared); // kept as long as the module
+      module_buffers_.allocate(config[module_buffer], Sharing::shared);
     }
   }
 }

@@ -2,6 +2,7 @@
 
 #include "firmware/runtime/allocator.h"
 #include "firmware/runtime/driver.h"
+#include "firmware/runtime/owned_memory.h"
 
 #include <algorithm>
 #include <set>
@@ -168,6 +169,7 @@ private:
 
   Machine machine_;
   Driver& driver_;
+  OwnedMemory module_buffers_{machine_.hal};
   std::unique_ptr<Allocator> allocator_;
   bool real_data_;
   Time allocation_time_;

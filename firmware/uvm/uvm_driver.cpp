@@ -46,6 +46,14 @@ public:
     machine.context.stats.counter("driver.key_rotations");
   }
 
+  ~UvmDriver() override {
+    for (const auto& [base, block] : space_.blocks()) {
+      if (block.frames) {
+        machine_.hal.release(*block.frames, page_size * block.pages);
+      }
+    }
+  }
+
   VirtAddr allocate(Bytes size) override {
     lock_.lock();
     const VirtAddr base = space_.allocate(size);

@@ -34,6 +34,18 @@ Info info_of(const Command& command) {
   return std::visit([]<class Fields>(const Fields&) { return Fields::info; }, command);
 }
 
+const Copy* copy_in(const Command& command) {
+  return std::visit(
+      []<class Fields>(const Fields& fields) -> const Copy* {
+        if constexpr (std::derived_from<Fields, Copy>) {
+          return &fields;
+        } else {
+          return nullptr;
+        }
+      },
+      command);
+}
+
 std::vector<Command> all_commands() {
   return []<class... Fields>(const std::variant<Fields...>&) {
     return std::vector<Command>{Fields{}...};

@@ -139,6 +139,9 @@ using Command = std::variant<CopyToGpu, CopyToHost, Decrypt, Encrypt, Zero, Writ
                              RotateBankKeys, Acquire, Launch, SkipIvs, SetTweak>;
 
 Info info_of(const Command& command);
+
+/// The operands of a command that moves bytes across the link, or null.
+const Copy* copy_in(const Command& command);
 /// One command of each kind, in the order of their opcodes.
 std::vector<Command> all_commands();
 inline std::vector<Command> catalogue() { return all_commands(); } // its name in 0.1

@@ -4,6 +4,7 @@
 #include "models/abi/iv_entry.h"
 #include "models/abi/keys.h"
 #include "models/abi/registers.h"
+#include "models/base/util/call_site.h"
 #include "models/base/util/page_mask.h"
 
 #include <functional>
@@ -60,12 +61,22 @@ struct UserMapping {
   PageMask writable;
 };
 
+// Hal hides these two behind namesakes that know their callers. A virtual function cannot gain a
+// parameter without breaking its overriders.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Woverloaded-virtual"
+
+class HostPages {
+public:
+  virtual ~HostPages() = default;
+  virtual HostAddr allocate(Bytes size, Sharing sharing) = 0;
+  virtual void release(HostAddr address, Bytes size) = 0;
+};
+
 /// All that firmware knows of the machine. Calls take simulated time on the caller's core.
 /// Threads change only inside calls, so code between two calls is atomic.
-class Hal {
+class Hal : public HostPages {
 public:
-  virtual ~Hal() = default;
-
   /// The calling thread's clock, which may be ahead of the others'. Never changes threads.
   virtual Time now() const = 0;
   virtual void work(Time duration) = 0;
@@ -90,8 +101,15 @@ public:
   virtual void write(const Register& reg, std::uint64_t value) = 0;
 
   /// Whole pages, with undefined contents. Devices reach only shared ones.
-  virtual HostAddr allocate(Bytes size, Sharing sharing) = 0;
-  virtual void release(HostAddr address, Bytes size) = 0;
+  HostAddr allocate(Bytes size, Sharing sharing, CallSite site = CallSite::current()) {
+    called_from(site);
+    return static_cast<HostPages&>(*this).allocate(size, sharing);
+  }
+  /// Takes back one whole allocation. Never changes threads, so a destructor may call it.
+  void release(HostAddr address, Bytes size, CallSite site = CallSite::current()) {
+    called_from(site);
+    static_cast<HostPages&>(*this).release(address, size);
+  }
   virtual void read(HostAddr address, ByteSpan into) = 0;
   virtual void write(HostAddr address, ByteView from) = 0;
   virtual void copy(HostAddr to, HostAddr from, Bytes size) = 0;
@@ -118,6 +136,11 @@ public:
   virtual void open(const PageMessages& messages) = 0;
   virtual void seal(ControlMessage& message) = 0;
   virtual void open(ControlMessage& message) = 0;
+
+private:
+  virtual void called_from(CallSite /*site*/) {}
 };
+
+#pragma GCC diagnostic pop
 
 } // namespace laegis

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-/// Hopper's five-level page table, for HBM only.
+/// Hopper's five-level page table, which lies in HBM.
 namespace laegis::mmu {
 
 inline constexpr Bytes entry_size = 8_B;
@@ -26,6 +26,13 @@ inline constexpr BitField read_only{5, 5};
 inline constexpr BitField frame{51, 12};
 inline constexpr BitField big_table_address{51, 8};
 inline constexpr std::uint64_t directory_in_hbm = 1;
+
+/// From here up, the GPU's physical addresses are those of host memory, across the link.
+inline constexpr GpuAddr host_aperture{std::uint64_t{1} << 51};
+
+constexpr GpuAddr in_host_aperture(HostAddr address) {
+  return host_aperture + Bytes{address.value};
+}
 
 constexpr std::uint64_t pte(GpuAddr page, bool writable) {
   return valid.put(1) | read_only.put(writable ? 0 : 1) | (page.value & frame.mask());

@@ -90,6 +90,16 @@ struct CommandEvent {
   Time time;
   unsigned channel;
   const cmd::Command& command;
+  Count push = 0; // its number on the channel
+};
+
+/// One of the GPU's units reads or writes host memory.
+struct DmaAccess {
+  Time time;
+  HostAddr address;
+  Bytes size;
+  bool is_write;
+  bool is_copy; // for a command, and not of a ring
 };
 
 /// The application's plaintext has crossed the link, or is in memory that the hypervisor reads.
@@ -195,6 +205,7 @@ struct Probes {
   Probe<CiphertextRelease> release;
   Probe<PadUse> pad;
   Probe<PlaintextInHbm> clear_in_hbm;
+  Probe<DmaAccess> dma;
 
   /// Has `outer` hear each event too, with its track or component qualified by the instance.
   void pass_on_to(const Probes& outer, const Instance& instance);

@@ -40,10 +40,13 @@ std::string describe_violation(const Verdict& violation) {
 
 ExitStatus conform(const Arguments& arguments) {
   const Time patience = patience_of(arguments);
-  const auto [verdicts, notes] =
+  const auto [verdicts, notes, warnings] =
       conformance::check(Scenario{arguments.subject, arguments.sets}.resolve(), patience);
   for (const std::string& note : notes) {
     std::cerr << "note: " << note << '\n';
+  }
+  for (const std::string& warning : warnings) {
+    std::cerr << "warning: " << warning << '\n';
   }
   std::vector<Row> rows;
   std::string violations;
@@ -55,7 +58,11 @@ ExitStatus conform(const Arguments& arguments) {
                                                     : std::string{verdict.rule->statement}});
     violations += verdict.kind == Verdict::Kind::broken ? describe_violation(verdict) : "";
   }
-  std::cout << table(rows, "lll") << (violations.empty() ? "\nNo rule is broken.\n" : violations);
+  const auto unchecked = std::ranges::count(verdicts, Verdict::Kind::not_checked, &Verdict::kind);
+  const std::string all_clear =
+      "\nNo rule is broken." +
+      (unchecked > 0 ? fmt::format(" {} of {} were not checked.", unchecked, verdicts.size()) : "");
+  std::cout << table(rows, "lll") << (violations.empty() ? all_clear + '\n' : violations);
   return violations.empty() ? as_expected : not_as_expected;
 }
 

@@ -27,6 +27,8 @@ target_compile_options(laegis_options INTERFACE
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   target_compile_options(laegis_options INTERFACE -Wno-restrict) # GCC bug 105329, in std::string
 endif()
+# The HAL records its callers, and a package must not name the checkout.
+target_compile_options(laegis_options INTERFACE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 # GCC takes each file of a unity build for a header.
 target_compile_options(laegis_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 target_compile_options(laegis_options INTERFACE ${sanitizer_flags})

@@ -1,6 +1,7 @@
 #include "platform/conformance/conformance.h"
 
 #include "models/base/util/errors.h"
+#include "models/sim/warnings.h"
 #include "platform/conformance/memory_probe.h"
 #include "platform/conformance/trial.h"
 #include "platform/conformance/variation.h"
@@ -29,22 +30,28 @@ Json times_of(const Json& result) {
   return {{"time_ns", result["time_ns"]}, {"counters", result["counters"]}};
 }
 
+bool is_endless_poll(const Json& result) {
+  return result["status"] == "driver-error" &&
+         result["message"].get<std::string>().find("a poll that") != std::string::npos;
+}
+
 class ConformanceSuite {
 public:
   ConformanceSuite(const Setup& setup, Time patience) : patience_(patience), own_(own_run(setup)) {}
 
-  /// A stage means something only if those before it broke nothing.
+  /// A stage means something only if those before it ended, and broke nothing.
   Report check() {
     for (const auto stage : {&ConformanceSuite::probe, &ConformanceSuite::run_own_workload,
                              &ConformanceSuite::run_our_workloads,
                              &ConformanceSuite::check_determinism_and_injections}) {
-      if (std::ranges::none_of(verdicts_, [](auto& each) { return each.second.kind == broken; })) {
+      if (!time_out_ &&
+          std::ranges::none_of(verdicts_, [](auto& each) { return each.second.kind == broken; })) {
         (this->*stage)();
       }
     }
-    Report report{{}, notes_};
+    Report report{{}, notes_, warnings_.all()};
     for (const Rule* rule : rules::all) {
-      skip(*rule, "mend what is broken first");
+      skip(*rule, time_out_.value_or("mend what is broken first"));
       report.verdicts.push_back(verdicts_.at(rule));
     }
     return report;
@@ -71,6 +78,10 @@ private:
                               }).front();
     if (trial.refusal) {
       throw InputError(*trial.refusal);
+    }
+    if (trial.timed_out) {
+      time_out_ = trial.evidence;
+      return;
     }
     if (trial.broken != nullptr) {
       verdicts_[trial.broken] = {trial.broken, broken, trial.evidence};
@@ -118,7 +129,7 @@ private:
       verified = record_trial(setups[i], trials[i]) || verified;
       sound = sound && trials[i].broken == nullptr;
     }
-    if (!sound) {
+    if (!sound || time_out_) {
       return;
     }
     if (!verified) {
@@ -132,9 +143,9 @@ private:
     skip_unless("promises.link_integrity", {&rules::pages_to_gpu, &rules::pages_to_cpu});
     skip_unless("promises.sealed_commands", {&rules::commands, &rules::faults});
     for (const Rule* rule :
-         {&rules::runs, &rules::progress, &rules::device_use, &rules::tags, &rules::output,
-          &rules::nonces, &rules::plaintext, &rules::response, &rules::payload, &rules::time,
-          &rules::debug, &rules::dmi, &rules::request}) {
+         {&rules::runs, &rules::progress, &rules::device_use, &rules::driver, &rules::tags,
+          &rules::output, &rules::nonces, &rules::plaintext, &rules::response, &rules::payload,
+          &rules::time, &rules::debug, &rules::dmi, &rules::request}) {
       mark_held(*rule);
     }
   }
@@ -181,6 +192,10 @@ private:
         skip(rule, *trials[i].refusal);
         return;
       }
+      if (trials[i].timed_out) {
+        leave_unchecked(rule, trials[i].evidence);
+        return;
+      }
       if (trials[i].broken != nullptr) {
         record(rule, trials[i].evidence, i == 0 ? setup : changed);
         return;
@@ -211,14 +226,17 @@ private:
     const std::vector<TrialResult> trials = run(setups);
     for (std::size_t i = 0; i < trials.size(); ++i) {
       const Json& result = trials[i].result;
-      if (result.is_null()) {
+      if (trials[i].timed_out) {
+        leave_unchecked(rule, trials[i].evidence);
+      } else if (result.is_null()) {
         if (trials[i].broken != nullptr) {
           record(rule, trials[i].evidence, setups[i]);
         }
       } else if (const Json& injection = result["injections"][0]; injection["fired"] == true) {
         const std::string status = result["status"];
         const std::string due = injection["blocked"] == true ? "ok" : "integrity-failure";
-        if (status != due && (setups[i].injections[0].kind != drop || status != "stalled")) {
+        const bool waits_in_vain = status == "stalled" || is_endless_poll(result);
+        if (status != due && (setups[i].injections[0].kind != drop || !waits_in_vain)) {
           record(rule, fmt::format("the run ended as {}, and not as {}", status, due), setups[i]);
         }
         mark_held(rule);
@@ -238,10 +256,24 @@ private:
       notes_.push_back(fmt::format("a run of {} is left out: {}",
                                    setup.config.entry("workload.model").value.text,
                                    *trial.refusal));
+    } else if (trial.timed_out) {
+      time_out_ = trial.evidence;
     } else if (trial.broken != nullptr) {
       record(*trial.broken, trial.evidence, setup);
     }
-    return !trial.refusal && trial.broken == nullptr;
+    if (trial.result.contains("warnings")) {
+      for (const std::string warning : trial.result["warnings"]) {
+        warnings_.add(warning);
+      }
+    }
+    return !trial.refusal && !trial.timed_out && trial.broken == nullptr;
+  }
+
+  /// One run that is missing outweighs any number that held.
+  void leave_unchecked(const Rule& rule, const std::string& reason) {
+    if (!verdicts_.contains(&rule) || verdicts_.at(&rule).kind != broken) {
+      verdicts_[&rule] = {&rule, not_checked, reason};
+    }
   }
 
   /// The first breach of a rule stands, and overturns any other verdict.
@@ -267,6 +299,8 @@ private:
 
   Time patience_;
   std::vector<std::string> notes_;
+  Warnings warnings_;
+  std::optional<std::string> time_out_;
   Setup own_;
   Json own_result_;
   bool has_explicit_path_ = false;

@@ -15,8 +15,9 @@ struct Verdict {
 };
 
 struct Report {
-  std::vector<Verdict> verdicts;  // one for each rule
-  std::vector<std::string> notes; // what the kit changed or left out
+  std::vector<Verdict> verdicts;     // one for each rule
+  std::vector<std::string> notes;    // what the kit changed or left out
+  std::vector<std::string> warnings; // of its runs
 };
 
 inline constexpr Time default_patience = 60s;

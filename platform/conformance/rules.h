@@ -18,6 +18,7 @@ namespace rules {
 inline constexpr Rule runs{"data.runs", "a run neither crashes nor throws"};
 inline constexpr Rule progress{"data.progress", "a run neither stalls nor loops for ever"};
 inline constexpr Rule device_use{"data.device", "no device refuses a command or an access"};
+inline constexpr Rule driver{"data.driver", "the driver misuses no memory, translation or poll"};
 inline constexpr Rule tags{"data.tags", "a message that nobody altered verifies"};
 inline constexpr Rule output{"data.output", "each workload's output equals its reference"};
 inline constexpr Rule memory{"data.memory",
@@ -45,9 +46,9 @@ inline constexpr Rule commands{"injection.command",
 inline constexpr Rule faults{"injection.fault", "an altered fault entry is never used"};
 
 inline constexpr std::array all{
-    &runs,      &progress, &device_use, &tags,         &output,       &memory,   &nonces,
-    &plaintext, &response, &payload,    &time,         &debug,        &dmi,      &request,
-    &repeat,    &modes,    &quantum,    &pages_to_gpu, &pages_to_cpu, &commands, &faults};
+    &runs,      &progress, &device_use,   &driver,       &tags,     &output, &memory,  &nonces,
+    &plaintext, &response, &payload,      &time,         &debug,    &dmi,    &request, &repeat,
+    &modes,     &quantum,  &pages_to_gpu, &pages_to_cpu, &commands, &faults};
 
 } // namespace rules
 

@@ -35,7 +35,8 @@ const Rule* broken_by(const Json& result) {
                                                             {"wrong-output", &rules::output},
                                                             {"integrity-failure", &rules::tags},
                                                             {"device-error", &rules::device_use},
-                                                            {"stalled", &rules::progress}};
+                                                            {"stalled", &rules::progress},
+                                                            {"driver-error", &rules::driver}};
   return by_status.at(status);
 }
 
@@ -48,10 +49,9 @@ TrialResult trial_of(const ChildResult& answer, Time patience) {
   }
   if (answer.kind == ChildResult::Kind::failed) {
     if (answer.text.ends_with(strsignal(SIGALRM))) {
-      return {{},
-              &rules::progress,
-              "a run had not ended after " + to_text(patience) +
-                  " of the host's time; if it is only slow, raise --patience"};
+      return {.evidence = "a run had not ended after " + to_text(patience) +
+                          " of the host's time; raise --patience",
+              .timed_out = true};
     }
     return {{}, &rules::runs, answer.text};
   }

@@ -13,6 +13,7 @@ struct TrialResult {
   const Rule* broken = nullptr; // by a run that should have ended well
   std::string evidence{};
   std::optional<std::string> refusal{}; // the models found the settings impossible
+  bool timed_out = false;               // which says nothing of any rule; `evidence` says so
 };
 
 /// Calls `job` for each index below `count`, with the sockets watched. Each call has a process of

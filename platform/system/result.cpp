@@ -12,11 +12,11 @@
 namespace laegis {
 namespace {
 
-const Choice expect{
-    every_model,
-    "expect",
-    {"ok", "wrong-output", "integrity-failure", "audit-failure", "device-error", "stalled"},
-    "The status with which the run should end. Any other exits with 1."};
+const Choice expect{every_model,
+                    "expect",
+                    {"ok", "wrong-output", "integrity-failure", "audit-failure", "device-error",
+                     "stalled", "driver-error"},
+                    "The status with which the run should end. Any other exits with 1."};
 
 template <class T>
 Json or_null(const std::optional<T>& value) {

@@ -4,6 +4,7 @@
 #include "models/base/util/text.h"
 #include "models/tlm/deferred_checks.h"
 #include "models/tlm/run_systemc.h"
+#include "platform/audit/driver/driver_checks.h"
 #include "platform/system/system.h"
 #include "platform/system/watchdog.h"
 
@@ -13,9 +14,11 @@ namespace {
 /// The TD's first thread: it loads the driver and runs the workload.
 class Application {
 public:
-  Application(Context& context, Hal& hal, Workload& workload)
-      : machine_{hal, context}, workload_(workload) {
-    hal.spawn("application", [this] { run(); });
+  /// `checks` may be null.
+  Application(Context& context, Hal& cores, DriverChecks* checks, Workload& workload)
+      : machine_{checks != nullptr ? checks->hal() : cores, context}, checks_(checks),
+        workload_(workload) {
+    machine_.hal.spawn("application", [this] { run(); });
   }
 
   bool finished() const { return finished_; }
@@ -28,9 +31,16 @@ public:
     }
   }
 
+  void unload() {
+    verifier_.reset();
+    runtime_.reset();
+    driver_.reset();
+  }
+
 private:
   void run() {
-    driver_ = driver_seam.make(machine_.context.config, machine_);
+    driver_ = checks_ != nullptr ? checks_->load_driver()
+                                 : driver_seam.make(machine_.context.config, machine_);
     runtime_.emplace(machine_, *driver_);
     verifier_.emplace(*runtime_, machine_.context.real_data());
     workload_.run(*runtime_, *verifier_);
@@ -40,6 +50,7 @@ private:
   }
 
   Machine machine_;
+  DriverChecks* checks_;
   Workload& workload_;
   std::unique_ptr<Driver> driver_;
   std::optional<Runtime> runtime_;
@@ -70,23 +81,28 @@ void run_slice(const Context& context, const Application& application, Time end,
   run_systemc(to_sc(end - global_time()));
 }
 
+/// Any other error is thrown.
+std::optional<Failure> failure_in(const Context& context) {
+  try {
+    if (context.error) {
+      std::rethrow_exception(context.error);
+    }
+  } catch (const RunError& error) {
+    return error.failure();
+  }
+  return std::nullopt;
+}
+
 std::optional<Failure> run_slices(Context& context, const Application& application,
-                                  const std::function<void(Time)>& tick,
+                                  PollWatch* polls, const std::function<void(Time)>& tick,
                                   std::optional<TimedCallback> timed_callback) {
   constexpr Time slice = 1ms;
   Watchdog watchdog{context};
   for (sc_core::sc_time idle_time;; idle_time = sc_core::sc_time_to_pending_activity()) {
     // A slice that ended before the next event would not move the time.
     run_slice(context, application, global_time() + from_sc(idle_time) + slice, timed_callback);
-    if (context.error) {
-      try {
-        std::rethrow_exception(context.error);
-      } catch (const RunError& error) {
-        return error.failure();
-      }
-    }
-    if (application.finished()) {
-      return std::nullopt;
+    if (context.error || application.finished()) {
+      return failure_in(context);
     }
     if (sc_core::sc_get_status() == sc_core::SC_STOPPED) {
       return stall(context, "a module called sc_stop before the workload ended");
@@ -94,8 +110,12 @@ std::optional<Failure> run_slices(Context& context, const Application& applicati
     if (!sc_core::sc_pending_activity()) {
       return stall(context, "nothing is left to happen");
     }
-    if (const std::optional<std::string> symptom = watchdog.check(global_time())) {
-      return stall(context, *symptom);
+    const std::optional<std::string> symptom = watchdog.check(global_time());
+    if (polls != nullptr) {
+      polls->tick(global_time(), watchdog.quiet_since());
+    }
+    if (symptom) {
+      return polls != nullptr ? polls->explain(stall(context, *symptom)) : stall(context, *symptom);
     }
     if (tick) {
       tick(global_time());
@@ -116,9 +136,15 @@ void finish_checks(Memory& memory, std::optional<Failure>& failure) {
 Outcome simulate(Context& context, System& system, Workload& workload,
                  const std::function<void(Time)>& tick,
                  std::optional<TimedCallback> timed_callback) {
-  Application application{context, system.hal(), workload};
+  const std::unique_ptr<DriverChecks> checks =
+      DriverChecks::are_wanted(context.config)
+          ? std::make_unique<DriverChecks>(context, system.hal(), system.gmmu(),
+                                           system.gpu_memory())
+          : nullptr;
+  Application application{context, system.hal(), checks.get(), workload};
   Outcome outcome;
-  outcome.failure = run_slices(context, application, tick, std::move(timed_callback));
+  outcome.failure = run_slices(context, application, checks ? &checks->polls() : nullptr, tick,
+                               std::move(timed_callback));
   outcome.ended = global_time();
   if (!context.region.started()) {
     context.region.start(outcome.ended);
@@ -127,6 +153,13 @@ Outcome simulate(Context& context, System& system, Workload& workload,
     context.region.extend_to(outcome.ended);
   }
   application.report(outcome);
+  if (checks && application.finished() && !context.error) {
+    application.unload();
+    // A driver's mistake is the cause of any wrong output.
+    if (std::optional<Failure> mistake = context.error ? failure_in(context) : checks->finish()) {
+      outcome.failure = std::move(mistake);
+    }
+  }
   finish_checks(system.host_memory(), outcome.failure);
   return outcome;
 }

@@ -92,6 +92,8 @@ TargetPort& System::link_from_device() { return parts_->card.link->from_device; 
 Probe<Span>& System::link_sending() { return parts_->card.link->sending; }
 TargetPort& System::memory_controller() { return parts_->cpu.controller.in; }
 TargetPort& System::registers() { return parts_->card.gpu.registers.in; }
+Gmmu& System::gmmu() { return *parts_->card.gpu.gmmu; }
+
 const IvStore& System::iv_store() const { return *parts_->card.gpu.iv_store; }
 
 std::vector<std::pair<std::string, std::string>> System::topology() {

@@ -6,6 +6,7 @@
 
 namespace laegis {
 
+class Gmmu;
 class IvStore;
 
 /// The whole machine, with the models that the configuration chooses, bound together.
@@ -26,6 +27,7 @@ public:
   TargetPort& memory_controller();
   TargetPort& registers();
   const IvStore& iv_store() const;
+  Gmmu& gmmu();
 
   /// Every binding of an initiator to a target, by their sockets' names. Ends elaboration.
   static std::vector<std::pair<std::string, std::string>> topology();

@@ -11,6 +11,7 @@ public:
 
   /// The symptom, if the run has stalled.
   std::optional<std::string> check(Time now);
+  Time quiet_since() const { return quiet_since_; }
 
 private:
   Context& context_;

@@ -26,10 +26,11 @@ public:
   };
 
   explicit BufferRing(const Copier::Parts& parts)
-      : channels_(parts.channels), progress_(parts.machine.context.progress) {
+      : memory_(parts.machine.hal), channels_(parts.channels),
+        progress_(parts.machine.context.progress) {
     const Config& config = parts.machine.context.config;
     for (Count i = 0; i < config[copy_buffers]; ++i) {
-      buffers_.push_back({SealedArea{parts.machine.hal, config[copy_chunk] / page_size}});
+      buffers_.push_back({SealedArea{memory_, config[copy_chunk] / page_size}});
     }
   }
 
@@ -42,6 +43,7 @@ public:
   }
 
 private:
+  OwnedMemory memory_;
   Channels& channels_;
   Count& progress_;
   std::vector<Buffer> buffers_;

@@ -9,7 +9,7 @@ std::uint64_t page_of(VirtAddr address) { return Bytes{address.value} / page_siz
 
 SpeculationPool::SpeculationPool(Machine machine, VaSpace& space, Count slots)
     : machine_(machine), space_(space), capacity_(slots),
-      slots_(machine.hal.allocate(page_size * slots, Sharing::td_private)), free_(slots),
+      slots_(memory_.allocate(page_size * slots, Sharing::td_private)), free_(slots),
       sealed_(machine.context.stats.counter("runtime.speculation.pages_sealed")),
       used_(machine.context.stats.counter("runtime.speculation.pages_used")),
       discarded_(machine.context.stats.counter("runtime.speculation.pages_discarded")) {

@@ -45,6 +45,7 @@ private:
   void update_write_protection(std::span<const PageMessage> messages);
 
   Machine machine_;
+  OwnedMemory memory_{machine_.hal};
   VaSpace& space_;
   Count capacity_;
   HostAddr slots_;

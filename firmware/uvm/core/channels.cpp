@@ -25,7 +25,7 @@ void Channels::open_user_channels() {
 
 void Channels::open(Count slots) {
   const auto index = static_cast<unsigned>(channels_.size());
-  const HostAddr ring = hal_.allocate(push::ring_size, Sharing::shared);
+  const HostAddr ring = rings_.allocate(push::ring_size, Sharing::shared);
   for (Bytes offset; offset < push::ring_size;
        offset += std::max(push::size_of_slot(slots), page_size)) {
     hal_.zero_pages(ring + offset, 1);

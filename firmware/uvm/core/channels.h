@@ -1,5 +1,6 @@
 #pragma once
 
+#include "firmware/runtime/owned_memory.h"
 #include "firmware/runtime/streams.h"
 #include "firmware/uvm/core/control_cipher.h"
 #include "models/abi/commands.h"
@@ -83,6 +84,7 @@ private:
   void poll(unsigned index);
 
   Hal& hal_;
+  OwnedMemory rings_{hal_};
   ControlCipher& cipher_;
   unsigned copy_channels_;
   Count launch_queue_;

@@ -6,7 +6,7 @@ namespace laegis::uvm {
 
 FaultQueue::FaultQueue(Hal& hal, ControlCipher& cipher)
     : hal_(hal), cipher_(cipher), slots_(hal.read(reg::fault_ring_size)),
-      ring_(hal.allocate(fault_slot_size * slots_, Sharing::shared)) {
+      ring_(memory_.allocate(fault_slot_size * slots_, Sharing::shared)) {
   hal.write(reg::fault_ring, ring_.value);
 }
 

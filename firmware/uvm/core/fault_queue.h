@@ -1,5 +1,6 @@
 #pragma once
 
+#include "firmware/runtime/owned_memory.h"
 #include "firmware/uvm/core/control_cipher.h"
 
 namespace laegis::uvm {
@@ -31,6 +32,7 @@ private:
   void write_get();
 
   Hal& hal_;
+  OwnedMemory memory_{hal_};
   ControlCipher& cipher_;
   Count slots_;
   HostAddr ring_;

@@ -69,6 +69,7 @@ void Migrator::remove(const std::vector<VaBlock*>& blocks) {
     release_chunk(*block);
     if (block->frames) {
       machine_.hal.release(*block->frames, page_size * block->pages);
+      block->frames.reset();
     }
   }
 }

@@ -39,7 +39,7 @@ BouncePath::BouncePath(const Transfer::Parts& parts)
       cost_mode_(machine_.context.config[bulk_demand] ? CipherCostMode::per_run
                                                       : CipherCostMode::per_message) {
   for (Count i = 0; i < machine_.context.config[first_buffers]; ++i) {
-    free_buffers_.emplace_back(machine_.hal, pages_per_block);
+    free_buffers_.emplace_back(memory_, pages_per_block);
   }
 }
 
@@ -102,7 +102,7 @@ SealedArea BouncePath::take_buffer() {
     channels_.poll_copies();
   }
   if (free_buffers_.empty()) {
-    return {machine_.hal, pages_per_block};
+    return {memory_, pages_per_block};
   }
   const SealedArea buffer = free_buffers_.back();
   free_buffers_.pop_back();

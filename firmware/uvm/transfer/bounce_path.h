@@ -39,6 +39,7 @@ private:
   SealedArea take_buffer();
 
   Machine machine_;
+  OwnedMemory memory_{machine_.hal};
   Channels& channels_;
   CipherCostMode cost_mode_;
   std::vector<SealedArea> free_buffers_; // each holds one block, with slot = page

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/abi/hal.h"
+#include "firmware/runtime/owned_memory.h"
 
 #include <vector>
 
@@ -9,9 +9,9 @@ namespace laegis::uvm {
 /// Shared memory for sealed pages: a slot for each one's ciphertext, and another for its trailer.
 class SealedArea {
 public:
-  SealedArea(Hal& hal, Count slots)
-      : pages_(hal.allocate(page_size * slots, Sharing::shared)),
-        trailers_(hal.allocate(trailer_size * slots, Sharing::shared)) {}
+  SealedArea(OwnedMemory& memory, Count slots)
+      : pages_(memory.allocate(page_size * slots, Sharing::shared)),
+        trailers_(memory.allocate(trailer_size * slots, Sharing::shared)) {}
 
   HostAddr page(Count slot) const { return pages_.page(slot); }
   HostAddr trailer(Count slot) const { return trailers_ + trailer_size * slot; }

@@ -17,7 +17,7 @@ void for_each_contiguous(PageRun run, SlotOf slot_of, Visit visit) {
 } // namespace
 
 StagingPool::StagingPool(Machine machine, Count slots)
-    : machine_(machine), area_(machine.hal, slots), free_(slots) {}
+    : machine_(machine), area_(memory_, slots), free_(slots) {}
 
 Stager::Tally StagingPool::tally() const {
   Count waiting = 0;

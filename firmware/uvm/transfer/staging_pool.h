@@ -47,6 +47,7 @@ private:
   void report_depth() const;
 
   Machine machine_;
+  OwnedMemory memory_{machine_.hal};
   SealedArea area_;
   FreeSlots free_;
   std::map<VirtAddr, Staged> staged_;

@@ -21,12 +21,13 @@ enum class Status : std::uint8_t {
   integrity_failure,
   audit_failure,
   device_error,
-  stalled
+  stalled,
+  driver_error
 };
 
 constexpr std::string_view name_of(Status status) {
   constexpr std::array names{"ok",           "wrong-output", "integrity-failure", "audit-failure",
-                             "device-error", "stalled"};
+                             "device-error", "stalled",      "driver-error"};
   return names.at(static_cast<std::size_t>(status));
 }
 

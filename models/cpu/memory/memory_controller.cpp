@@ -46,6 +46,11 @@ Time MemoryController::transport(const Transaction& transaction, Time at) {
                           attributes.requester == Requester::device &&
                           dma_policy_->passes_ciphertext();
   if (!transaction.debug) {
+    if (const DmaKind kind = attributes.cargo; kind != DmaKind::other) {
+      context().probes.dma({at, HostAddr{transaction.address()}, transaction.size(),
+                            transaction.is_write(),
+                            kind == DmaKind::page || kind == DmaKind::trailer});
+    }
     track_plaintext(transaction, admitted, private_pages > 0, at);
     if (admitted && (!withheld_.empty() || attributes.withheld != nullptr)) {
       track_withheld(transaction, private_pages > 0, at);

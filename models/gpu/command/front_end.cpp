@@ -139,7 +139,7 @@ void FrontEnd::execute(Channel& channel, const std::vector<cmd::Command>& comman
       clock.advance_to(drained);
       clock.synchronize();
     }
-    context().probes.command({clock.time(), channel.index, command});
+    context().probes.command({clock.time(), channel.index, command, channel.get + 1});
     CommandRequest request{command, channel.index};
     clock.advance_to(dispatch(channel, request, clock.time()));
     drained = std::max(drained, request.finished);

@@ -11,6 +11,14 @@ public:
   AddressSpace(Machine machine, Channel& channel)
       : hal_(machine.hal), channel_(channel), gpu_(hal_, channel), copier_(machine, channel) {}
 
+  ~AddressSpace() {
+    for (const auto& [block, frames] : blocks_) {
+      if (frames.host) {
+        hal_.release(*frames.host, block_size);
+      }
+    }
+  }
+
   VirtAddr allocate(Bytes size) {
     const auto first = addresses_.allocate(size + guard);
     if (!first) {

@@ -11,8 +11,8 @@ public:
   BlockCopier(Machine machine, Channel& channel)
       : machine_(machine), hal_(machine.hal), channel_(channel),
         sealed_(hal_.read(reg::confidential) != 0),
-        bounce_(hal_.allocate(block_size, Sharing::shared)),
-        trailers_(hal_.allocate(Bytes{sizeof(Tag)} * pages_per_block, Sharing::shared)),
+        bounce_(memory_.allocate(block_size, Sharing::shared)),
+        trailers_(memory_.allocate(Bytes{sizeof(Tag)} * pages_per_block, Sharing::shared)),
         h2d_{{hal_.session_secret(), {Purpose::page, Direction::h2d, channel.index()}}},
         d2h_{{hal_.session_secret(), {Purpose::page, Direction::d2h, channel.index()}}} {}
 
@@ -70,6 +70,7 @@ private:
 
   Machine machine_;
   Hal& hal_;
+  OwnedMemory memory_{hal_};
   Channel& channel_;
   bool sealed_;
   HostAddr bounce_;

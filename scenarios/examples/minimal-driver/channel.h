@@ -10,7 +10,7 @@ namespace minimal {
 class Channel {
 public:
   Channel(Machine machine, unsigned index)
-      : hal_(machine.hal), index_(index), ring_(hal_.allocate(push::ring_size, Sharing::shared)),
+      : hal_(machine.hal), index_(index), ring_(memory_.allocate(push::ring_size, Sharing::shared)),
         pushes_(machine, {Purpose::command, Direction::h2d, index}),
         semaphores_(machine, {Purpose::semaphore, Direction::d2h, index}) {
     hal_.zero_pages(ring_, push::ring_size / page_size);
@@ -61,6 +61,7 @@ private:
   }
 
   Hal& hal_;
+  OwnedMemory memory_{hal_};
   unsigned index_;
   HostAddr ring_;
   MessageStream pushes_;

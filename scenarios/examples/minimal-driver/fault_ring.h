@@ -12,7 +12,7 @@ class FaultRing {
 public:
   explicit FaultRing(Machine machine)
       : hal_(machine.hal), slots_(hal_.read(reg::fault_ring_size)),
-        ring_(hal_.allocate(round_up(fault_slot_size * slots_, page_size), Sharing::shared)),
+        ring_(memory_.allocate(round_up(fault_slot_size * slots_, page_size), Sharing::shared)),
         entries_(machine, {Purpose::fault, Direction::d2h}) {
     hal_.write(reg::fault_ring, ring_.value);
   }
@@ -41,6 +41,7 @@ private:
   Count next_slot() const { return entries_.count() % slots_; }
 
   Hal& hal_;
+  OwnedMemory memory_{hal_};
   Count slots_;
   HostAddr ring_;
   MessageStream entries_;

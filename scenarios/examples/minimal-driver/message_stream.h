@@ -1,6 +1,7 @@
 #pragma once
 
 #include "firmware/runtime/machine.h"
+#include "firmware/runtime/owned_memory.h"
 
 namespace minimal {
 

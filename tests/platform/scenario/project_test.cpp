@@ -21,7 +21,7 @@ TEST_CASE("a preset gives every time and rate that a shipped scheme uses") {
         const bool is_cost = kind == Kind::time || kind == Kind::rate || kind == Kind::cycles ||
                              kind == Kind::frequency;
         const bool steers_the_run =
-            key == "quantum" || key == "watchdog" || key.ends_with("head_start");
+            key == "quantum" || key.ends_with("watchdog") || key.ends_with("head_start");
         CAPTURE(preset, scheme, key);
         CHECK((!is_cost || steers_the_run || entry.source.layer != Layer::fallback));
       }

@@ -1,0 +1,72 @@
+#include "platform/audit/driver/spin_alarm.h"
+
+#include "models/base/config/former_value.h"
+#include "platform/audit/driver/driver_error.h"
+
+#include <fmt/format.h>
+#include <sys/time.h>
+#include <systemc>
+
+namespace laegis {
+namespace {
+
+const Param<Time> host_watchdog{
+    every_model,
+    "host_watchdog",
+    "20s",
+    {"0s", "1000s"},
+    "The host's CPU time that a driver may take between two calls of the HAL; 0 is any."};
+const FormerValue former_host_watchdog{every_model, host_watchdog.key(), "0s"};
+
+constexpr int ticks_of_patience = 8;
+
+SpinAlarm* armed_alarm = nullptr;
+
+void tick_every(Time period) {
+  const auto microseconds = static_cast<suseconds_t>(period / 1us);
+  const timeval interval{microseconds / 1'000'000, microseconds % 1'000'000};
+  const itimerval timer{interval, interval};
+  setitimer(ITIMER_VIRTUAL, &timer, nullptr);
+}
+
+} // namespace
+
+SpinAlarm::SpinAlarm(Context& context)
+    : context_(context), patience_(context.config[host_watchdog]) {
+  if (patience_ > Time{}) {
+    armed_alarm = this;
+    struct sigaction action{};
+    action.sa_handler = ring;
+    action.sa_flags = SA_RESTART | SA_NODEFER; // the handler may never return
+    sigaction(SIGVTALRM, &action, &earlier_);
+    tick_every(std::max<Time>(patience_ / ticks_of_patience, 1ms));
+  }
+}
+
+SpinAlarm::~SpinAlarm() {
+  if (patience_ > Time{}) {
+    tick_every({});
+    sigaction(SIGVTALRM, &earlier_, nullptr);
+  }
+}
+
+// It runs on the looping thread's own stack, so it can end the run as that thread would. That is
+// not safe if the loop is inside the allocator, but the run would otherwise never end.
+void SpinAlarm::ring(int /*signal*/) {
+  SpinAlarm& alarm = *armed_alarm;
+  const sc_core::sc_object* thread = sc_core::sc_get_current_process_b();
+  if (!alarm.in_firmware_ || thread == nullptr ||
+      (alarm.driver_calls_ == 0 && std::string_view{thread->basename()} == "application")) {
+    alarm.ticks_ = 0;
+  } else if (++alarm.ticks_ > ticks_of_patience) {
+    alarm.in_firmware_ = false;
+    end_as_driver_error(
+        alarm.context_,
+        fmt::format("a poll that can never end: thread {} has not called the HAL in {} of the "
+                    "host's time, and nothing else runs until it does. Wait with Hal::wait_until, "
+                    "or if the driver is only slow, raise host_watchdog",
+                    thread->basename(), to_text(alarm.patience_)));
+  }
+}
+
+} // namespace laegis

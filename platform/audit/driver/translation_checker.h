@@ -1,0 +1,63 @@
+#pragma once
+
+#include "models/base/util/flat_map.h"
+#include "models/base/util/page_mask.h"
+#include "models/gpu/mmu/gmmu.h"
+
+namespace laegis {
+
+/// Notices a translation that is used after its entry has changed, for want of an INVALIDATE_TLB.
+/// That is no mistake while the invalidation is on its way. It is one if a command has meanwhile
+/// copied or cleared the frame, or if the invalidation never comes.
+class TranslationChecker {
+public:
+  TranslationChecker(Context& context, Gmmu& gmmu, TargetPort& gpu_memory);
+
+  /// For the end of a run: a stale use that no invalidation has followed.
+  std::optional<Failure> unresolved() const;
+
+private:
+  using Mapping = Translation::Mapping;
+
+  /// What the page tables say of an address.
+  struct Entry {
+    GpuAddr frame; // of that very address
+    bool writable;
+  };
+  /// A mapping that the GMMU has given out since it was last invalidated.
+  struct Cached {
+    Mapping mapping;
+    bool writable;
+    std::string reused_by{}; // the command that took its frame after its entry had changed
+    std::string stale_use{};
+    VirtAddr used_at{};
+  };
+  struct Block {
+    std::vector<Cached> cached;
+    PageMask checked; // pages whose translations need no look until the next launch
+    Count launch = 0;
+  };
+
+  void on_translation(const Translation& request, Time at);
+  void check(Block& block, const Translation& request, Time at);
+  void add(Block& block, const Translation& request);
+  void settle(Block& block, const Mapping& sound) const;
+  void on_command(const CommandEvent& event);
+  void on_frames_used(const CommandEvent& event, GpuAddr first, Bytes size);
+  void note_reuse(const CommandEvent& event, Block& block, Cached& cached, GpuAddr frame);
+  void invalidate(const cmd::InvalidateTlb& range);
+  bool has_changed(const Cached& cached, Bytes offset = {}) const;
+  std::optional<Entry> walk(VirtAddr address) const;
+  std::uint64_t peek(std::optional<GpuAddr> table, Count index) const;
+
+  Context& context_;
+  TargetPort& memory_;
+  mutable Payload payload_;
+  std::optional<GpuAddr> root_;
+  Count launches_ = 0;
+  std::map<VirtAddr, Block> blocks_;
+  FlatMap<Block*> index_;                    // of the same, by their bases
+  FlatMap<std::vector<Block*>> frame_users_; // by 2 MiB frame; some may have let go
+};
+
+} // namespace laegis
