@@ -1,8 +1,8 @@
 #pragma once
 
 #include "firmware/uvm/core/eviction.h"
-#include "firmware/uvm/core/page_tables.h"
 #include "firmware/uvm/core/transfer.h"
+#include "firmware/uvm/memory/page_tables.h"
 #include "firmware/uvm/service/work_launch.h"
 
 namespace laegis::uvm {

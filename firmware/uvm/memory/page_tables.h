@@ -1,8 +1,8 @@
 #pragma once
 
 #include "firmware/uvm/core/channels.h"
-#include "firmware/uvm/core/gpu_memory.h"
 #include "firmware/uvm/core/va_block.h"
+#include "firmware/uvm/memory/gpu_memory.h"
 
 namespace laegis::uvm {
 

@@ -1,4 +1,4 @@
-#include "firmware/uvm/core/page_tables.h"
+#include "firmware/uvm/memory/page_tables.h"
 
 #include "models/abi/page_table.h"
 

@@ -1,4 +1,4 @@
-#include "firmware/uvm/core/gpu_memory.h"
+#include "firmware/uvm/memory/gpu_memory.h"
 
 #include "firmware/uvm/core/va_space.h"
 #include "models/abi/page_table.h"
