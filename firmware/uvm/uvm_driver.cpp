@@ -33,11 +33,11 @@ public:
         channels_(machine.hal, cipher_, launch_queue_of(machine.context.config)),
         transfer_(
             transfer_seam.make(machine.context.config, {machine, space_, cipher_, channels_})),
-        prefetcher_(prefetcher_seam.make(machine.context.config, machine.context.config)),
+        residency_(machine, space_, *transfer_),
         launch_(machine, channels_, cipher_.confidential()),
         migrator_(machine, space_, channels_, launch_, *transfer_), phases_(machine),
         helpers_(machine, phases_, transfer_->stager()),
-        service_(machine, {lock_, space_, cipher_, channels_, launch_, *prefetcher_, migrator_,
+        service_(machine, {lock_, space_, cipher_, channels_, launch_, residency_, migrator_,
                            phases_, helpers_}),
         cpu_fault_time_(machine.context.config[cpu_fault_time]),
         page_preparation_(machine.context.config[page_preparation]),
@@ -67,6 +67,8 @@ public:
     const std::vector<VaBlock*> blocks = space_.blocks_of(base);
     if (blocks.front()->residence != MemoryKind::managed) {
       streams_->release(blocks);
+    } else {
+      residency_.freed(blocks);
     }
     migrator_.remove(blocks);
     space_.free(base);
@@ -81,15 +83,18 @@ public:
     if (block == nullptr) {
       device_error("driver", "the application touched memory that is not allocated", address.value);
     }
+    std::optional<Time> throttled_until;
     if (block->residence == MemoryKind::managed) {
       const PageMask page = PageMask::single(page_in_block(address));
-      const auto [pages, exclusive] = place_faults(*prefetcher_, *block, Processor::cpu, page,
-                                                   access == AccessType::read ? PageMask{} : page);
-      migrator_.to_cpu(*block, pages, exclusive);
+      throttled_until =
+          bring_to_cpu({block, page, access == AccessType::read ? PageMask{} : page, 1});
     } else {
       streams_->cpu_fault(*block, address);
     }
     lock_.unlock();
+    if (throttled_until) {
+      machine_.hal.sleep(std::max(*throttled_until - machine_.hal.now(), Time{}));
+    }
   }
 
   void advise(VirtAddr first, Bytes size, Advice advice) override {
@@ -111,18 +116,19 @@ public:
     const ScopedStage calling{machine_, Stage::other_call};
     lock_.lock();
     for (const auto& [block, pages] : managed_pages_in(first, size)) {
-      const PageMask arriving = pages - block->resident_on(destination);
-      if (arriving.none()) {
+      const Migration move =
+          residency_.migration_of(*block, pages - block->resident_on(destination));
+      if (move.pages.none()) {
         continue;
       }
       {
         const ScopedActivity activity{machine_, Activity::driver_work};
-        machine_.hal.work(times(page_preparation_, arriving.count()));
+        machine_.hal.work(times(page_preparation_, move.pages.count()));
       }
       if (destination == Processor::gpu) {
-        migrator_.to_gpu(*block, arriving, arriving - block->read_mostly);
+        migrator_.to_gpu(*block, move.pages, move.exclusive);
       } else {
-        migrator_.to_cpu(*block, arriving, arriving - block->read_mostly);
+        migrator_.to_cpu(*block, move.pages, move.exclusive);
       }
     }
     Push barrier = streams_ ? streams_->next_push(Stream{}) : Push{channels_.compute_channel()};
@@ -158,6 +164,20 @@ public:
   }
 
 private:
+  /// Returns until when the application must wait, if it is throttled.
+  std::optional<Time> bring_to_cpu(const BlockFaults& fault) {
+    Residency::Decision decision = residency_.decide(fault, Processor::cpu);
+    if (!decision.throttled_until) {
+      decision.elsewhere.push_back(decision.own);
+    }
+    for (const auto& [block, pages, exclusive] : decision.elsewhere) {
+      const PageMask taken = exclusive & block->on_gpu;
+      migrator_.to_cpu(*block, pages, exclusive);
+      residency_.note_taken(*block, taken);
+    }
+    return decision.throttled_until;
+  }
+
   std::vector<std::pair<VaBlock*, PageMask>> managed_pages_in(VirtAddr first, Bytes size) {
     auto found = space_.pages_in(first, size);
     if (!found.empty() && found.front().first->residence != MemoryKind::managed) {
@@ -172,7 +192,7 @@ private:
   ControlCipher cipher_;
   Channels channels_;
   std::unique_ptr<Transfer> transfer_;
-  std::unique_ptr<Prefetcher> prefetcher_;
+  Residency residency_;
   WorkLaunch launch_;
   Migrator migrator_;
   ServicePhases phases_;

@@ -64,6 +64,7 @@ Kernel KernelTable::take(Count handle) {
   if (entry.empty()) {
     device_error("gpu.sm", "no kernel has the handle " + std::to_string(handle));
   }
+  last_started_ = {handle, entry.mapped().name, entry.mapped().arguments};
   return std::move(entry.mapped());
 }
 

@@ -154,6 +154,12 @@ struct Kernel {
   std::vector<VirtAddr> arguments{};
 };
 
+struct StartedKernel {
+  Count handle = 0; // launches count from 1
+  std::string name;
+  std::vector<VirtAddr> arguments;
+};
+
 /// Kernels are native code, so they do not travel: a LAUNCH command names one by its handle.
 class KernelTable {
 public:
@@ -162,10 +168,12 @@ public:
   std::span<const VirtAddr> arguments_of(Count handle) const;
   /// Each handle is launched once.
   Kernel take(Count handle);
+  const StartedKernel& last_started() const { return last_started_; }
 
 private:
   std::map<Count, Kernel> kernels_;
   Count last_handle_ = 0;
+  StartedKernel last_started_;
 };
 
 } // namespace laegis

@@ -29,7 +29,7 @@ Wire::Wire(Context& context, const WireParameters& parameters, const std::string
       bytes_(context.stats.counter(name + ".bytes")),
       calendar_(context.stats.timer(name + ".busy_ns")) {}
 
-Time Wire::send(Bytes payload, Time at) {
+Time Wire::send(Bytes payload, Time at, DmaKind dma_kind) {
   const Count packets = std::max<Count>(1, divide_up(payload, max_payload_));
   const Time duration = (payload + overhead_ * packets) / rate_;
   const Time sent = calendar_.book(at, duration);
@@ -37,8 +37,7 @@ Time Wire::send(Bytes payload, Time at) {
   if (sending_.has_listeners()) {
     sending_({name_, "", at, sent}); // what it does not send in that time, others do
   }
-  // Arbitration lets a lone packet in between those of a bulk transfer. A page is bulk itself.
-  const bool slips_in = packets == 1 && payload < page_size;
+  const bool slips_in = packets == 1 && payload < page_size && dma_kind != DmaKind::remote;
   return (slips_in ? at + duration : sent) + latency_;
 }
 

@@ -57,8 +57,9 @@ public:
   Wire(Context& context, const WireParameters& parameters, const std::string& name,
        const Probe<Span>& sending, Bytes extra = {});
 
-  /// Returns when the last byte arrives.
-  Time send(Bytes payload, Time at);
+  /// Returns when the last byte arrives. A lone packet slips in between those of a bulk transfer,
+  /// unless it is one of a kernel's many.
+  Time send(Bytes payload, Time at, DmaKind dma_kind = DmaKind::other);
 
 private:
   std::string name_;

@@ -11,8 +11,17 @@ struct WithheldSeal;
 
 enum class Requester : std::uint8_t { device, trust_domain, hypervisor };
 
-/// What a device's DMA is for. Only monitors and fault injection look at it.
-enum class DmaKind : std::uint8_t { other, page, trailer, push_header, push, semaphore, fault };
+/// What a device's DMA is for. Only monitors, fault injection and a link's arbiter look at it.
+enum class DmaKind : std::uint8_t {
+  other,
+  page,
+  trailer,
+  push_header,
+  push,
+  semaphore,
+  fault,
+  remote
+};
 using Cargo = DmaKind; // its name in 0.1
 
 /// A stretch of memory, and the initiator's bytes for it: null if they are elided.

@@ -29,6 +29,7 @@ std::string module_name(unsigned index, std::string_view part) {
 Gpu::Gpu(const sc_core::sc_module_name& name, Context& context, Memory& hbm, TargetPort& host)
     : sc_module(name), l2(l2_seam.make(context.config, "l2", context, hbm)),
       encryption(hbm_encryption_seam.make(context.config, "memory_encryption", context, *l2)),
+      aperture("host_aperture", context, encryption->accesses),
       gsp("gsp", context, hbm.size() - encryption->reserved()), front_end("front_end", context),
       sms(sm_seam.make(context.config, "sm", context)),
       gmmu(gmmu_seam.make(context.config, "gmmu", context)),
@@ -49,6 +50,7 @@ Gpu::Gpu(const sc_core::sc_module_name& name, Context& context, Memory& hbm, Tar
   front_end.memory_encryption.connect(encryption->orders);
   sms->mmu.connect(gmmu->translations);
   sms->memory.connect(encryption->accesses);
+  aperture.host.bind(host);
   gmmu->faults.connect(fault_buffer->faults);
   gmmu->memory.bind(encryption->port());
   fault_buffer->keys.connect(gsp.key_requests);

@@ -5,6 +5,7 @@
 #include "models/gpu/copy/iv_store.h"
 #include "models/gpu/encryption/hbm_encryption.h"
 #include "models/gpu/gsp/gsp.h"
+#include "models/gpu/memory/host_aperture.h"
 #include "models/gpu/mmu/fault_buffer.h"
 #include "models/gpu/mmu/gmmu.h"
 #include "models/gpu/sm/sm_array.h"
@@ -19,6 +20,7 @@ struct Gpu : sc_core::sc_module {
 
   std::unique_ptr<Memory> l2;
   std::unique_ptr<HbmEncryption> encryption;
+  HostAperture aperture;
   Gsp gsp;
   FrontEnd front_end;
   std::unique_ptr<SmArray> sms;

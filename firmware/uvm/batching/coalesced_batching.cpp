@@ -51,8 +51,9 @@ private:
   bool is_answered(const FaultEntry& entry) const {
     const VaBlock* block = space_.find(entry.page);
     const Count page = page_in_block(entry.page);
-    return block == nullptr || (block->on_gpu.test(page) &&
-                                (entry.access == AccessType::read || !block->on_cpu.test(page)));
+    return block == nullptr || block->remote.test(page) ||
+           (block->on_gpu.test(page) &&
+            (entry.access == AccessType::read || !block->on_cpu.test(page)));
   }
 
   FaultQueue& queue_;

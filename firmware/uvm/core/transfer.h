@@ -72,6 +72,12 @@ public:
   /// Whether HBM holds pages as the CPU has enciphered them.
   virtual bool shares_domain() const { return false; }
 
+  /// Whether the GPU's own accesses may reach the frames of the application's pages.
+  virtual bool allows_remote_mapping() const { return false; }
+
+  /// What one message holds. Migrations are widened to whole units.
+  virtual Bytes unit() const { return page_size; }
+
   /// Null if pages must be sealed in the order in which they are sent.
   virtual Stager* stager() { return nullptr; }
 };

@@ -21,7 +21,9 @@ struct VaBlock {
   PageMask read_mostly{};
   std::optional<Processor> preferred{};
   bool confidential = true;
-  bool held = false; // a migration is under way
+  bool held = false;                     // a migration is under way
+  PageMask remote{};                     // only on the CPU, but mapped for the GPU too
+  std::optional<GpuAddr> remote_table{}; // the page table that maps those
 
   const PageMask& resident_on(Processor processor) const {
     return processor == Processor::gpu ? on_gpu : on_cpu;

@@ -81,6 +81,26 @@ std::vector<std::pair<VaBlock*, PageMask>> VaSpace::pages_in(VirtAddr first, Byt
   return found;
 }
 
+std::vector<std::pair<VaBlock*, PageMask>> VaSpace::managed_pages_in(AddressRange range) {
+  std::vector<std::pair<VaBlock*, PageMask>> found;
+  const VirtAddr end = range.first + std::min(range.size, Bytes{~range.first.value});
+  for (auto next = blocks_.lower_bound(range.first.align_down(block_size));
+       next != blocks_.end() && next->first < end && range.size > 0_B; ++next) {
+    VaBlock& block = next->second;
+    const Count first = page_in_block(std::max(range.first, block.base));
+    const Count last = divide_up(std::min(end - block.base, page_size * block.pages), page_size);
+    if (block.residence == MemoryKind::managed && first < last) {
+      found.emplace_back(&block, PageMask{{first, last - first}});
+    }
+  }
+  return found;
+}
+
+AddressRange VaSpace::allocation_of(const VaBlock& block) const {
+  const auto& [first, bytes] = *std::prev(allocations_.upper_bound(block.base));
+  return {first, bytes};
+}
+
 VaBlock* VaSpace::find(VirtAddr address) {
   const auto found = blocks_.find(address.align_down(block_size));
   return found != blocks_.end() && page_in_block(address) < found->second.pages ? &found->second

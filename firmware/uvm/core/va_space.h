@@ -8,6 +8,11 @@
 
 namespace laegis::uvm {
 
+struct AddressRange {
+  VirtAddr first;
+  Bytes size;
+};
+
 /// The allocations and their blocks. A block's address and ID are reused once it is freed.
 class VaSpace {
 public:
@@ -28,6 +33,11 @@ public:
   bool holds(VirtAddr first, Bytes bytes) const;
   /// Each block that a range touches, with its pages there. The range must be allocated.
   std::vector<std::pair<VaBlock*, PageMask>> pages_in(VirtAddr first, Bytes bytes);
+
+  /// The same for any range, of which only the managed memory counts.
+  std::vector<std::pair<VaBlock*, PageMask>> managed_pages_in(AddressRange range);
+
+  AddressRange allocation_of(const VaBlock& block) const;
 
   /// The most managed memory that has been allocated at once, in whole blocks.
   Bytes footprint() const { return block_size * peak_blocks_; }

@@ -51,13 +51,33 @@ GpuAddr GpuMemory::big_table_of(GpuAddr chunk) const {
   return big_tables_ + mmu::big_table_size * ((chunk - chunks_) / block_size);
 }
 
-Count GpuMemory::room_for_device_memory() const { return capacity_ - fewest_chunks; }
+Count GpuMemory::room_for_device_memory() const {
+  return capacity_ - std::min(capacity_, table_chunks_ + fewest_chunks);
+}
 
 std::optional<GpuAddr> GpuMemory::take_chunk(Bytes footprint, Count device_blocks) {
-  const Count allowed =
-      std::min(capacity_, device_blocks +
-                              std::max(divide_up(limit_.of(footprint), block_size), fewest_chunks));
-  if (ever_taken_ - returned_.size() >= allowed) {
+  return take_chunk_within(table_chunks_ + device_blocks +
+                           std::max(divide_up(limit_.of(footprint), block_size), fewest_chunks));
+}
+
+std::optional<GpuAddr> GpuMemory::take_table() {
+  if (free_tables_.empty()) {
+    const std::optional<GpuAddr> chunk = take_chunk_within(capacity_);
+    if (!chunk) {
+      return std::nullopt;
+    }
+    ++table_chunks_;
+    for (Bytes offset; offset < block_size; offset += mmu::small_table_size) {
+      free_table(*chunk + offset);
+    }
+  }
+  const GpuAddr table = free_tables_.back();
+  free_tables_.pop_back();
+  return table;
+}
+
+std::optional<GpuAddr> GpuMemory::take_chunk_within(Count allowed) {
+  if (ever_taken_ - returned_.size() >= std::min(allowed, capacity_)) {
     return std::nullopt;
   }
   if (returned_.empty()) {

@@ -21,7 +21,13 @@ public:
   Count room_for_device_memory() const;
   void free_chunk(GpuAddr chunk) { returned_.push_back(chunk); }
 
+  /// For the 4 KiB PTEs of a block that may have no chunk. Nothing if HBM is full.
+  std::optional<GpuAddr> take_table();
+  void free_table(GpuAddr table) { free_tables_.push_back(table); }
+
 private:
+  std::optional<GpuAddr> take_chunk_within(Count allowed);
+
   SizeOrShare limit_;
   GpuAddr next_directory_;
   GpuAddr small_tables_;
@@ -30,6 +36,8 @@ private:
   Count capacity_ = 0;
   Count ever_taken_ = 0;
   std::vector<GpuAddr> returned_;
+  Count table_chunks_ = 0; // they are never given back, and are outside the limit
+  std::vector<GpuAddr> free_tables_;
 };
 
 } // namespace laegis::uvm

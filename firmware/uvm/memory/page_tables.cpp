@@ -41,21 +41,27 @@ void PageTables::add(const VaBlock& block, Push& push) {
 
 void PageTables::map(const VaBlock& block, Push& push) const {
   const Leaves all{block.on_gpu - block.on_cpu, block.on_gpu & block.on_cpu};
-  if (block.on_gpu.none()) {
+  if ((block.on_gpu | block.remote).none()) {
     write_pde0(block, 0, 0, push);
   } else if (all.writable.count() == pages_per_block || all.read_only.count() == pages_per_block) {
     write_pde0(block, mmu::pte(*block.chunk, all.writable.any()), 0, push);
   } else {
-    const GpuAddr chunk = *block.chunk;
     const Leaves big{whole_big_pages(all.writable), whole_big_pages(all.read_only)};
-    const Leaves small{all.writable - big.writable, all.read_only - big.read_only};
-    const bool needs_small = small.writable.any() || small.read_only.any();
-    write_table(memory_.big_table_of(chunk), pages_per_big_page, chunk, big, push);
-    if (needs_small) {
-      write_table(memory_.small_table_of(chunk), 1, chunk, small, push);
+    const Leaves small{all.writable - big.writable, all.read_only - big.read_only, block.remote};
+    std::uint64_t low = 0;
+    std::uint64_t high = 0;
+    if (block.on_gpu.any()) {
+      const GpuAddr table = memory_.big_table_of(*block.chunk);
+      write_table(table, pages_per_big_page, block, big, push);
+      low = mmu::pde(table);
     }
-    write_pde0(block, mmu::pde(memory_.big_table_of(chunk)),
-               needs_small ? mmu::pde(memory_.small_table_of(chunk)) : 0, push);
+    if ((small.writable | small.read_only | small.remote).any()) {
+      const GpuAddr table =
+          small.remote.any() ? *block.remote_table : memory_.small_table_of(*block.chunk);
+      write_table(table, 1, block, small, push);
+      high = mmu::pde(table);
+    }
+    write_pde0(block, low, high, push);
   }
   push.add(cmd::InvalidateTlb{block.base, block_size});
 }
@@ -69,7 +75,7 @@ void PageTables::write_pde0(const VaBlock& block, std::uint64_t low, std::uint64
                              (high | mmu::Pde0::encode_id(block.id)) - low});
 }
 
-void PageTables::write_table(GpuAddr table, Count pages_per_entry, GpuAddr chunk,
+void PageTables::write_table(GpuAddr table, Count pages_per_entry, const VaBlock& block,
                              const Leaves& leaves, Push& push) {
   const auto write = [&](PageRun run, std::uint64_t first, Bytes step) {
     push.add(cmd::WriteEntries{table + mmu::entry_size * (run.first / pages_per_entry),
@@ -77,11 +83,14 @@ void PageTables::write_table(GpuAddr table, Count pages_per_entry, GpuAddr chunk
   };
   for (const bool writable : {true, false}) {
     for (const PageRun run : (writable ? leaves.writable : leaves.read_only).runs()) {
-      write(run, mmu::pte(chunk.page(run.first), writable), page_size * pages_per_entry);
+      write(run, mmu::pte(block.chunk->page(run.first), writable), page_size * pages_per_entry);
     }
   }
-  for (const PageRun run :
-       (PageMask{{0, pages_per_block}} - leaves.writable - leaves.read_only).runs()) {
+  for (const PageRun run : leaves.remote.runs()) {
+    write(run, mmu::pte(mmu::in_host_aperture(block.frames->page(run.first)), true), page_size);
+  }
+  const PageMask mapped = leaves.writable | leaves.read_only | leaves.remote;
+  for (const PageRun run : (PageMask{{0, pages_per_block}} - mapped).runs()) {
     write(run, 0, 0_B);
   }
 }

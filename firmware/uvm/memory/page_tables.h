@@ -14,7 +14,8 @@ public:
   /// Adds the directories down to a new block's PDE0, and puts the block's ID there.
   void add(const VaBlock& block, Push& push);
 
-  /// Maps what the block has on the GPU and nothing else, with the largest pages that fit.
+  /// Maps what the block has on the GPU, its remote pages and nothing else,
+  /// with the largest pages that fit.
   void map(const VaBlock& block, Push& push) const;
 
 private:
@@ -22,11 +23,12 @@ private:
   struct Leaves {
     PageMask writable;
     PageMask read_only;
+    PageMask remote{};
   };
 
   void write_pde0(const VaBlock& block, std::uint64_t low, std::uint64_t high, Push& push) const;
-  static void write_table(GpuAddr table, Count pages_per_entry, GpuAddr chunk, const Leaves& leaves,
-                          Push& push);
+  static void write_table(GpuAddr table, Count pages_per_entry, const VaBlock& block,
+                          const Leaves& leaves, Push& push);
 
   GpuMemory& memory_;
   GpuAddr root_;

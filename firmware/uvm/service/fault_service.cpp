@@ -37,6 +37,8 @@ FaultService::FaultService(Machine machine, Parts parts)
     : machine_(machine), parts_(parts), queue_(machine.hal, parts.cipher),
       batching_(batching_seam.make(machine.context.config,
                                    {machine.context.config, queue_, parts.space})),
+      ordering_(ordering_seam.make(machine.context.config, machine.context)),
+      replays_(replay_seam.make(machine.context.config, machine.context)),
       batch_size_(machine.context.config[batch_size]),
       batches_per_wakeup_(machine.context.config[batches_per_wakeup]),
       wakeup_delay_(machine.context.config[wakeup_delay]),
@@ -55,6 +57,10 @@ void FaultService::run() {
     machine_.hal.sleep(wakeup_delay_);
     parts_.lock.lock();
     for (Count batch = 0; batch < batches_per_wakeup_ && service_batch(); ++batch) {}
+    if (owes_replay_) {
+      replay();
+    }
+    parts_.channels.drain_copies();
     parts_.phases.enter(Phase::asleep);
     parts_.lock.unlock();
   }
@@ -63,7 +69,7 @@ void FaultService::run() {
 bool FaultService::service_batch() {
   parts_.phases.enter(Phase::fetch);
   const BatchRecord before = time_spent();
-  std::vector<FaultEntry> entries = batching_->take(batch_size_);
+  const std::vector<FaultEntry> entries = batching_->take(batch_size_);
   const Count fetched = entries.size();
   if (fetched == 0) {
     return false;
@@ -74,17 +80,17 @@ bool FaultService::service_batch() {
 
   parts_.phases.enter(Phase::prepare);
   machine_.hal.work(batch_preparation_ + times(entry_preparation_, fetched));
-  const SortedBatch batch = sort(std::move(entries));
-  parts_.helpers.servicing(forecast(batch));
+  GroupedBatch batch = group(entries);
+  owes_replay_ = true;
+  to_cancel_ = to_cancel_ ? to_cancel_ : batch.invalid;
+  ordering_->order(batch.blocks);
+  parts_.helpers.servicing(forecast(batch.blocks));
   Count pages = 0;
   for (const BlockFaults& faults : batch.blocks) {
     pages += service_block(faults);
   }
 
-  parts_.phases.enter(Phase::replay);
-  // A flush is about to drop the entries left over, and they will fault again.
-  parts_.helpers.expect(forecast(sort(batching_->peek(parts_.helpers.lookahead()))));
-  replay(batch);
+  end_batch(batch, pages);
 
   const BatchRecord after = time_spent();
   machine_.context.probes.batch({before.start, buffered, fetched, pages, after.fetch - before.fetch,
@@ -93,23 +99,26 @@ bool FaultService::service_batch() {
   return true;
 }
 
-FaultService::SortedBatch FaultService::sort(std::vector<FaultEntry> entries) const {
-  std::ranges::sort(entries, {}, &FaultEntry::page);
-  SortedBatch batch;
+FaultService::GroupedBatch FaultService::group(const std::vector<FaultEntry>& entries) {
+  GroupedBatch batch;
+  places_.clear();
   for (const FaultEntry& entry : entries) {
     batch.raw.entries += 1 + entry.duplicates;
     batch.raw.duplicates += entry.duplicates;
     VaBlock* block = parts_.space.find(entry.page);
     if (block == nullptr || block->residence != MemoryKind::managed) {
-      batch.invalid.push_back(entry.page);
+      batch.invalid = std::min(entry.page, batch.invalid.value_or(entry.page));
       continue;
     }
-    if (batch.blocks.empty() || batch.blocks.back().block != block) {
+    std::size_t& place = places_[block->base.value];
+    if (place == 0) {
       batch.blocks.push_back({block});
+      place = batch.blocks.size();
     }
-    BlockFaults& faults = batch.blocks.back();
+    BlockFaults& faults = batch.blocks[place - 1];
     const Count page = page_in_block(entry.page);
     batch.raw.duplicates += faults.faulted.test(page) ? 1U : 0U;
+    faults.entries += 1 + entry.duplicates;
     faults.faulted.set(page);
     if (entry.access != AccessType::read) {
       faults.written.set(page);
@@ -118,16 +127,32 @@ FaultService::SortedBatch FaultService::sort(std::vector<FaultEntry> entries) co
   return batch;
 }
 
-Placement FaultService::place(const BlockFaults& faults) const {
-  return place_faults(parts_.prefetcher, *faults.block, Processor::gpu, faults.faulted,
-                      faults.written);
+Count FaultService::service_block(const BlockFaults& faults) {
+  const Residency::Decision decision = parts_.residency.decide(faults, Processor::gpu);
+  Count pages = 0;
+  // The faulting block goes last, so that a prefetch cannot evict it.
+  for (const Migration& migration : decision.elsewhere) {
+    pages += migrate(migration);
+  }
+  if (decision.remote.any()) {
+    parts_.phases.enter(Phase::prepare);
+    machine_.hal.work(times(page_preparation_, decision.remote.count()));
+    parts_.phases.enter(Phase::transfer);
+    parts_.migrator.map_remotely(*faults.block, decision.remote);
+  }
+  pages += migrate(decision.own);
+  owes_replay_ = true;
+  if (replays_->after_block(faults)) {
+    replay();
+  }
+  return pages;
 }
 
-Count FaultService::service_block(const BlockFaults& faults) {
-  VaBlock& block = *faults.block;
-  const auto [pages, exclusive] = place(faults);
-  const PageMask arriving = pages - block.on_gpu;
-  if (arriving.none() && (exclusive & block.on_cpu).none()) {
+Count FaultService::migrate(const Migration& migration) {
+  VaBlock& block = *migration.block;
+  const PageMask arriving = migration.pages - block.on_gpu;
+  const PageMask taken = migration.exclusive & block.on_cpu;
+  if (arriving.none() && taken.none()) {
     return 0;
   }
   parts_.phases.enter(Phase::prepare);
@@ -137,29 +162,49 @@ Count FaultService::service_block(const BlockFaults& faults) {
     parts_.migrator.make_room(block);
   }
   parts_.phases.enter(Phase::transfer);
-  parts_.migrator.to_gpu(block, pages, exclusive);
+  parts_.migrator.to_gpu(block, migration.pages, migration.exclusive);
+  parts_.residency.note_taken(block, taken);
   return arriving.count();
 }
 
-std::vector<Forecast> FaultService::forecast(const SortedBatch& batch) const {
+std::vector<Forecast> FaultService::forecast(const std::vector<BlockFaults>& blocks) const {
   std::vector<Forecast> forecasts;
-  forecasts.reserve(batch.blocks.size());
-  for (const BlockFaults& faults : batch.blocks) {
-    forecasts.push_back({faults.block->base, place(faults).pages});
+  forecasts.reserve(blocks.size());
+  for (const BlockFaults& faults : blocks) {
+    forecasts.push_back(
+        {faults.block->base, parts_.residency.forecast(faults, Processor::gpu).pages});
   }
   return forecasts;
 }
 
-void FaultService::replay(const SortedBatch& batch) {
-  batching_->finish(batch.raw);
+void FaultService::end_batch(const GroupedBatch& batch, Count pages) {
+  parts_.phases.enter(Phase::replay);
+  // A flush may be about to drop the entries left over, and they will fault again.
+  std::vector<Forecast> next = forecast(group(batching_->peek(parts_.helpers.lookahead())).blocks);
+  std::ranges::sort(next, {}, &Forecast::block);
+  parts_.helpers.expect(std::move(next));
+
+  const ReplayPolicy::Action action = replays_->after_batch(
+      {batch.raw.entries, batch.raw.duplicates, pages, batching_->left_over()});
+  if (action == ReplayPolicy::Action::flush_and_replay) {
+    batching_->finish(batch.raw);
+  }
+  if (action != ReplayPolicy::Action::none) {
+    replay();
+    parts_.channels.drain_copies();
+  }
+}
+
+void FaultService::replay() {
+  parts_.phases.enter(Phase::replay);
   Push push{0};
   parts_.channels.order_after_copies(push);
-  if (!batch.invalid.empty()) {
-    push.add(cmd::Cancel{batch.invalid.front()});
+  if (to_cancel_) {
+    push.add(cmd::Cancel{*std::exchange(to_cancel_, std::nullopt)});
   }
   push.add(cmd::Replay{});
   parts_.launch.submit(std::move(push));
-  parts_.channels.drain_copies();
+  owes_replay_ = false;
 }
 
 BatchRecord FaultService::time_spent() const {

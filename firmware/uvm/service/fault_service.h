@@ -1,9 +1,10 @@
 #pragma once
 
 #include "firmware/uvm/core/batching.h"
+#include "firmware/uvm/core/replay.h"
 #include "firmware/uvm/service/helpers.h"
 #include "firmware/uvm/service/migrator.h"
-#include "firmware/uvm/service/placement.h"
+#include "firmware/uvm/service/residency.h"
 
 namespace laegis::uvm {
 
@@ -16,7 +17,7 @@ public:
     ControlCipher& cipher;
     Channels& channels;
     WorkLaunch& launch;
-    const Prefetcher& prefetcher;
+    Residency& residency;
     Migrator& migrator;
     ServicePhases& phases;
     Helpers& helpers;
@@ -25,30 +26,28 @@ public:
   FaultService(Machine machine, Parts parts);
 
 private:
-  struct BlockFaults {
-    VaBlock* block;
-    PageMask faulted{};
-    PageMask written{};
-  };
-  struct SortedBatch {
+  struct GroupedBatch {
     std::vector<BlockFaults> blocks;
-    std::vector<VirtAddr> invalid;
+    std::optional<VirtAddr> invalid; // the lowest address that is not managed memory
     Batching::RawCount raw{};
   };
 
   [[noreturn]] void run();
   bool service_batch();
-  SortedBatch sort(std::vector<FaultEntry> entries) const;
-  Placement place(const BlockFaults& faults) const;
+  GroupedBatch group(const std::vector<FaultEntry>& entries);
   Count service_block(const BlockFaults& faults);
-  std::vector<Forecast> forecast(const SortedBatch& batch) const;
-  void replay(const SortedBatch& batch);
+  Count migrate(const Migration& migration);
+  std::vector<Forecast> forecast(const std::vector<BlockFaults>& blocks) const;
+  void end_batch(const GroupedBatch& batch, Count pages);
+  void replay();
   BatchRecord time_spent() const;
 
   Machine machine_;
   Parts parts_;
   FaultQueue queue_;
   std::unique_ptr<Batching> batching_;
+  std::unique_ptr<FaultOrdering> ordering_;
+  std::unique_ptr<ReplayPolicy> replays_;
   Count batch_size_;
   Count batches_per_wakeup_;
   Time wakeup_delay_;
@@ -57,6 +56,9 @@ private:
   Time page_preparation_;
   Count& batches_;
   Count& faults_;
+  FlatMap<std::size_t> places_; // of the blocks in the batch being grouped, counted from 1
+  bool owes_replay_ = false;
+  std::optional<VirtAddr> to_cancel_;
 };
 
 } // namespace laegis::uvm

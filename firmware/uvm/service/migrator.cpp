@@ -11,6 +11,8 @@ Migrator::Migrator(Machine machine, VaSpace& space, Channels& channels, WorkLaun
     : machine_(machine), space_(space), channels_(channels), launch_(launch), transfer_(transfer),
       memory_(machine), tables_(machine.hal, memory_),
       eviction_(eviction_seam.make(machine.context.config, machine.context)),
+      pushes_(pushes_seam.make(machine.context.config, machine.context)),
+      pages_remote_(machine.context.stats.counter("driver.pages_remote")),
       pages_h2d_(machine.context.stats.counter("driver.pages_h2d")),
       pages_d2h_(machine.context.stats.counter("driver.pages_d2h")),
       pages_zeroed_(machine.context.stats.counter("driver.pages_zeroed")),
@@ -55,10 +57,10 @@ void Migrator::pin_on_gpu(const std::vector<VaBlock*>& blocks) {
 void Migrator::remove(const std::vector<VaBlock*>& blocks) {
   for (VaBlock* block : blocks) {
     transfer_.settle(*block);
-    block->on_cpu = block->on_gpu = {};
+    block->on_cpu = block->on_gpu = block->remote = {};
     transfer_.host_copy_changed(*block, block->all());
     map_for_cpu(machine_.hal, *block);
-    if (block->chunk) {
+    if (block->chunk || block->remote_table) {
       Push push{channels_.channel_of(block->id)};
       tables_.map(*block, push);
       channels_.submit(std::move(push));
@@ -67,6 +69,9 @@ void Migrator::remove(const std::vector<VaBlock*>& blocks) {
   channels_.drain_copies(); // nothing may be reused while a transfer can still reach it
   for (VaBlock* block : blocks) {
     release_chunk(*block);
+    if (block->remote_table) {
+      memory_.free_table(*block->remote_table);
+    }
     if (block->frames) {
       machine_.hal.release(*block->frames, page_size * block->pages);
       block->frames.reset();
@@ -78,24 +83,71 @@ void Migrator::make_room(VaBlock& block) {
   while (!block.chunk) {
     block.chunk = memory_.take_chunk(space_.footprint(), space_.blocks_in(MemoryKind::device));
     if (!block.chunk) {
-      VaBlock* victim = eviction_->victim();
-      if (victim == nullptr || !victim->chunk) {
-        throw RunError({Status::stalled, "driver",
-                        "the block waits for GPU memory, and nothing can be evicted",
-                        block.base.value});
-      }
-      const PageMask resident = victim->on_gpu;
-      ++evictions_;
-      machine_.log("driver.eviction", LogLevel::info, [&] {
-        return fmt::format("evict block={:#x} pages={} for={:#x}", victim->base.value,
-                           resident.count(), block.base.value);
-      });
-      to_cpu(*victim, resident, resident, Transfer::Cause::eviction);
+      evict_for(block);
     }
   }
 }
 
+void Migrator::evict_for(const VaBlock& block) {
+  VaBlock* victim = eviction_->victim();
+  if (victim == nullptr || !victim->chunk) {
+    throw RunError({Status::stalled, "driver",
+                    "the block waits for GPU memory, and nothing can be evicted",
+                    block.base.value});
+  }
+  const PageMask resident = victim->on_gpu;
+  ++evictions_;
+  machine_.log("driver.eviction", LogLevel::info, [&] {
+    return fmt::format("evict block={:#x} pages={} for={:#x}", victim->base.value, resident.count(),
+                       block.base.value);
+  });
+  to_cpu(*victim, resident, resident, Transfer::Cause::eviction);
+}
+
+void Migrator::map_remotely(VaBlock& block, const PageMask& pages) {
+  while (!block.remote_table && !(block.remote_table = memory_.take_table())) {
+    evict_for(block);
+  }
+  if (const PageMask untouched = pages - block.on_cpu; untouched.any()) {
+    to_cpu(block, untouched, untouched);
+  }
+  machine_.log("driver.migration", LogLevel::debug, [&] {
+    return fmt::format("map remotely block={:#x} pages={}", block.base.value, pages.count());
+  });
+  block.remote |= pages;
+  Push push{channels_.channel_of(block.id)};
+  tables_.map(block, push);
+  launch_.submit(std::move(push));
+  pages_remote_ += pages.count();
+}
+
+// The GPU must have stopped writing to the frames before they are read.
+void Migrator::unmap_remote(VaBlock& block, const PageMask& pages) {
+  if ((block.remote & pages).any()) {
+    block.remote -= pages;
+    Push push{channels_.channel_of(block.id)};
+    tables_.map(block, push);
+    channels_.wait(launch_.submit(std::move(push)));
+  }
+}
+
+// Returns the last push, which is still open.
+Push Migrator::send(VaBlock& block, PageMask pages, Push push) {
+  for (const PageMask& wanted : pushes_->split(block, pages)) {
+    if (const PageMask part = wanted.widened_to(transfer_.unit()) & pages; part.any()) {
+      transfer_.to_gpu(block, part, push);
+      launch_.submit(std::exchange(push, Push{push.channel()}));
+      pages -= part;
+    }
+  }
+  if (pages.any()) {
+    transfer_.to_gpu(block, pages, push);
+  }
+  return push;
+}
+
 void Migrator::to_gpu(VaBlock& block, const PageMask& pages, const PageMask& exclusive) {
+  unmap_remote(block, pages);
   make_room(block);
   transfer_.settle(block);
   machine_.hal.synchronize();
@@ -116,7 +168,7 @@ void Migrator::to_gpu(VaBlock& block, const PageMask& pages, const PageMask& exc
   map_for_cpu(machine_.hal, block);
 
   if (copied.any()) {
-    transfer_.to_gpu(block, copied, push);
+    push = send(block, copied, std::move(push));
   }
   transfer_.host_copy_changed(block, invalidated);
   for (const PageRun run : untouched.runs()) {

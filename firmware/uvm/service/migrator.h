@@ -1,6 +1,7 @@
 #pragma once
 
 #include "firmware/uvm/core/eviction.h"
+#include "firmware/uvm/core/pushes.h"
 #include "firmware/uvm/core/transfer.h"
 #include "firmware/uvm/memory/page_tables.h"
 #include "firmware/uvm/service/work_launch.h"
@@ -34,7 +35,13 @@ public:
   void to_cpu(VaBlock& block, const PageMask& pages, const PageMask& exclusive,
               Transfer::Cause cause = Transfer::Cause::demand);
 
+  /// Lets the GPU reach pages that it does not have, where they lie in host memory.
+  void map_remotely(VaBlock& block, const PageMask& pages);
+
 private:
+  void evict_for(const VaBlock& block);
+  void unmap_remote(VaBlock& block, const PageMask& pages);
+  Push send(VaBlock& block, PageMask pages, Push push);
   void log(const VaBlock& block, std::string_view destination, const PageMask& copied,
            const PageMask& zeroed) const;
   void release_chunk(VaBlock& block);
@@ -47,6 +54,8 @@ private:
   GpuMemory memory_;
   PageTables tables_;
   std::unique_ptr<Eviction> eviction_;
+  std::unique_ptr<PushForming> pushes_;
+  Count& pages_remote_;
   Count& pages_h2d_;
   Count& pages_d2h_;
   Count& pages_zeroed_;

@@ -11,6 +11,7 @@ public:
 
   void to_gpu(VaBlock& block, const PageMask& pages, Push& push) override;
   void to_cpu(VaBlock& block, const PageMask& pages, Cause cause, Push& push) override;
+  bool allows_remote_mapping() const override { return !shares_domain(); }
 };
 
 } // namespace laegis::uvm

@@ -33,6 +33,17 @@ PageRun PageMask::first_run(Count from) const {
   return {first, find(first, false) - first};
 }
 
+PageMask PageMask::widened_to(Bytes unit) const {
+  const Count pages = unit / page_size;
+  PageMask whole = *this;
+  for (Count page = pages > 1 ? find(0, true) : pages_per_block; page < pages_per_block;
+       page = find(page + pages, true)) {
+    page -= page % pages;
+    whole |= PageMask{{page, pages}};
+  }
+  return whole;
+}
+
 std::vector<PageRun> PageMask::runs() const {
   std::vector<PageRun> all;
   for (PageRun run = first_run(); run.count > 0; run = first_run(run.end())) {

@@ -40,6 +40,9 @@ public:
   PageRun first_run(Count from = 0) const;
   std::vector<PageRun> runs() const;
 
+  /// Every aligned `unit` that has any of these pages.
+  PageMask widened_to(Bytes unit) const;
+
   template <class Visit>
   void for_each(Visit visit) const {
     for (Count page = find(0, true); page < pages_per_block; page = find(page + 1, true)) {
