@@ -2,6 +2,7 @@
 
 #include "models/abi/iv_entry.h"
 
+#include <algorithm>
 #include <string_view>
 #include <variant>
 #include <vector>
@@ -16,20 +17,20 @@ struct Info {
   std::string_view help;
 };
 
-/// The page boundaries of `address` cut a copy into messages. Its other addresses may be any.
+/// The multiples of `unit` in `address` cut a copy into messages. Its other addresses may be any.
 struct Copy {
   HostAddr host;
   GpuAddr gpu;
   VirtAddr address;
   Bytes size;
 
-  constexpr Count messages() const {
-    return divide_up(address.offset_in(page_size) + size, page_size);
+  constexpr Count messages(Bytes unit = page_size) const {
+    return divide_up(address.offset_in(unit) + size, unit);
   }
-  constexpr Copy message(Count index) const {
-    const Bytes offset = index == 0 ? 0_B : page_size * index - address.offset_in(page_size);
+  constexpr Copy message(Count index, Bytes unit = page_size) const {
+    const Bytes offset = index == 0 ? 0_B : unit * index - address.offset_in(unit);
     return {host + offset, gpu + offset, address + offset,
-            within_page(address + offset, size - offset)};
+            std::min(size - offset, unit - (address + offset).offset_in(unit))};
   }
 };
 struct CopyToGpu : Copy {
@@ -149,5 +150,35 @@ inline std::vector<Command> catalogue() { return all_commands(); } // its name i
 void encode(const Command& command, std::vector<std::byte>& push);
 /// Throws a RunError for an unknown opcode or a push that ends inside a command.
 std::vector<Command> decode(ByteView push);
+
+/// The fields of a command that a `gpu.extension` adds: 64-bit words, or none, beside an `info`
+/// and an `opcode` of the extension's own.
+template <class Fields>
+concept CustomFields = std::same_as<decltype(Fields::opcode), const std::uint32_t> &&
+                       std::same_as<decltype(Fields::info), const Info> &&
+                       (std::is_empty_v<Fields> || (Plain<Fields> && sizeof(Fields) % 8 == 0));
+
+/// Such a command, of any kind. Its first word has bit 63 set, its number of fields in bits 47:32,
+/// and its opcode below.
+struct Custom {
+  std::uint32_t opcode = 0;
+  std::vector<std::uint64_t> words;
+
+  Custom() = default;
+
+  template <CustomFields Fields>
+  explicit Custom(const Fields& fields) : opcode(Fields::opcode), words(sizeof fields / 8) {
+    if constexpr (!std::is_empty_v<Fields>) {
+      std::ranges::copy(bytes_of(fields), std::as_writable_bytes(std::span{words}).begin());
+    }
+  }
+};
+
+void encode(const Custom& command, std::vector<std::byte>& push);
+
+using AnyCommand = std::variant<Command, Custom>;
+
+/// As `decode`, for a push that may have both kinds.
+std::vector<AnyCommand> decode_any(ByteView push);
 
 } // namespace laegis::cmd

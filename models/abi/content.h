@@ -12,4 +12,12 @@ enum class Content : std::uint8_t {
   elided // timing mode: the buffer is scratch, and stands for data that nothing depends on
 };
 
+/// Of a message whose parts are these.
+constexpr Content merged(Content one, Content other) {
+  if (one == Content::elided || other == Content::elided) {
+    return Content::elided;
+  }
+  return one == other ? one : Content::bytes;
+}
+
 } // namespace laegis

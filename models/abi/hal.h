@@ -32,7 +32,7 @@ struct PageMessage {
   VirtAddr address;
   Nonce nonce;
   Tag trailer{};          // set by sealing, checked by opening
-  Bytes size = page_size; // at most
+  Bytes size = page_size; // at most a block
 };
 
 /// Pages under one key. With a bank ID, each has its address as AAD and an IV Bank trailer.

@@ -27,6 +27,9 @@ inline constexpr std::uint64_t gmmu_base = 0x1000;
 inline constexpr std::uint64_t fault_base = 0x2000;
 inline constexpr std::uint64_t iv_base = 0x3000;
 inline constexpr std::uint64_t channel_base = 0x4000;
+inline constexpr std::uint64_t paging_base = 0x5000;
+/// This window is for a `gpu.extension`.
+inline constexpr std::uint64_t extension_base = 0x8000;
 inline constexpr Bytes channel_stride = 32_B;
 
 inline constexpr Register confidential{
@@ -93,6 +96,11 @@ inline constexpr Register channel_slots{
     "Per channel. The slots that its ring is divided into: a power of two from 32, as at reset, to "
     "1024. Write it before the first push."};
 
+inline constexpr Register paging_unit{
+    "PAGING_UNIT", paging_base, read_write,
+    "The most bytes in a message of `DECRYPT` and `ENCRYPT` on channels 0 to N - 1: a power of two "
+    "from 4 KiB, as at reset, to 2 MiB. Write it while they are idle."};
+
 constexpr Register of_channel(Register first, unsigned channel) {
   first.offset += (channel_stride * channel).value;
   return first;
@@ -101,7 +109,7 @@ constexpr Register of_channel(Register first, unsigned channel) {
 inline constexpr std::array all{
     confidential,    memory_size,  copy_engines, stream_channels, page_directory, fault_ring,
     fault_ring_size, fault_put,    fault_get,    fault_arm,       fault_flush,    iv_bank_size,
-    iv_headroom,     channel_ring, channel_put,  channel_get,     channel_slots};
+    iv_headroom,     channel_ring, channel_put,  channel_get,     channel_slots,  paging_unit};
 
 } // namespace reg
 
@@ -109,5 +117,14 @@ inline constexpr std::array all{
 inline constexpr HostAddr interrupt_address{std::uint64_t{1} << 46};
 inline constexpr unsigned fault_vector = 0;
 constexpr unsigned channel_vector(unsigned channel) { return 1 + channel; }
+
+/// An interrupt that a `gpu.extension` adds.
+struct InterruptLine {
+  static constexpr unsigned first_vector = 128;
+
+  std::string_view name;
+  unsigned vector;
+  std::string_view help;
+};
 
 } // namespace laegis

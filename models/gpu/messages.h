@@ -13,8 +13,15 @@ struct CommandRequest {
   const cmd::Command& command;
   unsigned channel;
   mutable Time finished{}; // set by a unit that works on past the call
+  Bytes unit = page_size;  // of its sealed messages
 };
 using Order = CommandRequest; // its name in 0.1
+
+/// The same for the extension.
+struct CustomRequest {
+  const cmd::Custom& command;
+  unsigned channel;
+};
 
 /// From an SM to the GMMU. Without an answer the access must stall until a replay.
 struct Translation {

@@ -42,6 +42,7 @@ struct Context::Shared {
   KernelTable kernels;
   std::vector<Figure> figures;
   Warnings warnings;
+  std::map<unsigned, std::string_view> vector_names;
   std::vector<Path> inputs;
   Count progress = 0;
   std::exception_ptr error;
@@ -61,8 +62,9 @@ Context::Context(Config resolved, std::shared_ptr<Local> local, std::shared_ptr<
       shared_(shared ? std::move(shared) : std::make_shared<Shared>(local_->stats)),
       config(std::move(resolved)), stats(local_->stats), probes(local_->probes),
       breakdown(shared_->breakdown), region(shared_->region), kernels(shared_->kernels),
-      figures(shared_->figures), warnings(shared_->warnings), inputs(shared_->inputs),
-      progress(shared_->progress), error(shared_->error), wait_reporters(shared_->wait_reporters) {}
+      figures(shared_->figures), warnings(shared_->warnings), vector_names(shared_->vector_names),
+      inputs(shared_->inputs), progress(shared_->progress), error(shared_->error),
+      wait_reporters(shared_->wait_reporters) {}
 
 Context::~Context() = default;
 

@@ -46,6 +46,8 @@ public:
   KernelTable& kernels;
   std::vector<Figure>& figures;
   Warnings& warnings;
+  /// The names of the interrupts that extensions have added, by vector.
+  std::map<unsigned, std::string_view>& vector_names;
   /// The files that the workload has read, for the result's `inputs`.
   std::vector<Path>& inputs;
 

@@ -93,6 +93,14 @@ struct CommandEvent {
   Count push = 0; // its number on the channel
 };
 
+/// The same for a command of the GPU's extension.
+struct CustomCommandEvent {
+  Time time;
+  unsigned channel;
+  const cmd::Info& info;
+  std::span<const std::uint64_t> fields;
+};
+
 /// One of the GPU's units reads or writes host memory.
 struct DmaAccess {
   Time time;
@@ -129,6 +137,7 @@ struct RegisterAccess {
 struct Interrupt {
   Time time;
   unsigned vector;
+  std::string_view name{}; // if an extension has added it
 };
 
 /// A queue has this many entries from now on.
@@ -206,6 +215,7 @@ struct Probes {
   Probe<PadUse> pad;
   Probe<PlaintextInHbm> clear_in_hbm;
   Probe<DmaAccess> dma;
+  Probe<CustomCommandEvent> custom_command;
 
   /// Has `outer` hear each event too, with its track or component qualified by the instance.
   void pass_on_to(const Probes& outer, const Instance& instance);

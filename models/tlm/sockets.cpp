@@ -2,6 +2,7 @@
 
 #include "models/base/crypto/octets.h"
 #include "models/base/util/errors.h"
+#include "models/tlm/target_binding.h"
 
 #include <utility>
 
@@ -12,6 +13,13 @@ SocketObserver* SocketObserver::active = nullptr;
 Target::Target(const char* name, Handler handler, DmiHandler dmi_handler)
     : tlm_target_socket(name), handler_(std::move(handler)), dmi_handler_(std::move(dmi_handler)) {
   bind(static_cast<tlm::tlm_fw_transport_if<>&>(*this));
+}
+
+Target::~Target() = default;
+
+tlm::tlm_fw_transport_if<>& Target::get_base_interface() {
+  return *bindings_.emplace_back(
+      std::make_unique<TargetBinding>(*this, get_base_port().bind_count()));
 }
 
 void Target::intercept(Interceptor interceptor) {
@@ -45,6 +53,9 @@ inline Time Target::serve(Payload& payload, Time at, bool debug) {
 inline Time Target::serve(const Transaction& transaction, Time at) {
   const auto& [payload, attributes, debug] = transaction;
   payload.set_response_status(tlm::TLM_OK_RESPONSE);
+  if (payload.get_command() == tlm::TLM_IGNORE_COMMAND) [[unlikely]] {
+    return at;
+  }
   if (!debug && payload.get_byte_enable_ptr() != nullptr) {
     transaction.refuse("byte enables are not supported", tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE);
     return at;
@@ -66,7 +77,8 @@ void Target::b_transport(Payload& payload, sc_core::sc_time& delay) {
 
 unsigned Target::transport_dbg(Payload& payload) {
   serve(payload, global_time(), true);
-  return payload.is_response_ok() ? payload.get_data_length() : 0;
+  const bool moved = payload.is_response_ok() && payload.get_command() != tlm::TLM_IGNORE_COMMAND;
+  return moved ? payload.get_data_length() : 0;
 }
 
 bool Target::get_direct_mem_ptr(Payload& payload, tlm::tlm_dmi& dmi) {
@@ -79,18 +91,33 @@ bool Target::get_direct_mem_ptr(Payload& payload, tlm::tlm_dmi& dmi) {
   return dmi_handler_({payload, sideband != nullptr ? *sideband : defaults, false}, dmi);
 }
 
-tlm::tlm_sync_enum Target::nb_transport_fw(Payload& payload, tlm::tlm_phase& /*phase*/,
-                                           sc_core::sc_time& /*delay*/) {
-  payload.set_response_status(tlm::TLM_GENERIC_ERROR_RESPONSE); // the platform is loosely timed
-  return tlm::TLM_COMPLETED;
+tlm::tlm_sync_enum Target::nb_transport_fw(Payload& payload, tlm::tlm_phase& phase,
+                                           sc_core::sc_time& delay) {
+  if (!parent_) {
+    int initiator = 0;
+    while (std::ranges::count(bindings_, initiator, &TargetBinding::initiator) > 0) {
+      ++initiator;
+    }
+    parent_ = std::make_unique<TargetBinding>(*this, initiator);
+  }
+  return parent_->nb_transport_fw(payload, phase, delay);
 }
 
-struct Initiator::PooledPayload {
-  PooledPayload() { payload.set_extension(&sideband); }
-  ~PooledPayload() { payload.clear_extension(&sideband); }
+/// It is its own memory manager, since a target may keep it past the call.
+struct Initiator::PooledPayload final : tlm::tlm_mm_interface {
+  explicit PooledPayload(PooledPayload*& list) : free_list(list) {
+    payload.set_extension(&sideband);
+  }
+  ~PooledPayload() override { payload.clear_extension(&sideband); }
+
+  void free(Payload* /*payload*/) override {
+    payload.reset();
+    next_free = std::exchange(free_list, this);
+  }
 
   Sideband sideband;
-  Payload payload;
+  Payload payload{this};
+  PooledPayload*& free_list;
   PooledPayload* next_free = nullptr;
 };
 
@@ -99,9 +126,10 @@ class Initiator::PayloadLease {
 public:
   PayloadLease(Initiator& owner, tlm::tlm_command command, std::uint64_t address, ByteSpan data,
                const Attributes& attributes)
-      : free_(owner.free_), held_(free_ != nullptr ? free_ : owner.grow_pool()) {
-    free_ = held_->next_free;
+      : held_(owner.free_ != nullptr ? owner.free_ : owner.grow_pool()) {
+    owner.free_ = held_->next_free;
     Payload& payload = held_->payload;
+    payload.acquire();
     payload.set_command(command);
     payload.set_address(address);
     payload.set_data_ptr(writable_octets(data));
@@ -110,12 +138,11 @@ public:
     payload.set_dmi_allowed(false);
     static_cast<Attributes&>(held_->sideband) = attributes;
   }
-  ~PayloadLease() { held_->next_free = std::exchange(free_, held_); }
+  ~PayloadLease() { held_->payload.release(); }
 
   Transaction transaction(bool debug) const { return {held_->payload, held_->sideband, debug}; }
 
 private:
-  PooledPayload*& free_;
   PooledPayload* held_;
 };
 
@@ -126,7 +153,7 @@ Initiator::Initiator(const char* name) : tlm_initiator_socket(name) {
 Initiator::~Initiator() = default;
 
 Initiator::PooledPayload* Initiator::grow_pool() {
-  return pool_.emplace_back(std::make_unique<PooledPayload>()).get();
+  return pool_.emplace_back(std::make_unique<PooledPayload>(free_)).get();
 }
 
 Initiator::Reply Initiator::read(std::uint64_t address, ByteSpan into, Time at,

@@ -56,7 +56,10 @@ public:
   static SocketObserver* active;
 };
 
-/// Any number of initiators may bind to one.
+class TargetBinding;
+
+/// Any number of initiators may bind to one, and use blocking or non-blocking transport.
+/// TLM_IGNORE_COMMAND succeeds at once, and reaches no handler.
 class Target : public tlm::tlm_fw_transport_if<>,
                public tlm::tlm_target_socket<32, tlm::tlm_base_protocol_types, 0,
                                              sc_core::SC_ZERO_OR_MORE_BOUND> {
@@ -67,6 +70,7 @@ public:
 
   /// Without a DMI handler, DMI is denied.
   Target(const char* name, Handler handler, DmiHandler dmi_handler = {});
+  ~Target() override;
 
   /// It gets each transaction first, debug ones too, and may pass it on to `next`.
   using Interceptor = std::function<Time(const Transaction&, Time at, const Handler& next)>;
@@ -77,7 +81,13 @@ public:
   /// Takes back from every initiator what was granted between two addresses, inclusive.
   void revoke_dmi(std::uint64_t first, std::uint64_t last);
 
+  using tlm_target_socket::get_base_interface;
+  /// TLM asks for this once for each initiator that binds.
+  tlm::tlm_fw_transport_if<>& get_base_interface() override;
+
 private:
+  friend class TargetBinding;
+
   void b_transport(Payload& payload, sc_core::sc_time& delay) override;
   unsigned transport_dbg(Payload& payload) override;
   bool get_direct_mem_ptr(Payload& payload, tlm::tlm_dmi& dmi) override;
@@ -88,6 +98,8 @@ private:
 
   Handler handler_;
   DmiHandler dmi_handler_;
+  std::vector<std::unique_ptr<TargetBinding>> bindings_;
+  std::unique_ptr<TargetBinding> parent_; // for the initiator behind a parent module's socket
 };
 
 /// The Target behind a memory's or a cache's `port()`. Throws an InputError for a stranger's

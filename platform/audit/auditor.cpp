@@ -13,7 +13,10 @@ Auditor::Auditor(Context& context) : unique_nonces_(context.config[promises::uni
   probes.opened.listen([this](const CipherEvent& message) { opened(message); });
   probes.command.listen([this](const CommandEvent& event) { history_.on_command(event); });
   if (context.config[promises::sealed_commands]) {
-    probes.command.listen([this](const CommandEvent& event) { check_sealed(event); });
+    probes.command.listen(
+        [this](const CommandEvent& event) { check_sealed(event.channel, event.time); });
+    probes.custom_command.listen(
+        [this](const CustomCommandEvent& event) { check_sealed(event.channel, event.time); });
   }
   if (context.config[promises::confidentiality]) {
     probes.exposure.listen([this](const Exposure& exposure) { on_exposure(exposure); });
@@ -84,13 +87,13 @@ void Auditor::opened(const CipherEvent& message) {
   history_.opened(message);
 }
 
-void Auditor::check_sealed(const CommandEvent& event) {
-  if (!sealed_channels_.contains(event.channel)) {
+void Auditor::check_sealed(unsigned channel, Time time) {
+  if (!sealed_channels_.contains(channel)) {
     ++tally_.plaintext_leaks;
-    evidence_.time = event.time;
+    evidence_.time = time;
     throw RunError({Status::audit_failure, "gpu.front_end",
                     "a command crossed the link in clear, and nothing authenticates it",
-                    std::nullopt, event.channel});
+                    std::nullopt, channel});
   }
 }
 

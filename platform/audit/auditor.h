@@ -44,7 +44,7 @@ private:
   [[noreturn]] void fail_nonce_reuse(NonceLedger::Verdict verdict, const KeyId& key,
                                      const Nonce& nonce, Time time, Failure failure);
   void opened(const CipherEvent& message);
-  void check_sealed(const CommandEvent& event);
+  void check_sealed(unsigned channel, Time time);
   void on_pad_use(const PadUse& use);
   [[noreturn]] void clear_in_hbm(const PlaintextInHbm& access);
   [[noreturn]] void on_exposure(const Exposure& exposure);

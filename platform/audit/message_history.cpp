@@ -79,17 +79,18 @@ void MessageHistory::on_command(const CommandEvent& event) {
 MessageHistory::Block& MessageHistory::add_page(Step step, const CipherEvent& message) {
   const VirtAddr address = *message.envelope.address;
   const auto page = static_cast<std::uint16_t>(page_in_block(address));
+  const auto pages = static_cast<std::uint16_t>(divide_up(size_of(message.ciphertext), page_size));
   const Direction direction = message.key.id.direction;
   Block& block = block_at(address);
   Events& events = block.events;
   if (!events.empty()) {
     Event& last = events.back();
     if (last.step == step && last.direction == direction && last.first_page + last.pages == page) {
-      ++last.pages;
+      last.pages = static_cast<std::uint16_t>(last.pages + pages);
       return block;
     }
   }
-  events.push_back({message.time, step, direction, page, 1, nonce_and_generation_of(message)});
+  events.push_back({message.time, step, direction, page, pages, nonce_and_generation_of(message)});
   if (message.envelope.bank_id) {
     bases_[*message.envelope.bank_id] = address.align_down(block_size);
   }

@@ -1,4 +1,5 @@
 #include "models/base/util/text.h"
+#include "models/gpu/command/extension.h"
 #include "platform/cli/commands.h"
 #include "platform/cli/table.h"
 #include "platform/scenario/scenario.h"
@@ -83,6 +84,13 @@ ExitStatus describe(const Arguments& arguments) {
                              entry.declaration->help, name_of(entry.declaration->kind),
                              source.place, source.basis.empty() ? "" : "; " + source.basis);
   }
+  std::vector<Row> added;
+  for (const auto& [kind, name, number, help] : system.gpu_extension().features()) {
+    added.push_back({std::string{kind}, std::string{name},
+                     kind == "register" ? fmt::format("{:#x}", number) : std::to_string(number),
+                     std::string{help}});
+  }
+  std::cout << (added.empty() ? "" : "\nadded to the GPU:\n" + table(added, "llrl"));
   std::vector<Row> rows;
   for (const auto& [initiator, target] : System::topology()) {
     rows.push_back({initiator, "->", target});

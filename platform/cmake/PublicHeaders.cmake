@@ -80,6 +80,8 @@ set(header_table
   "firmware/uvm/core/va_space.h                 firmware/uvm/va_space.h"
 
   # What a hardware model is made of
+  "models/tlm/at/at_memory.h"
+  "models/tlm/at/overlap.h"
   "models/tlm/clock.h"
   "models/tlm/component.h"
   "models/tlm/direct_port.h"
@@ -101,6 +103,7 @@ set(header_table
   "models/gpu/copy/copy_engine.h                models/gpu/copy_engine.h"
   "models/gpu/mmu/fault_buffer.h                models/gpu/fault_buffer.h"
   "models/gpu/mmu/gmmu.h                        models/gpu/gmmu.h"
+  "models/gpu/command/extension.h"
   "models/gpu/gpu_parameters.h"
   "models/gpu/encryption/hbm_encryption.h       models/gpu/hbm_encryption.h"
   "models/gpu/interrupt.h"

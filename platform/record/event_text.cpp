@@ -64,11 +64,16 @@ std::string text_of(const CommandEvent& event) {
   std::vector<std::uint64_t> words(wire.size() / sizeof(std::uint64_t));
   std::memcpy(words.data(), wire.data(), wire.size());
 
-  std::string text = fmt::format("channel{} {}", event.channel, info.name);
-  std::istringstream names{std::string{info.fields}};
-  std::size_t word = 1; // past the opcode
-  for (std::string name; std::getline(names >> std::ws, name, ',');) {
-    text += fmt::format(" {}={}", name, field_value(name, words.at(word++)));
+  return text_of(CustomCommandEvent{event.time, event.channel, info, std::span{words}.subspan(1)});
+}
+
+std::string text_of(const CustomCommandEvent& event) {
+  std::string text = fmt::format("channel{} {}", event.channel, event.info.name);
+  std::istringstream names{std::string{event.info.fields}};
+  for (const std::uint64_t value : event.fields) {
+    std::string name;
+    std::getline(names >> std::ws, name, ',');
+    text += fmt::format(" {}={}", name, field_value(name, value));
   }
   return text;
 }
@@ -93,7 +98,11 @@ std::string text_of(const BatchRecord& batch) {
                      batch.pages, whole_ns(batch.start));
 }
 
-std::string name_of_vector(unsigned vector) {
+std::string name_of(const Interrupt& interrupt) {
+  const unsigned vector = interrupt.vector;
+  if (!interrupt.name.empty()) {
+    return std::string{interrupt.name};
+  }
   return vector == fault_vector ? "fault" : fmt::format("channel{}", vector - channel_vector(0));
 }
 

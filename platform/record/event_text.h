@@ -9,10 +9,11 @@ namespace laegis {
 
 std::string text_of(const RegisterAccess& access);
 std::string text_of(const CommandEvent& event);
+std::string text_of(const CustomCommandEvent& event);
 std::string text_of(const CipherEvent& message);
 std::string text_of(const BatchRecord& batch);
 
-/// "fault", or "channel" and its number.
-std::string name_of_vector(unsigned vector);
+/// "fault", "channel" and its number, or what an extension calls it.
+std::string name_of(const Interrupt& interrupt);
 
 } // namespace laegis

@@ -19,6 +19,16 @@ TraceWriter::TraceWriter(Probes& probes, std::ostream* out) : out_(out) {
     *out_ << R"({"displayTimeUnit":"ns","traceEvents":[)" << '\n'
           << R"({"ph":"M","pid":1,"name":"process_name","args":{"name":"laegis"}})";
     probes.span.listen([this](const Span& span) { write(span); });
+    probes.register_access.listen([this](const RegisterAccess& access) {
+      if (access.reg.offset >= reg::extension_base) {
+        write_instant("gpu.extension.registers", access.reg.name, access.time);
+      }
+    });
+    probes.interrupt.listen([this](const Interrupt& interrupt) {
+      if (!interrupt.name.empty()) {
+        write_instant("gpu.extension.interrupts", interrupt.name, interrupt.time);
+      }
+    });
   }
 }
 
@@ -39,6 +49,12 @@ void TraceWriter::write(const Span& span) {
         ",\n{{\"ph\":\"X\",\"pid\":1,\"tid\":{},\"name\":{},\"ts\":{},\"dur\":{}}}", row.id,
         quoted(span.name), microseconds(start), microseconds(end - start));
   }
+}
+
+void TraceWriter::write_instant(std::string_view track_name, std::string_view name, Time time) {
+  const std::size_t id = track(track_name).id;
+  *out_ << fmt::format(",\n{{\"ph\":\"i\",\"s\":\"t\",\"pid\":1,\"tid\":{},\"name\":{},\"ts\":{}}}",
+                       id, quoted(name), microseconds(whole_ns(time)));
 }
 
 TraceWriter::Track& TraceWriter::track(std::string_view name) {

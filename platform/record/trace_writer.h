@@ -24,6 +24,7 @@ private:
   };
 
   void write(const Span& span);
+  void write_instant(std::string_view track_name, std::string_view name, Time time);
   Track& track(std::string_view name);
   const std::string& quoted(std::string_view name);
 

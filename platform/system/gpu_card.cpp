@@ -35,11 +35,13 @@ Gpu::Gpu(const sc_core::sc_module_name& name, Context& context, Memory& hbm, Tar
       gmmu(gmmu_seam.make(context.config, "gmmu", context)),
       fault_buffer(fault_buffer_seam.make(context.config, "fault_buffer", context)),
       iv_store(iv_store_seam.make(context.config, "iv_store", context)),
+      extension(gpu_extension_seam.make(context.config, "extension", context)),
       registers("registers", {{reg::gsp_base, reg::window, &gsp.registers},
                               {reg::gmmu_base, reg::window, &gmmu->registers},
                               {reg::fault_base, reg::window, &fault_buffer->registers},
                               {reg::iv_base, reg::window, &iv_store->registers},
-                              {reg::channel_base, reg::window, &front_end.registers}}) {
+                              {reg::channel_base, reg::window * 2, &front_end.registers},
+                              {reg::extension_base, reg::window, &extension->registers}}) {
   check_promises(context.config, encryption->protection());
   front_end.host.bind(host);
   front_end.keys.connect(gsp.key_requests);
@@ -57,6 +59,11 @@ Gpu::Gpu(const sc_core::sc_module_name& name, Context& context, Memory& hbm, Tar
   fault_buffer->host.bind(host);
   iv_store->keys.connect(gsp.key_requests);
   iv_store->memory.bind(encryption->port());
+  front_end.extension.connect(extension->orders);
+  extension->keys.connect(gsp.key_requests);
+  extension->host.bind(host);
+  extension->memory.bind(encryption->port());
+
   for (Caller<CommandRequest>& orders : front_end.copy_engines) {
     CopyEngine& engine = *copy_engines.emplace_back(
         copy_engine_seam.make(context.config, orders.basename(), context));
@@ -66,6 +73,7 @@ Gpu::Gpu(const sc_core::sc_module_name& name, Context& context, Memory& hbm, Tar
     engine.host.bind(host);
     engine.memory.bind(encryption->port());
   }
+  front_end.largest_unit = copy_engines.front()->largest_unit();
 }
 
 GpuCard::GpuCard(Context& outer, unsigned index)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/gpu/command/extension.h"
 #include "models/gpu/command/front_end.h"
 #include "models/gpu/copy/copy_engine.h"
 #include "models/gpu/copy/iv_store.h"
@@ -27,6 +28,7 @@ struct Gpu : sc_core::sc_module {
   std::unique_ptr<Gmmu> gmmu;
   std::unique_ptr<FaultBuffer> fault_buffer;
   std::unique_ptr<IvStore> iv_store;
+  std::unique_ptr<GpuExtension> extension;
   std::vector<std::unique_ptr<CopyEngine>> copy_engines;
   Router registers;
 };

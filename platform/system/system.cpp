@@ -4,6 +4,7 @@
 #include "models/cpu/memory/cache.h"
 #include "models/tlm/host_memory.h"
 #include "models/tlm/router.h"
+#include "models/tlm/target_binding.h"
 #include "platform/system/gpu_card.h"
 
 namespace laegis {
@@ -94,6 +95,8 @@ TargetPort& System::memory_controller() { return parts_->cpu.controller.in; }
 TargetPort& System::registers() { return parts_->card.gpu.registers.in; }
 Gmmu& System::gmmu() { return *parts_->card.gpu.gmmu; }
 
+const GpuExtension& System::gpu_extension() const { return *parts_->card.gpu.extension; }
+
 const IvStore& System::iv_store() const { return *parts_->card.gpu.iv_store; }
 
 std::vector<std::pair<std::string, std::string>> System::topology() {
@@ -108,7 +111,9 @@ std::vector<std::pair<std::string, std::string>> System::topology() {
   std::vector<std::pair<std::string, std::string>> bindings;
   for (sc_core::sc_object* object : objects) {
     if (auto* initiator = dynamic_cast<tlm::tlm_initiator_socket<>*>(object)) {
-      bindings.emplace_back(object->name(), targets[initiator->get_interface(0)]);
+      const auto* ours = dynamic_cast<const TargetBinding*>(initiator->get_interface(0));
+      bindings.emplace_back(object->name(), ours != nullptr ? ours->target().name()
+                                                            : targets[initiator->get_interface(0)]);
     } else if (auto* port = dynamic_cast<sc_core::sc_port_base*>(object);
                port != nullptr && port->kind() == caller_kind) {
       bindings.emplace_back(port->name(),

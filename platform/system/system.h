@@ -7,6 +7,7 @@
 namespace laegis {
 
 class Gmmu;
+class GpuExtension;
 class IvStore;
 
 /// The whole machine, with the models that the configuration chooses, bound together.
@@ -28,6 +29,7 @@ public:
   TargetPort& registers();
   const IvStore& iv_store() const;
   Gmmu& gmmu();
+  const GpuExtension& gpu_extension() const;
 
   /// Every binding of an initiator to a target, by their sockets' names. Ends elaboration.
   static std::vector<std::pair<std::string, std::string>> topology();

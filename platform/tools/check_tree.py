@@ -32,6 +32,8 @@ LAYERS: dict[str, tuple[str, ...]] = {
     "scenarios/examples/workload": WORKLOAD,
     "scenarios/examples/minimal-driver": WORKLOAD,
     "scenarios/examples/preencryption": (*PLAIN, "firmware"),
+    "scenarios/examples/stride-prefetcher": (*PLAIN, "firmware"),
+    "scenarios/examples/fault-order": (*PLAIN, "firmware"),
     "scenarios/examples/*": ("models", "firmware", "platform", SYSTEMC),
     "scenarios/*": WORKLOAD,
     "tests/firmware": (*PLAIN, "firmware", "tests/support"),

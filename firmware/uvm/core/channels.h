@@ -16,6 +16,10 @@ public:
 
   unsigned channel() const { return channel_; }
   void add(const cmd::Command& command) { cmd::encode(command, bytes_); }
+  template <cmd::CustomFields Fields>
+  void add(const Fields& command) {
+    cmd::encode(cmd::Custom{command}, bytes_);
+  }
   /// Runs on the thread that sees the push complete.
   void when_done(std::function<void()> action) { actions_.push_back(std::move(action)); }
 

@@ -29,7 +29,17 @@ inline const Seam<IdleTime, const IdleTime::Parts&> idle_time_seam{
 /// What the policy would seal next. Its mistakes must not be able to spend a nonce twice.
 inline std::optional<Forecast> next_to_seal(Preencryption& policy, Stager& stager) {
   std::optional<Forecast> job = stager.room() > 0 ? policy.next(stager) : std::nullopt;
-  return job && (job->pages &= stager.candidates(job->block)).any() ? job : std::nullopt;
+  if (job) {
+    job->pages = job->pages.widened_to(stager.unit()) & stager.candidates(job->block);
+  }
+  return job && job->pages.any() ? job : std::nullopt;
+}
+
+/// The first run of such a job, cut to the stager's room and to `most` pages, or to one unit.
+inline PageRun run_to_seal(const Forecast& job, const Stager& stager, Count most) {
+  const Count unit = stager.unit() / page_size;
+  const PageRun run = job.pages.first_run();
+  return {run.first, std::min({run.count, std::max(unit, most - most % unit), stager.room()})};
 }
 
 } // namespace laegis::uvm

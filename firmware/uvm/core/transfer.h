@@ -24,6 +24,9 @@ public:
   virtual std::optional<VirtAddr> next_block(VirtAddr from) = 0;
   /// Free pages of the staging pool.
   virtual Count room() const = 0;
+  /// What one message holds. Candidates and room come in whole units, and so must a run.
+  virtual Bytes unit() const { return page_size; }
+
   /// Seals candidates, in one cipher call on the calling thread.
   virtual void stage(VirtAddr base, PageRun run) = 0;
   /// The same, but the cipher takes no time: a budget of profiled idle time has paid for it.

@@ -17,14 +17,14 @@ const Param<Time> idle_per_page{profiled,
                                 {"0ns", "10ms"},
                                 "And for each page that the batch makes resident."};
 
-/// Times one call on 4 KiB, under a key that nothing else uses.
-Time time_to_seal_a_page(Hal& hal) {
+/// Times one call on one unit, under a key that nothing else uses.
+Time time_to_seal(Hal& hal, Bytes unit) {
   const KeyId key{Purpose::page, Direction::h2d, 0xffff};
-  PageBuffer page{};
+  std::vector<std::byte> bytes(unit.value);
   ControlMessage message{key,
                          counter_nonce(derive_key(hal.session_secret(), key).mask, key.channel, 1),
                          {},
-                         page,
+                         bytes,
                          CipherCostMode::per_message};
   const Time start = hal.now();
   hal.seal(message);
@@ -38,8 +38,8 @@ public:
   explicit ProfiledIdleTime(const Parts& parts)
       : parts_(parts), per_batch_(parts.machine.context.config[idle_per_batch]),
         per_page_(parts.machine.context.config[idle_per_page]),
-        page_seal_(parts.stager != nullptr
-                       ? std::max(time_to_seal_a_page(parts.machine.hal), Time{1})
+        unit_seal_(parts.stager != nullptr
+                       ? std::max(time_to_seal(parts.machine.hal, parts.stager->unit()), Time{1})
                        : Time{}),
         granted_(parts.machine.context.stats.timer("driver.idle_time.granted_ns")),
         spent_(parts.machine.context.stats.timer("driver.idle_time.spent_ns")) {
@@ -60,12 +60,12 @@ public:
     balance_ += grant;
     // In the paper's queue these faults were next in line while the driver was idle.
     parts_.policy.expect(batch);
-    while (balance_ >= page_seal_) {
+    while (balance_ >= unit_seal_) {
       const std::optional<Forecast> job = next_to_seal(parts_.policy, *parts_.stager);
       if (!job) {
         return;
       }
-      seal(job->block, job->pages.first_run());
+      seal(*job);
     }
   }
 
@@ -86,18 +86,20 @@ private:
     return parts_.windows.at(static_cast<std::size_t>(window)) ? time : Time{};
   }
 
-  void seal(VirtAddr block, PageRun run) {
-    run.count =
-        std::min({run.count, parts_.stager->room(), static_cast<Count>(balance_ / page_seal_)});
-    parts_.stager->stage_for_free(block, run);
-    balance_ -= times(page_seal_, run.count);
-    spent_ += times(page_seal_, run.count);
+  void seal(const Forecast& job) {
+    const Count unit = parts_.stager->unit() / page_size;
+    const PageRun run =
+        run_to_seal(job, *parts_.stager, unit * static_cast<Count>(balance_ / unit_seal_));
+    parts_.stager->stage_for_free(job.block, run);
+    const Time cost = times(unit_seal_, divide_up(run.count, unit));
+    balance_ -= cost;
+    spent_ += cost;
   }
 
   Parts parts_;
   Time per_batch_;
   Time per_page_;
-  Time page_seal_;
+  Time unit_seal_;
   Time& granted_;
   Time& spent_;
   Time balance_{};

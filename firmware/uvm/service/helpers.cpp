@@ -11,11 +11,12 @@ const Param<bool> in_false_idle{driver_model, "driver.preencrypt.false_idle", tr
                                 "Whether helpers seal while it fetches and prepares a batch."};
 const Param<bool> in_service{driver_model, "driver.preencrypt.during_service", true,
                              "Whether helpers seal while it evicts, transfers and replays."};
-const Param<Count> run_pages{driver_model,
-                             "driver.preencrypt.run_pages",
-                             "16",
-                             {"1", "512"},
-                             "The most pages in one cipher call of a helper."};
+const Param<Count> run_pages{
+    driver_model,
+    "driver.preencrypt.run_pages",
+    "16",
+    {"1", "512"},
+    "The most pages in one cipher call of a helper, unless one unit has more."};
 const Param<Count> lookahead_entries{driver_model,
                                      "driver.preencrypt.lookahead",
                                      "128",
@@ -122,9 +123,7 @@ void Helpers::run(const std::string& name) {
                    [&] { return has_backlog() || (job = next_job()).has_value(); });
     const Time start = hal.now();
     if (job) {
-      PageRun run = job->pages.first_run();
-      run.count = std::min({run.count, run_pages_, stager_->room()});
-      stager_->stage(job->block, run);
+      stager_->stage(job->block, run_to_seal(*job, *stager_, run_pages_));
     } else {
       stager_->backlog().work();
     }

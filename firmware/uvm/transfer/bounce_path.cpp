@@ -15,14 +15,17 @@ const Param<Count> first_buffers{
     {"0", "1024"},
     "Bounce buffers of 2 MiB that the driver makes as it starts. It adds more as it needs them."};
 
-std::vector<PageMessage> messages_of(const VaBlock& block, PageRun run, const SealedArea& buffer,
-                                     const KeyAndNonces& key_and_nonces) {
+std::vector<PageMessage> messages_of(const VaBlock& block, PageRun run, Bytes unit,
+                                     const SealedArea& buffer, const KeyAndNonces& key_and_nonces) {
   std::vector<PageMessage> messages;
   messages.reserve(run.count);
-  for (Count page = run.first; page < run.end(); ++page) {
-    messages.push_back({block.frames->page(page), buffer.page(page), block.base.page(page),
-                        key_and_nonces.nonce(page)});
-  }
+  for_each_message(run, unit, [&](PageRun pages) {
+    messages.push_back({.plaintext = block.frames->page(pages.first),
+                        .ciphertext = buffer.page(pages.first),
+                        .address = block.base.page(pages.first),
+                        .nonce = key_and_nonces.nonce(pages.first),
+                        .size = page_size * pages.count});
+  });
   return messages;
 }
 
@@ -34,13 +37,24 @@ cmd::SealedCopy operands_of(const VaBlock& block, PageRun run, const SealedArea&
 
 } // namespace
 
-BouncePath::BouncePath(const Transfer::Parts& parts)
-    : machine_(parts.machine), channels_(parts.channels),
+BouncePath::BouncePath(const Transfer::Parts& parts, Bytes unit)
+    : machine_(parts.machine), channels_(parts.channels), unit_(unit),
       cost_mode_(machine_.context.config[bulk_demand] ? CipherCostMode::per_run
                                                       : CipherCostMode::per_message) {
   for (Count i = 0; i < machine_.context.config[first_buffers]; ++i) {
     free_buffers_.emplace_back(memory_, pages_per_block);
   }
+  if (unit != page_size) {
+    machine_.hal.write(reg::paging_unit, unit.value);
+  }
+}
+
+Count BouncePath::messages_in(const PageMask& pages) const {
+  Count messages = 0;
+  for (const PageRun run : pages.runs()) {
+    for_each_message(run, unit_, [&](PageRun /*message*/) { ++messages; });
+  }
+  return messages;
 }
 
 void BouncePath::to_gpu(const VaBlock& block, const PageMask& pages,
@@ -50,7 +64,7 @@ void BouncePath::to_gpu(const VaBlock& block, const PageMask& pages,
   }
   const SealedArea buffer = take_buffer();
   for (const PageRun run : pages.runs()) {
-    std::vector<PageMessage> messages = messages_of(block, run, buffer, key_and_nonces);
+    std::vector<PageMessage> messages = messages_of(block, run, unit_, buffer, key_and_nonces);
     {
       const ScopedActivity activity{machine_, Activity::cpu_crypto};
       machine_.hal.seal({key_and_nonces.key, push.channel(), key_and_nonces.bank_id,
@@ -69,7 +83,8 @@ void BouncePath::to_cpu(VaBlock& block, const PageMask& pages, const KeyAndNonce
   }
   const SealedArea buffer = take_buffer();
   const auto unopened = std::make_shared<Count>(pages.count());
-  const Count most = backlog != nullptr ? pages_per_big_page : pages_per_block;
+  const Count most =
+      backlog != nullptr ? std::max(big_page_size, unit_) / page_size : pages_per_block;
   for (PageRun run = pages.first_run(); run.count > 0; run = pages.first_run(run.end())) {
     run.count = std::min(run.count, most);
     push.add(cmd::Encrypt{operands_of(block, run, buffer, key_and_nonces)});
@@ -77,7 +92,7 @@ void BouncePath::to_cpu(VaBlock& block, const PageMask& pages, const KeyAndNonce
     const std::function<void()> open =
         [this, buffer, run, unopened, key = key_and_nonces.key, id = key_and_nonces.bank_id,
          channel = push.channel(), cost_mode = cost_mode_for(block, cost_mode_),
-         messages = messages_of(block, run, buffer, key_and_nonces)]() mutable {
+         messages = messages_of(block, run, unit_, buffer, key_and_nonces)]() mutable {
           buffer.read_trailers(machine_.hal, run.first, messages);
           machine_.hal.open({key, channel, id, cost_mode, messages});
           machine_.hal.synchronize();

@@ -2,6 +2,7 @@
 
 #include "firmware/uvm/core/transfer.h"
 #include "firmware/uvm/transfer/sealed_area.h"
+#include "firmware/uvm/transfer/sealed_unit.h"
 
 namespace laegis::uvm {
 
@@ -9,7 +10,8 @@ namespace laegis::uvm {
 struct KeyAndNonces {
   KeyId key;
   std::optional<BlockId> bank_id;
-  /// Called once for each page, in ascending order, before the transfer is queued.
+  /// Called once for each message, with its first page, in ascending order, before the transfer is
+  /// queued.
   std::function<Nonce(Count page)> nonce;
 
   std::uint64_t iv_operand() const { return bank_id ? index_of(*bank_id) : cmd::channel_counter; }
@@ -25,7 +27,10 @@ inline CipherCostMode cost_mode_for(const VaBlock& block, CipherCostMode if_mana
 /// Moves pages on demand through bounce buffers, sealing and opening them on the calling thread.
 class BouncePath {
 public:
-  explicit BouncePath(const Transfer::Parts& parts);
+  BouncePath(const Transfer::Parts& parts, Bytes unit);
+
+  Bytes unit() const { return unit_; }
+  Count messages_in(const PageMask& pages) const;
 
   void waive_cost() { cost_mode_ = CipherCostMode::free; }
 
@@ -41,6 +46,7 @@ private:
   Machine machine_;
   OwnedMemory memory_{machine_.hal};
   Channels& channels_;
+  Bytes unit_;
   CipherCostMode cost_mode_;
   std::vector<SealedArea> free_buffers_; // each holds one block, with slot = page
 };

@@ -4,14 +4,15 @@
 
 namespace laegis::uvm {
 
-/// Both ends count the pages of each channel and direction, and the count is the IV. So a page
+/// Both ends count the messages of each channel and direction, and the count is the IV. So a page
 /// can be sealed only when its place in the order is known.
 class CounterTransfer : public Transfer {
 public:
-  CounterTransfer(const Parts& parts, Count pages_per_key);
+  CounterTransfer(const Parts& parts, Bytes unit, Count pages_per_key);
 
   void to_gpu(VaBlock& block, const PageMask& pages, Push& push) override;
   void to_cpu(VaBlock& block, const PageMask& pages, Cause cause, Push& push) override;
+  Bytes unit() const override { return path_.unit(); }
 
 protected:
   BouncePath& path() { return path_; }

@@ -15,6 +15,14 @@ const Param<Bytes> pool_size{iv_bank,
 const Param<bool> shared_decryption{
     iv_bank, "driver.transfer.shared_decryption", false,
     "Whether helpers decipher the pages that come back. An eviction then does not wait for them."};
+const SealedUnit bank_unit{iv_bank};
+
+Bytes pool_size_in(const Config& config) {
+  if (config[pool_size] < bank_unit.in(config)) {
+    config.refuse(pool_size.key(), "must be at least driver.transfer.unit");
+  }
+  return config[pool_size];
+}
 
 /// The driver's side of the IV Bank protocol, which docs/designs/security.md sets out: under one
 /// key, a nonce protects at most one message that leaves trusted memory.
@@ -22,8 +30,8 @@ class IvBankTransfer : public Transfer, private Stager {
 public:
   explicit IvBankTransfer(const Parts& parts)
       : machine_(parts.machine), hal_(parts.machine.hal), space_(parts.space),
-        channels_(parts.channels), path_(parts),
-        pool_(parts.machine, parts.machine.context.config[pool_size] / page_size),
+        channels_(parts.channels), path_(parts, bank_unit.in(parts.machine.context.config)),
+        pool_(parts.machine, pool_size_in(parts.machine.context.config), path_.unit()),
         backlog_(parts.machine),
         shares_decryption_(parts.machine.context.config[shared_decryption]),
         headroom_(hal_.read(reg::iv_headroom)), seed_(bank_seed()),
@@ -31,6 +39,8 @@ public:
         rotations_(parts.machine.context.stats.counter("driver.key_rotations")) {}
 
   void to_gpu(VaBlock& block, const PageMask& pages, Push& push) override {
+    // An explicit copy may want part of a unit, and a message cannot be divided.
+    pool_.discard(block, (pages.widened_to(unit()) & block.all()) - pages);
     advance_if_sealed(block, Direction::h2d, pages - StagingPool::pages_of(block), push);
     const PageMask staged = pages & StagingPool::pages_of(block);
     path_.to_gpu(block, pages - staged, reserve_nonces(block, Direction::h2d, pages - staged),
@@ -63,6 +73,7 @@ public:
 
   void settle(const VaBlock& block) override { backlog_.finish(block); }
 
+  Bytes unit() const override { return path_.unit(); }
   Stager* stager() override { return this; }
 
 private:
@@ -146,16 +157,24 @@ private:
         .key;
   }
 
+  /// The units of which every page is one of `pages`.
+  PageMask whole_units_in(const VaBlock& block, const PageMask& pages) const {
+    return unit() == page_size ? pages : pages - (block.all() - pages).widened_to(unit());
+  }
+
   /// A helper never advances, so it passes over pages whose nonce is spent.
   PageMask unsealed(const VaBlock& block) const {
     const auto state = states_.find(block.id);
     const PageMask only_on_cpu = block.on_cpu - block.on_gpu;
-    return state == states_.end() ? only_on_cpu : only_on_cpu - state->second.sealed.front();
+    return whole_units_in(
+        block, state == states_.end() ? only_on_cpu : only_on_cpu - state->second.sealed.front());
   }
 
   PageMask candidates(VirtAddr base) const override {
     const VaBlock* block = space_.find(base);
-    return block == nullptr || block->held ? PageMask{} : unsealed(*block) - block->in_transit;
+    return block == nullptr || block->held
+               ? PageMask{}
+               : whole_units_in(*block, unsealed(*block) - block->in_transit);
   }
 
   std::optional<VirtAddr> next_block(VirtAddr from) override {
@@ -181,6 +200,10 @@ private:
 
   void stage(VirtAddr base, PageRun run, CipherCostMode cost_mode) {
     VaBlock& block = *space_.find(base);
+    if (whole_units_in(block, PageMask{run}) != PageMask{run}) {
+      throw RunError({Status::driver_error, "driver", "Stager::stage takes whole units",
+                      base.page(run.first).value});
+    }
     pool_.stage(block, run, reserve_nonces(block, Direction::h2d, PageMask{run}),
                 channels_.channel_of(block.id), cost_mode);
   }

@@ -6,14 +6,15 @@
 
 namespace laegis::uvm {
 
-/// Shared memory for sealed pages: a slot for each one's ciphertext, and another for its trailer.
+/// Shared memory for sealed pages: a slot for each message's ciphertext, and another for its
+/// trailer.
 class SealedArea {
 public:
-  SealedArea(OwnedMemory& memory, Count slots)
-      : pages_(memory.allocate(page_size * slots, Sharing::shared)),
+  SealedArea(OwnedMemory& memory, Count slots, Bytes slot_size = page_size)
+      : slot_size_(slot_size), pages_(memory.allocate(slot_size * slots, Sharing::shared)),
         trailers_(memory.allocate(trailer_size * slots, Sharing::shared)) {}
 
-  HostAddr page(Count slot) const { return pages_.page(slot); }
+  HostAddr page(Count slot) const { return pages_ + slot_size_ * slot; }
   HostAddr trailer(Count slot) const { return trailers_ + trailer_size * slot; }
 
   /// The messages lie in consecutive slots.
@@ -37,6 +38,7 @@ public:
 private:
   static constexpr Bytes trailer_size{sizeof(Tag)};
 
+  Bytes slot_size_;
   HostAddr pages_;
   HostAddr trailers_;
 };

@@ -3,12 +3,13 @@
 namespace laegis::uvm {
 namespace {
 
-/// Calls `visit` with each longest part of `run` whose pages lie in consecutive slots.
+/// Calls `visit` with each longest part of `run` whose messages, each `step` long, lie in
+/// consecutive slots.
 template <class SlotOf, class Visit>
-void for_each_contiguous(PageRun run, SlotOf slot_of, Visit visit) {
+void for_each_contiguous(PageRun run, Count step, SlotOf slot_of, Visit visit) {
   for (Count first = run.first, end = first; first < run.end(); first = end) {
-    while (end < run.end() && slot_of(end) == slot_of(first) + (end - first)) {
-      ++end;
+    for (Count slot = slot_of(first); end < run.end() && slot_of(end) == slot; ++slot) {
+      end = std::min(end + step, run.end());
     }
     visit(PageRun{first, end - first});
   }
@@ -16,8 +17,9 @@ void for_each_contiguous(PageRun run, SlotOf slot_of, Visit visit) {
 
 } // namespace
 
-StagingPool::StagingPool(Machine machine, Count slots)
-    : machine_(machine), area_(memory_, slots), free_(slots) {}
+StagingPool::StagingPool(Machine machine, Bytes size, Bytes unit)
+    : machine_(machine), unit_(unit), pages_per_unit_(unit / page_size),
+      area_(memory_, size / unit, unit), free_(size / unit) {}
 
 Stager::Tally StagingPool::tally() const {
   Count waiting = 0;
@@ -34,10 +36,13 @@ void StagingPool::stage(VaBlock& block, PageRun run, const KeyAndNonces& key_and
   std::vector<PageMessage> messages;
   slots.reserve(run.count);
   messages.reserve(run.count);
-  for (Count page = run.first; page < run.end(); ++page) {
-    messages.push_back({block.frames->page(page), area_.page(slots.emplace_back(free_.take())),
-                        block.base.page(page), key_and_nonces.nonce(page)});
-  }
+  for_each_message(run, unit_, [&](PageRun pages) {
+    messages.push_back({.plaintext = block.frames->page(pages.first),
+                        .ciphertext = area_.page(slots.emplace_back(free_.take())),
+                        .address = block.base.page(pages.first),
+                        .nonce = key_and_nonces.nonce(pages.first),
+                        .size = page_size * pages.count});
+  });
   const auto seal = seals_.insert(seals_.end(), {block.base, PageMask{run}});
   staged_[block.base].block = &block;
   block.write_protected |= seal->wanted;
@@ -48,15 +53,15 @@ void StagingPool::stage(VaBlock& block, PageRun run, const KeyAndNonces& key_and
   hal.seal({key_and_nonces.key, channel, key_and_nonces.bank_id, cost_mode_for(block, cost_mode),
             messages});
   for_each_contiguous(
-      {0, run.count}, [&](Count i) { return slots[i]; },
+      {0, slots.size()}, 1, [&](Count i) { return slots[i]; },
       [&](PageRun part) {
         area_.write_trailers(hal, slots[part.first],
                              std::span{messages}.subspan(part.first, part.count));
       });
 
   hal.synchronize(); // the pages are usable only from the time that their seal ends
-  for (Count page = run.first; page < run.end(); ++page) {
-    const Slot slot = slots[page - run.first];
+  for (Count page = run.first; page < run.end(); page += pages_per_unit_) {
+    const Slot slot = slots[(page - run.first) / pages_per_unit_];
     if (seal->wanted.test(page)) {
       Staged& staged = staged_.at(seal->base);
       staged.ready.set(page);
@@ -81,12 +86,12 @@ void StagingPool::send(VaBlock& block, const PageMask& pages, Push& push) {
   const Staged& staged = staged_.at(block.base);
   for (const PageRun run : pages.runs()) {
     for_each_contiguous(
-        run, [&](Count page) { return staged.slots[page]; },
+        run, pages_per_unit_, [&](Count page) { return staged.slots[page]; },
         [&](PageRun part) {
           const Slot first = staged.slots[part.first];
           push.add(cmd::Decrypt{{page_copy(block, part, area_.page(first)), area_.trailer(first),
                                  index_of(block.id)}});
-          push.when_done([this, first, count = part.count] {
+          push.when_done([this, first, count = divide_up(part.count, pages_per_unit_)] {
             for (Slot slot = first; slot < first + count; ++slot) {
               free_.insert(slot);
             }
@@ -98,7 +103,7 @@ void StagingPool::send(VaBlock& block, const PageMask& pages, Push& push) {
 }
 
 void StagingPool::discard(VaBlock& block, const PageMask& pages) {
-  const PageMask stale = pages & pages_of(block);
+  const PageMask stale = pages.widened_to(unit_) & pages_of(block);
   if (stale.none()) {
     return;
   }

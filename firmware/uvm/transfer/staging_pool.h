@@ -11,9 +11,10 @@ namespace laegis::uvm {
 /// write-protected from the start of its seal until it is sent or discarded.
 class StagingPool {
 public:
-  StagingPool(Machine machine, Count slots);
+  /// It works in whole units, of which a block's last may be short.
+  StagingPool(Machine machine, Bytes size, Bytes unit);
 
-  Count room() const { return free_.size(); }
+  Count room() const { return free_.size() * pages_per_unit_; }
   Stager::Tally tally() const;
 
   /// The block's pages that are staged or being sealed.
@@ -26,6 +27,7 @@ public:
   /// Queues pages of `pages_of(block)`, after waiting for those still being sealed.
   void send(VaBlock& block, const PageMask& pages, Push& push);
 
+  /// With the rest of their units.
   void discard(VaBlock& block, const PageMask& pages);
   void discard_all();
 
@@ -33,8 +35,8 @@ private:
   using Slot = FreeSlots::Slot;
   struct Staged {
     VaBlock* block = nullptr;
-    PageMask ready;
-    std::array<Slot, pages_per_block> slots{};
+    PageMask ready;                            // the first page of each unit that is
+    std::array<Slot, pages_per_block> slots{}; // by the first page of each unit
   };
   /// A cipher call in progress. It owns its slots until it ends, whatever is discarded meanwhile.
   struct Seal {
@@ -48,6 +50,8 @@ private:
 
   Machine machine_;
   OwnedMemory memory_{machine_.hal};
+  Bytes unit_;
+  Count pages_per_unit_;
   SealedArea area_;
   FreeSlots free_;
   std::map<VirtAddr, Staged> staged_;

@@ -1,6 +1,7 @@
 #include "models/cpu/cipher/cipher.h"
 
 #include "models/cpu/memory/withheld_ciphertext.h"
+#include "models/tlm/at/overlap.h"
 
 namespace laegis {
 
@@ -17,55 +18,83 @@ Time Cipher::run(const CipherJob& job, Time at) {
 }
 
 Time Cipher::run(const CipherJob& job, const PageMessages& messages, Time at) {
-  const CipherJob::Operation operation = job.operation;
   Bytes total;
-  for (const PageMessage& page : messages.pages) {
-    if (page.size == 0_B || page.size > page_size) {
-      device_error(name(), "a message has 1 to 4096 bytes", page.address.value);
+  Bytes largest;
+  Count pages = 0;
+  for (const PageMessage& message : messages.pages) {
+    if (message.size == 0_B || message.size > block_size) {
+      device_error(name(), "a message has 1 byte to 2 MiB", message.address.value);
     }
-    total += page.size;
+    total += message.size;
+    largest = std::max(largest, message.size);
+    pages += divide_up(message.size, page_size);
   }
   const Time duration = charge(messages.billing, total, messages.pages.size(), false, at);
-  const Time pace = duration / std::max<Time::rep>(1, std::ssize(messages.pages));
-  const bool is_free = messages.billing == CipherCostMode::free;
+  const Time pace = duration / static_cast<Time::rep>(std::max<Count>(1, pages));
+
+  // Each call has its own, since a memory that waits lets other threads in.
+  const auto buffers = std::make_unique_for_overwrite<std::byte[]>(2 * largest.value);
+  Overlap overlap;
   Time stored = at;
   Time start = at;
-  PageBuffer in_buffer;
-  PageBuffer out_buffer;
-  for (PageMessage& page : messages.pages) {
-    const ByteSpan in = ByteSpan{in_buffer}.first(page.size.value);
-    const ByteSpan out = ByteSpan{out_buffer}.first(page.size.value);
-    const HostAddr from = operation == seal ? page.plaintext : page.ciphertext;
-    const HostAddr to = operation == seal ? page.ciphertext : page.plaintext;
-    const Content content = memory
-                                .read(from.value, in, start,
-                                      {.requester = Requester::trust_domain, .idealised = is_free})
-                                .content;
-    const Envelope envelope{
-        page.nonce,       messages.bank_id ? bytes_of(page.address) : ByteView{},
-        messages.channel, page.address,
-        messages.bank_id, content,
-        job.withheld};
-    std::shared_ptr<WithheldMessage> withheld;
-    if (operation == seal) {
-      SessionKey& key = keys_[messages.key];
-      page.trailer = aes_.seal(key, envelope, in, out, start);
-      if (job.withheld) {
-        withheld = std::make_shared<WithheldMessage>(
-            WithheldSeal{key.id, key.material.mask, page.nonce, messages.channel, page.address});
-      }
-    } else {
-      aes_.open(keys_[messages.key], envelope, in, page.trailer, out, start);
-    }
-    stored = memory.write(to.value, out, start,
-                          {.requester = Requester::trust_domain,
-                           .content = content,
-                           .secret = operation == open,
-                           .idealised = is_free,
-                           .withheld = withheld.get()});
-    start += pace;
+  for (PageMessage& message : messages.pages) {
+    stored = process(job, messages, message, {buffers.get(), 2 * message.size.value}, start, pace);
+    start += times(pace, divide_up(message.size, page_size));
   }
-  return is_free ? at : std::max(at + duration, stored);
+  return messages.billing == CipherCostMode::free
+             ? at
+             : std::max(at + duration, stored + overlap.finish());
+}
+
+Time Cipher::process(const CipherJob& job, const PageMessages& messages, PageMessage& message,
+                     ByteSpan buffers, Time at, Time pace) {
+  const bool is_seal = job.operation == seal;
+  const ByteSpan in = buffers.first(message.size.value);
+  const ByteSpan out = buffers.last(message.size.value);
+  const Count pages = divide_up(message.size, page_size);
+  const auto page_of = [&](ByteSpan buffer, Count page) {
+    const Bytes offset = page_size * page;
+    return buffer.subspan(offset.value, std::min(page_size, message.size - offset).value);
+  };
+  Attributes attributes{.requester = Requester::trust_domain,
+                        .idealised = messages.billing == CipherCostMode::free};
+
+  const HostAddr from = is_seal ? message.plaintext : message.ciphertext;
+  Content content{};
+  for (Count page = 0; page < pages; ++page) {
+    const Content found =
+        memory.read(from.page(page).value, page_of(in, page), at + times(pace, page), attributes)
+            .content;
+    content = page == 0 ? found : merged(content, found);
+  }
+
+  const Envelope envelope{
+      message.nonce,    messages.bank_id ? bytes_of(message.address) : ByteView{},
+      messages.channel, message.address,
+      messages.bank_id, content,
+      job.withheld};
+  SessionKey& key = keys_[messages.key];
+  std::shared_ptr<WithheldMessage> withheld;
+  if (is_seal) {
+    message.trailer = aes_.seal(key, envelope, in, out, at);
+    if (job.withheld) {
+      withheld = std::make_shared<WithheldMessage>(WithheldSeal{
+          key.id, key.material.mask, message.nonce, messages.channel, message.address});
+    }
+  } else {
+    aes_.open(key, envelope, in, message.trailer, out, at);
+  }
+
+  const HostAddr to = is_seal ? message.ciphertext : message.plaintext;
+  attributes.content = content;
+  attributes.secret = !is_seal;
+  attributes.withheld = withheld.get();
+  Time stored = at;
+  for (Count page = 0; page < pages; ++page) {
+    stored =
+        memory.write(to.page(page).value, page_of(out, page), at + times(pace, page), attributes);
+  }
+  return stored;
 }
 
 Time Cipher::run(const CipherJob& job, ControlMessage& message, Time at) {

@@ -44,6 +44,9 @@ private:
   Time run(const CipherJob& job, Time at);
   Time run(const CipherJob& job, const PageMessages& messages, Time at);
   Time run(const CipherJob& job, ControlMessage& message, Time at);
+  /// Takes a page every `pace`, and returns when the last is stored. `buffers` has room for two.
+  Time process(const CipherJob& job, const PageMessages& messages, PageMessage& message,
+               ByteSpan buffers, Time at, Time pace);
   Time charge(CipherCostMode cost_mode, Bytes bytes, Count messages, bool is_control, Time at);
 
   Keyring keys_;

@@ -1,4 +1,5 @@
 #include "models/cpu/cipher/cipher.h"
+#include "models/cpu/cipher/cipher_speed.h"
 #include "models/cpu/cpu_parameters.h"
 #include "models/tlm/occupancy.h"
 
@@ -21,13 +22,15 @@ const Param<Bytes> width{hardware,
                          "16B",
                          {"1B", "4KiB"},
                          "Throughput of the engine, which all threads share."};
+const CipherSpeed::Parameter hardware_speed{hardware};
 
 class HardwareCipher : public Cipher {
 public:
   HardwareCipher(const sc_core::sc_module_name& name, Context& context)
-      : Cipher(name, context), setup_(context.config[setup]),
-        fill_(context.config[fill] / context.config[cpu_clock]),
-        rate_{context.config[width].value * context.config[cpu_clock].hertz},
+      : Cipher(name, context), speed_(context.config, hardware_speed),
+        setup_(speed_(context.config[setup])),
+        fill_(speed_(context.config[fill] / context.config[cpu_clock])),
+        rate_(speed_(Rate{context.config[width].value * context.config[cpu_clock].hertz})),
         engine_(context.stats.timer("cpu.cipher.engine.busy_ns")) {}
 
 private:
@@ -40,6 +43,7 @@ private:
     return done - at;
   }
 
+  CipherSpeed speed_;
   Time setup_;
   Time fill_;
   Rate rate_;

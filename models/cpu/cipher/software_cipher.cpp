@@ -10,7 +10,7 @@ const SoftwareCost::Parameters software_parameters{software};
 class SoftwareCipher : public Cipher {
 public:
   SoftwareCipher(const sc_core::sc_module_name& name, Context& context)
-      : Cipher(name, context), core_(context.config, software_parameters) {}
+      : Cipher(name, context), core_(context, software_parameters) {}
 
 private:
   Time cost(const Work& work, Time /*at*/) override {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "models/base/config/config.h"
+#include "models/cpu/cipher/cipher_speed.h"
+#include "models/sim/context.h"
 
 namespace laegis {
 
@@ -14,29 +15,41 @@ struct SoftwareCost {
           bulk_rate(owner, "cpu.cipher.bulk_rate", "2.5GB/s", {"1MB/s", "10TB/s"},
                     "The rate that one thread approaches on a large buffer."),
           user_rate(owner, "cpu.cipher.user_rate", "3.36GB/s", {"1MB/s", "10TB/s"},
-                    "The rate of one thread in user space, which enciphers explicit copies.") {}
+                    "The rate of one thread in user space, which enciphers explicit copies."),
+          speed(owner) {}
 
     Param<Time> page_call;
     Param<Rate> bulk_rate;
     Param<Rate> user_rate;
+    CipherSpeed::Parameter speed;
   };
 
-  SoftwareCost(const Config& config, const Parameters& parameters)
-      : rate(config[parameters.bulk_rate]), user_rate(config[parameters.user_rate]),
-        per_call(config[parameters.page_call] - page_size / rate) {
-    if (per_call < Time{}) {
-      const Config::Entry& call = config.entry(parameters.page_call.key());
-      const Config::Entry& bulk = config.entry(parameters.bulk_rate.key());
+  SoftwareCost(Context& context, const Parameters& parameters)
+      : speed(context.config, parameters.speed), rate(speed(context.config[parameters.bulk_rate])),
+        user_rate(speed(context.config[parameters.user_rate])) {
+    const Config& config = context.config;
+    const Config::Entry& call = config.entry(parameters.page_call.key());
+    const Config::Entry& bulk = config.entry(parameters.bulk_rate.key());
+    const Time streaming = page_size / config[parameters.bulk_rate];
+    if (config[parameters.page_call] < streaming) {
       config.refuse((bulk.source.layer > call.source.layer ? bulk : call).source.key,
-                    "at " + bulk.value.text + ", 4 KiB take " + to_text(page_size / rate) +
+                    "at " + bulk.value.text + ", 4 KiB take " + to_text(streaming) +
                         ", so cpu.cipher.page_call must be at least that, and it is " +
                         call.value.text);
     }
+    per_call = speed(config[parameters.page_call] - streaming);
+    if (bulk.source.layer > Layer::preset && call.source.layer <= Layer::preset) {
+      context.warnings.add(
+          "cpu.cipher.bulk_rate is set without cpu.cipher.page_call, so a call on "
+          "one page, as demand paging makes, costs what it did. For a cipher twice "
+          "as fast, set cpu.cipher.speed_percent = 200");
+    }
   }
 
+  CipherSpeed speed;
   Rate rate;
   Rate user_rate;
-  Time per_call; // in the kernel; a library call costs next to nothing
+  Time per_call{}; // in the kernel; a library call costs next to nothing
 };
 
 } // namespace laegis

@@ -28,10 +28,10 @@ const Param<Time> dispatch{threads,
 class ThreadedCipher : public Cipher {
 public:
   ThreadedCipher(const sc_core::sc_module_name& name, Context& context)
-      : Cipher(name, context), core_(context.config, threaded_parameters),
+      : Cipher(name, context), core_(context, threaded_parameters),
         workers_(std::min(context.config[workers], context.config[core_count])),
-        chunk_(context.config[chunk]), peak_(context.config[peak_rate]),
-        dispatch_(context.config[dispatch]) {}
+        chunk_(context.config[chunk]), peak_(core_.speed(context.config[peak_rate])),
+        dispatch_(core_.speed(context.config[dispatch])) {}
 
 private:
   Time cost(const Work& work, Time /*at*/) override {

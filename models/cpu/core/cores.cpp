@@ -51,7 +51,9 @@ Time Cores::receive_interrupt(const Transaction& transaction, Time at) {
     return at;
   }
   std::ranges::copy(transaction.data(), writable_bytes_of(vector).begin());
-  context().probes.interrupt({at, vector});
+  const auto named = context().vector_names.find(vector);
+  context().probes.interrupt(
+      {at, vector, named != context().vector_names.end() ? named->second : ""});
   arriving_.notify(vectors_[vector], to_sc(at - global_time()));
   return at;
 }
@@ -162,12 +164,12 @@ std::optional<HostAddr> Cores::translate(VirtAddr address,
 
 bool Cores::load(VirtAddr address, ByteSpan into) {
   const Time start = now();
-  return await(start_load(address, into, start), start, size_of(into));
+  return await(issue_load(address, into, start), start, size_of(into));
 }
 
 bool Cores::store(VirtAddr address, ByteView from, Content content) {
   const Time start = now();
-  return await(start_store(address, from, content, start), start, size_of(from));
+  return await(issue_store(address, from, content, start), start, size_of(from));
 }
 
 bool Cores::await(std::optional<Time> done, Time start, Bytes size) {
@@ -178,6 +180,27 @@ bool Cores::await(std::optional<Time> done, Time start, Bytes size) {
 }
 
 std::optional<Time> Cores::start_load(VirtAddr address, ByteSpan into, Time at) {
+  const Time before = global_time();
+  const std::optional<Time> done = issue_load(address, into, at);
+  warn_if_blocked_since(before);
+  return done;
+}
+
+std::optional<Time> Cores::start_store(VirtAddr address, ByteView from, Content content, Time at) {
+  const Time before = global_time();
+  const std::optional<Time> done = issue_store(address, from, content, at);
+  warn_if_blocked_since(before);
+  return done;
+}
+
+void Cores::warn_if_blocked_since(Time before) const {
+  if (global_time() != before) {
+    context().warnings.add("the application takes too long: its accesses were meant to overlap, "
+                           "but a core must wait for this cpu.memory.model to answer each");
+  }
+}
+
+std::optional<Time> Cores::issue_load(VirtAddr address, ByteSpan into, Time at) {
   const std::optional<HostAddr> physical = translate(address, &UserMapping::readable);
   if (!physical) {
     return std::nullopt;
@@ -185,7 +208,7 @@ std::optional<Time> Cores::start_load(VirtAddr address, ByteSpan into, Time at) 
   return memory.read(physical->value, into, std::max(at, now()), {Requester::trust_domain}).done;
 }
 
-std::optional<Time> Cores::start_store(VirtAddr address, ByteView from, Content content, Time at) {
+std::optional<Time> Cores::issue_store(VirtAddr address, ByteView from, Content content, Time at) {
   const std::optional<HostAddr> physical = translate(address, &UserMapping::writable);
   if (!physical) {
     return std::nullopt;

@@ -71,6 +71,9 @@ private:
   Time receive_interrupt(const Transaction& transaction, Time at);
   [[noreturn]] void deliver_interrupts();
   std::optional<HostAddr> translate(VirtAddr address, PageMask UserMapping::* permission) const;
+  std::optional<Time> issue_load(VirtAddr address, ByteSpan into, Time at);
+  std::optional<Time> issue_store(VirtAddr address, ByteView from, Content content, Time at);
+  void warn_if_blocked_since(Time before) const;
   bool await(std::optional<Time> done, Time start, Bytes size);
   Initiator::Reply read_memory(HostAddr address, ByteSpan into,
                                const WithheldSeal* followed = nullptr);

@@ -2,6 +2,7 @@
 
 #include "models/gpu/gpu_parameters.h"
 #include "models/gpu/interrupt.h"
+#include "models/tlm/at/overlap.h"
 
 #include <fmt/format.h>
 
@@ -47,6 +48,9 @@ FrontEnd::FrontEnd(const sc_core::sc_module_name& name, Context& context)
   for (Count stream = 0; stream < context.config[stream_channel_count]; ++stream) {
     add_channel();
   }
+  registers.add(
+      reg::paging_unit, [this] { return paging_unit_.value; },
+      [this](std::uint64_t value) { set_paging_unit(Bytes{value}); });
   context.wait_reporters.emplace_back([this](std::vector<std::string>& waits) {
     for (const Channel& channel : channels_) {
       if (const std::optional<cmd::Acquire>& wanted = channel.acquiring) {
@@ -85,6 +89,18 @@ void FrontEnd::divide_ring(Channel& channel, Count slots) {
   channel.slots = slots;
 }
 
+void FrontEnd::set_paging_unit(Bytes unit) {
+  if (!std::has_single_bit(unit.value) || unit < page_size || unit > block_size) {
+    device_error(name(), "PAGING_UNIT takes a power of two from 4 KiB to 2 MiB");
+  }
+  if (unit > largest_unit) {
+    context().config.refuse("gpu.copy_engine.model",
+                            "its messages hold at most " + to_text(largest_unit) +
+                                ", and the driver's hold " + to_text(unit));
+  }
+  paging_unit_ = unit;
+}
+
 void FrontEnd::ring_doorbell(Channel& channel, Count put) {
   if (put < channel.put || put - channel.get > channel.slots) {
     device_error(name(), fmt::format("CHANNEL_PUT of channel {} goes from {} to {}, with GET at {}",
@@ -107,7 +123,7 @@ void FrontEnd::run(Channel& channel) {
   }
 }
 
-std::vector<cmd::Command> FrontEnd::fetch(Channel& channel, Count number) {
+std::vector<cmd::AnyCommand> FrontEnd::fetch(Channel& channel, Count number) {
   const HostAddr slot = push::slot_of(channel.ring, number, channel.slots);
   const auto read = [&](Bytes offset, ByteSpan into, DmaKind dma_kind) {
     channel.clock.advance_to(
@@ -127,25 +143,63 @@ std::vector<cmd::Command> FrontEnd::fetch(Channel& channel, Count number) {
     aes_.open(key, {key.nonce(number), bytes_of(header.size), channel.index}, ciphertext,
               header.tag, bytes, channel.clock.time());
   }
-  return cmd::decode(bytes);
+  return cmd::decode_any(bytes);
 }
 
-void FrontEnd::execute(Channel& channel, const std::vector<cmd::Command>& commands) {
-  LocalClock& clock = channel.clock;
-  Time drained{};
-  for (const cmd::Command& command : commands) {
-    clock.advance_to(clock.time() + command_time_);
-    if (!is_pipelined(command)) {
-      clock.advance_to(drained);
-      clock.synchronize();
+/// The commands of a push that are still at work.
+class FrontEnd::Pipeline {
+public:
+  void add(Time finished, std::shared_ptr<Outstanding> outstanding) {
+    drained_ = std::max(drained_, finished);
+    if (outstanding) {
+      late_.emplace_back(finished, std::move(outstanding));
     }
-    context().probes.command({clock.time(), channel.index, command, channel.get + 1});
-    CommandRequest request{command, channel.index};
-    clock.advance_to(dispatch(channel, request, clock.time()));
-    drained = std::max(drained, request.finished);
   }
-  clock.advance_to(drained);
-  clock.synchronize();
+
+  void drain(LocalClock& clock) {
+    for (const auto& [finished, outstanding] : late_) {
+      drained_ = std::max(drained_, finished + outstanding->wait());
+    }
+    late_.clear();
+    clock.advance_to(drained_);
+    clock.synchronize();
+  }
+
+private:
+  Time drained_{};
+  std::vector<std::pair<Time, std::shared_ptr<Outstanding>>> late_;
+};
+
+void FrontEnd::execute(Channel& channel, const std::vector<cmd::AnyCommand>& commands) {
+  LocalClock& clock = channel.clock;
+  Pipeline pipeline;
+  for (const cmd::AnyCommand& command : commands) {
+    clock.advance_to(clock.time() + command_time_);
+    if (const auto* custom = std::get_if<cmd::Custom>(&command)) {
+      pipeline.drain(clock);
+      CustomRequest request{*custom, channel.index};
+      clock.advance_to(extension.call(request, clock.time()));
+    } else {
+      execute(channel, std::get<cmd::Command>(command), pipeline);
+    }
+  }
+  pipeline.drain(clock);
+}
+
+void FrontEnd::execute(Channel& channel, const cmd::Command& command, Pipeline& pipeline) {
+  LocalClock& clock = channel.clock;
+  std::optional<Overlap> overlap;
+  if (is_pipelined(command)) {
+    overlap.emplace();
+  } else {
+    pipeline.drain(clock);
+  }
+  context().probes.command({clock.time(), channel.index, command, channel.get + 1});
+  CommandRequest request{command, channel.index};
+  request.unit = channel.serves_copies ? page_size : paging_unit_;
+  const Time issued = dispatch(channel, request, clock.time());
+  clock.advance_to(issued);
+  pipeline.add(std::max(issued, request.finished), overlap ? overlap->take() : nullptr);
 }
 
 Time FrontEnd::dispatch(Channel& channel, CommandRequest& request, Time at) {
@@ -216,6 +270,7 @@ void FrontEnd::release(Channel& channel, Count number) {
     semaphore.tag = aes_.seal(key, {key.nonce(number), bytes_of(semaphore.push), channel.index},
                               payload, payload, at);
   }
+  const Overlap posted;
   host.write(push::slot_of(channel.ring, number, channel.slots).value, bytes_of(semaphore), at,
              {.cargo = DmaKind::semaphore});
   send_interrupt(host, channel_vector(channel.index), at);

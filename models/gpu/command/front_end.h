@@ -24,6 +24,10 @@ public:
   Caller<CommandRequest> iv_store{"iv_store"};
   Caller<CommandRequest> gsp{"gsp"};
   Caller<CommandRequest> memory_encryption{"memory_encryption"};
+  Caller<CustomRequest> extension{"extension"};
+
+  /// The most that PAGING_UNIT may be, which the copy engines decide.
+  Bytes largest_unit = page_size;
 
 private:
   struct Channel {
@@ -40,12 +44,16 @@ private:
     std::optional<cmd::Acquire> acquiring;
   };
 
+  class Pipeline;
+
   Channel& add_channel(const std::string& engine = "");
   void divide_ring(Channel& channel, Count slots);
+  void set_paging_unit(Bytes unit);
   void ring_doorbell(Channel& channel, Count put);
   [[noreturn]] void run(Channel& channel);
-  std::vector<cmd::Command> fetch(Channel& channel, Count number);
-  void execute(Channel& channel, const std::vector<cmd::Command>& commands);
+  std::vector<cmd::AnyCommand> fetch(Channel& channel, Count number);
+  void execute(Channel& channel, const std::vector<cmd::AnyCommand>& commands);
+  void execute(Channel& channel, const cmd::Command& command, Pipeline& pipeline);
   Time dispatch(Channel& channel, CommandRequest& request, Time at);
   void acquire(Channel& channel, const cmd::Acquire& command);
   void release(Channel& channel, Count number);
@@ -55,6 +63,7 @@ private:
   bool sealed_;
   Time command_time_;
   Time doorbell_time_;
+  Bytes paging_unit_ = page_size;
   Count& pushes_;
   std::deque<Channel> channels_;
 };

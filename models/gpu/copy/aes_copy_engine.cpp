@@ -1,4 +1,5 @@
 #include "models/gpu/copy/copy_engine.h"
+#include "models/gpu/copy/page_window.h"
 #include "models/sim/aes_unit.h"
 #include "models/tlm/occupancy.h"
 
@@ -27,7 +28,9 @@ public:
         aes_timed_(context.config[aes_timed]), aes_rate_(context.config[aes_rate]),
         aes_latency_(context.config[aes_latency]),
         pipeline_(context.stats.timer("gpu.copy_engine.aes.busy_ns")),
-        in_flight_(context.config[window]) {}
+        window_(context.config[window], context.warnings) {}
+
+  Bytes largest_unit() const override { return block_size; }
 
 private:
   /// What a command's pages are sealed under.
@@ -42,6 +45,9 @@ private:
 
   Time execute_command(CommandRequest& request, Time at) override {
     channel_ = request.channel;
+    unit_ = request.unit;
+    in_.resize(unit_.value);
+    out_.resize(unit_.value);
     issued_ = finished_ = at;
     std::visit([this](const auto& command) { execute(command); }, request.command);
     request.finished = finished_;
@@ -51,62 +57,101 @@ private:
 
   void execute(const cmd::CopyToGpu& copy) {
     const Time start = issued_;
-    for_each_message(copy,
-                     [&](Count /*index*/, const cmd::Copy& part, ByteSpan in, ByteSpan /*out*/) {
-                       const Initiator::Reply got = fetch(part.host, in, DmaKind::page);
-                       return memory.write(part.gpu.value, in, got.done, {.content = got.content});
-                     });
+    for_each_page(copy, [&](Count /*index*/, const cmd::Copy& page) {
+      const ByteSpan bytes = part_of(in_, page, page);
+      const Initiator::Reply got = fetch(page.host, bytes, DmaKind::page);
+      return memory.write(page.gpu.value, bytes, got.done, {.content = got.content});
+    });
     context().breakdown.add(Activity::link, start, finished_);
   }
 
   void execute(const cmd::CopyToHost& copy) {
     const Time start = issued_;
-    for_each_message(
-        copy, [&](Count /*index*/, const cmd::Copy& part, ByteSpan in, ByteSpan /*out*/) {
-          const Initiator::Reply got = memory.read(part.gpu.value, in, issued_);
-          return host.write(
-              part.host.value, in, got.done,
-              {.content = got.content, .cargo = DmaKind::page, .secret = !got.ciphertext});
-        });
+    for_each_page(copy, [&](Count /*index*/, const cmd::Copy& page) {
+      const ByteSpan bytes = part_of(in_, page, page);
+      const Initiator::Reply got = memory.read(page.gpu.value, bytes, issued_);
+      return host.write(
+          page.host.value, bytes, got.done,
+          {.content = got.content, .cargo = DmaKind::page, .secret = !got.ciphertext});
+    });
     context().breakdown.add(Activity::link, start, finished_);
   }
 
+  // A message's pages pass the pipeline as they come, and wait in the engine for its tag.
   void execute(const cmd::Decrypt& copy) {
     const KeyAndIv key_and_iv = prepare(copy, Direction::h2d);
     const Time start = issued_;
     Time arrived = start;
     Time opened = start;
-    for_each_message(copy, [&](Count index, const cmd::Copy& part, ByteSpan in, ByteSpan out) {
-      Tag trailer;
-      const Initiator::Reply got = fetch(part.host, in, DmaKind::page);
-      arrived = std::max(
-          got.done, fetch(copy.trailers + trailer_size * index, trailer, DmaKind::trailer).done);
-      aes_.open(key_and_iv.key, envelope_of(key_and_iv, part.address, got.content), in, trailer,
-                out, arrived);
-      opened = through_pipeline(part.size, arrived);
-      return memory.write(part.gpu.value, out, opened, {.content = got.content});
+    for_each_message(copy, [&](const cmd::Copy& message, HostAddr trailer_place) {
+      Content content{};
+      for_each_page(message, [&](Count index, const cmd::Copy& page) {
+        const Initiator::Reply got = fetch(page.host, part_of(in_, message, page), DmaKind::page);
+        content = index == 0 ? got.content : merged(content, got.content);
+        arrived = got.done;
+        if (ends(message, page)) {
+          Tag trailer;
+          arrived = std::max(arrived, fetch(trailer_place, trailer, DmaKind::trailer).done);
+          aes_.open(key_and_iv.key, envelope_of(key_and_iv, message.address, content),
+                    part_of(in_, message, message), trailer, part_of(out_, message, message),
+                    arrived);
+        }
+        opened = std::max(index == 0 ? Time{} : opened, through_pipeline(page.size, arrived));
+        return ends(message, page) ? store(message, content, opened) : opened;
+      });
     });
     context().breakdown.add(Activity::link, start, arrived);
     context().breakdown.add(Activity::gpu_crypto, arrived, opened);
   }
 
+  // Each page leaves as it comes out of the pipeline, and the trailer follows the last.
   void execute(const cmd::Encrypt& copy) {
     const KeyAndIv key_and_iv = prepare(copy, Direction::d2h);
     const Time start = issued_;
-    Time first_sealed = start;
-    for_each_message(copy, [&](Count index, const cmd::Copy& part, ByteSpan in, ByteSpan out) {
-      const Initiator::Reply got = memory.read(part.gpu.value, in, issued_);
-      const Tag trailer = aes_.seal(
-          key_and_iv.key, envelope_of(key_and_iv, part.address, got.content), in, out, got.done);
-      const Time sealed = through_pipeline(part.size, got.done);
-      first_sealed = index == 0 ? sealed : first_sealed;
-      const Time sent = host.write(part.host.value, out, sealed,
-                                   {.content = got.content, .cargo = DmaKind::page});
-      return std::max(sent, host.write((copy.trailers + trailer_size * index).value, trailer,
-                                       sealed, {.cargo = DmaKind::trailer}));
+    std::optional<Time> first_sealed;
+    for_each_message(copy, [&](const cmd::Copy& message, HostAddr trailer_place) {
+      Content content{};
+      for_each_page(message, [&](Count index, const cmd::Copy& page) {
+        const Initiator::Reply got =
+            memory.read(page.gpu.value, part_of(in_, message, page), issued_);
+        content = index == 0 ? got.content : merged(content, got.content);
+        const Time sealed = sealed_.at(index) = through_pipeline(page.size, got.done);
+        first_sealed = first_sealed.value_or(sealed);
+        if (!ends(message, page)) {
+          return sealed;
+        }
+        const Tag trailer =
+            aes_.seal(key_and_iv.key, envelope_of(key_and_iv, message.address, content),
+                      part_of(in_, message, message), part_of(out_, message, message), got.done);
+        const Time sent = send(message, content);
+        return std::max(
+            sent, host.write(trailer_place.value, trailer, sealed, {.cargo = DmaKind::trailer}));
+      });
     });
-    context().breakdown.add(Activity::gpu_crypto, start, aes_timed_ ? first_sealed : start);
-    context().breakdown.add(Activity::link, first_sealed, finished_);
+    context().breakdown.add(Activity::gpu_crypto, start,
+                            aes_timed_ ? first_sealed.value_or(start) : start);
+    context().breakdown.add(Activity::link, first_sealed.value_or(start), finished_);
+  }
+
+  Time store(const cmd::Copy& message, Content content, Time at) {
+    Time done = at;
+    for (Count index = 0; index < message.messages(); ++index) {
+      const cmd::Copy page = message.message(index);
+      done = std::max(done, memory.write(page.gpu.value, part_of(out_, message, page), at,
+                                         {.content = content}));
+    }
+    return done;
+  }
+
+  Time send(const cmd::Copy& message, Content content) {
+    Time done{};
+    for (Count index = 0; index < message.messages(); ++index) {
+      const cmd::Copy page = message.message(index);
+      done =
+          std::max(done, host.write(page.host.value, part_of(out_, message, page), sealed_[index],
+                                    {.content = content, .cargo = DmaKind::page}));
+    }
+    return done;
   }
 
   void execute(const cmd::SkipIvs& skip) {
@@ -114,10 +159,12 @@ private:
   }
 
   void execute(const cmd::Zero& zero) {
-    for_each_page(zero.pages, [&](Count page) {
-      return memory.write(zero.gpu.page(page).value, zero_page, issued_,
-                          {.content = Content::zeros});
-    });
+    for (Count page = 0; page < checked(zero.pages); ++page) {
+      window_.admit(issued_, finished_, [&] {
+        return memory.write(zero.gpu.page(page).value, zero_page, issued_,
+                            {.content = Content::zeros});
+      });
+    }
   }
 
   void execute(const cmd::WriteEntries& entries) {
@@ -137,29 +184,36 @@ private:
     device_error(name(), "a copy engine cannot run " + std::string{Other::info.name});
   }
 
-  /// `move` returns when its page is done. A page starts when one a window earlier is done.
+  /// `move(index, page)` returns when its page is done.
   template <class Move>
-  void for_each_page(Count pages, Move move) {
-    if (pages > pages_per_block) {
-      device_error(name(), "a command moves at most 512 pages");
-    }
-    for (Count page = 0; page < pages; ++page) {
-      Time& slot = in_flight_[next_slot_];
-      next_slot_ = next_slot_ + 1 == in_flight_.size() ? 0 : next_slot_ + 1;
-      issued_ = std::max(issued_, slot);
-      slot = move(page);
-      finished_ = std::max(finished_, slot);
+  void for_each_page(const cmd::Copy& copy, Move move) {
+    for (Count index = 0, pages = checked(pages_of(copy)); index < pages; ++index) {
+      window_.admit(issued_, finished_, [&] { return move(index, copy.message(index)); });
     }
   }
 
-  /// `move` also gets a buffer for the message as it is read, and one for it as it is written.
   template <class Move>
-  void for_each_message(const cmd::Copy& copy, Move move) {
-    for_each_page(pages_of(copy), [&](Count index) {
-      const cmd::Copy part = copy.message(index);
-      return move(index, part, ByteSpan{in_}.first(part.size.value),
-                  ByteSpan{out_}.first(part.size.value));
-    });
+  void for_each_message(const cmd::SealedCopy& copy, Move move) {
+    const Count messages = checked(pages_of(copy)) > 0 ? copy.messages(unit_) : 0;
+    for (Count index = 0; index < messages; ++index) {
+      move(copy.message(index, unit_), copy.trailers + trailer_size * index);
+    }
+  }
+
+  Count checked(Count pages) const {
+    if (pages > pages_per_block) {
+      device_error(name(), "a command moves at most 512 pages");
+    }
+    return pages;
+  }
+
+  /// Where `part` lies in a buffer that holds `message`.
+  static ByteSpan part_of(ByteSpan buffer, const cmd::Copy& message, const cmd::Copy& part) {
+    return buffer.subspan((part.address - message.address).value, part.size.value);
+  }
+
+  static bool ends(const cmd::Copy& message, const cmd::Copy& page) {
+    return page.address + page.size == message.address + message.size;
   }
 
   /// Past 512 if the size is absurd.
@@ -231,16 +285,17 @@ private:
   Rate aes_rate_;
   Time aes_latency_;
   Occupancy pipeline_;
-  std::vector<Time> in_flight_;
-  std::size_t next_slot_ = 0;
+  PageWindow window_;
   std::array<Counter, 2> counters_{};
 
   // Of the command in progress.
   unsigned channel_ = 0;
   Time issued_{};
   Time finished_{};
-  PageBuffer in_{};
-  PageBuffer out_{};
+  Bytes unit_;
+  std::vector<std::byte> in_; // a message as it is read
+  std::vector<std::byte> out_;
+  std::array<Time, pages_per_block> sealed_{}; // when each of its pages leaves the pipeline
 };
 
 const Registered aes_copy_engine_registered = copy_engine_seam.add<AesCopyEngine>(

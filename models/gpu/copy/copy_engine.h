@@ -13,6 +13,9 @@ public:
       : Component(name, context),
         orders("orders", std::bind_front(&CopyEngine::execute_command, this)) {}
 
+  /// The largest `CommandRequest::unit` that it heeds.
+  virtual Bytes largest_unit() const { return page_size; }
+
   Callee<CommandRequest> orders;
   KeyPort keys;
   Caller<IvRequest> ivs{"ivs"};

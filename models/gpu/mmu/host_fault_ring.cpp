@@ -4,6 +4,7 @@
 #include "models/abi/fault_names.h"
 #include "models/gpu/gpu_parameters.h"
 #include "models/gpu/interrupt.h"
+#include "models/tlm/at/overlap.h"
 
 #include <fmt/format.h>
 
@@ -74,6 +75,7 @@ void HostFaultRing::write(std::span<FaultSlot> slots, Time at) {
                               message.body(), at);
   }
   slots_ever_ += slots.size();
+  const Overlap posted;
   // What wraps around the ring's end is not the start of a message.
   for (DmaKind kind = DmaKind::fault; !slots.empty(); kind = DmaKind::other) {
     const auto part = slots.first(std::min<Count>(slots.size(), size_ - written_));

@@ -2,6 +2,7 @@
 #include "models/gpu/sm/event_queue.h"
 #include "models/gpu/sm/load_store_unit.h"
 #include "models/gpu/sm/sm_array.h"
+#include "models/tlm/at/overlap.h"
 
 #include <fmt/format.h>
 
@@ -77,6 +78,8 @@ private:
     BlockTask task;
     LoadStoreUnit::StalledAccesses missed;
     Time hits_done{};
+    Count unanswered = 0; // steps whose requests an approximately timed memory still has
+    bool awaits_answers = false;
   };
   struct Event {
     Time at;
@@ -171,7 +174,11 @@ private:
       } else {
         events_.pop();
         stepping_ = true;
-        step(*next.resident, std::max(next.at, global_time()));
+        const Time before = global_time();
+        step(*next.resident, std::max(next.at, before));
+        if (global_time() != before) [[unlikely]] {
+          warn_of_waiting(context().warnings, "kernels");
+        }
         stepping_ = false;
         if (std::exchange(command_waits_, false)) {
           stepped_.notify();
@@ -200,17 +207,33 @@ private:
         return;
       }
     }
+    Overlap overlap;
     const Time done = resident.missed.empty()
                           ? unit_.issue(resident.sm, accesses, resident.missed, at)
                           : unit_.retry(resident.sm, resident.missed, at);
     resident.block.compute(unit_.operations());
     context().progress += done > at ? 1 : 0;
     resident.hits_done = std::max(resident.hits_done, done);
-    if (resident.missed.empty()) {
-      accesses.clear();
-      schedule(resident, resident.hits_done);
-    } else {
+    if (const std::shared_ptr<Outstanding> outstanding = overlap.take()) [[unlikely]] {
+      ++resident.unanswered;
+      outstanding->then([this, &resident, done](Time late) { answered(resident, done + late); });
+    }
+    if (!resident.missed.empty()) {
       stall(resident, at);
+      return;
+    }
+    accesses.clear();
+    resident.awaits_answers = resident.unanswered > 0;
+    if (!resident.awaits_answers) {
+      schedule(resident, resident.hits_done);
+    }
+  }
+
+  void answered(ResidentBlock& resident, Time done) {
+    resident.hits_done = std::max(resident.hits_done, done);
+    if (--resident.unanswered == 0 && std::exchange(resident.awaits_answers, false)) {
+      schedule(resident, std::max(resident.hits_done, global_time()));
+      work_arrived_.notify();
     }
   }
 

@@ -50,11 +50,13 @@ EventLog::EventLog(const LogFilter& filter, Probes& probes, std::ostream& out)
         [&] { return fmt::format("{}: {}", laegis_thread(), text_of(access)); });
   });
   probes.interrupt.listen([this](const Interrupt& interrupt) {
-    add(interrupt.time, "cpu.interrupts", debug, [&] {
-      return fmt::format("vector {} ({})", interrupt.vector, name_of_vector(interrupt.vector));
-    });
+    add(interrupt.time, "cpu.interrupts", debug,
+        [&] { return fmt::format("vector {} ({})", interrupt.vector, name_of(interrupt)); });
   });
   probes.command.listen([this](const CommandEvent& event) {
+    add(event.time, "gpu.commands", debug, [&] { return text_of(event); });
+  });
+  probes.custom_command.listen([this](const CustomCommandEvent& event) {
     add(event.time, "gpu.commands", debug, [&] { return text_of(event); });
   });
   probes.batch.listen([this](const BatchRecord& batch) {

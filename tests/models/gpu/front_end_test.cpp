@@ -25,6 +25,7 @@ struct FrontEndRig : Bench {
     add_unit("iv_store", front_end.iv_store);
     add_unit("gsp", front_end.gsp);
     add_unit("memory_encryption", front_end.memory_encryption);
+    front_end.extension.connect(extension);
   }
 
   /// A unit takes its next command at once, and works on for `duration`.
@@ -36,6 +37,9 @@ struct FrontEndRig : Bench {
       return at;
     }));
   }
+
+  Callee<CustomRequest> extension{"extension",
+                                  [](CustomRequest& /*request*/, Time at) { return at; }};
 
   static std::uint64_t slot(unsigned channel, Count number) {
     return (push::ring_size * channel + 64_KiB * (number % 32)).value;
