@@ -29,22 +29,28 @@ laegis_tests(hardware_tests FOLDERS models/tlm models/cpu models/cxl models/pcie
   USES laegis_library)
 laegis_tests(platform_tests FOLDERS platform scenarios
   UNITS platform/audit platform/record platform/scenario platform/study platform/system
-        scenarios scenarios/replay
+        platform/workbench         scenarios scenarios/replay
   USES laegis_library nlohmann_json::nlohmann_json fmt::fmt)
 add_dependencies(platform_tests laegis)
 target_compile_definitions(platform_tests
   PRIVATE LAEGIS_PROGRAM="$<TARGET_FILE:laegis>" LAEGIS_PYTHON="${Python3_EXECUTABLE}")
 
-# Each file of plugins/ is a library of its own, for the tests to load.
+# Each file of plugins/ is a library of its own, for the tests to load, and so are some examples.
 set(plugin_folder ${CMAKE_CURRENT_BINARY_DIR}/plugins)
 file(GLOB plugin_sources CONFIGURE_DEPENDS plugins/*.cpp)
+foreach(example at-memory/at_hbm fault-order/resident_first flaky-link/retries scrub-command/scrub
+                stride-prefetcher/stride)
+  list(APPEND plugin_sources ${PROJECT_SOURCE_DIR}/scenarios/examples/${example}.cpp)
+endforeach()
+include(plugins/planted/plant.cmake)
 foreach(source IN LISTS plugin_sources)
   cmake_path(GET source STEM name)
   add_library(plugin_${name} MODULE ${source})
   set_target_properties(plugin_${name} PROPERTIES
     OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${plugin_folder})
   target_link_libraries(plugin_${name} PRIVATE laegis_options laegis::laegis)
-  target_compile_options(plugin_${name} PRIVATE -O0)
+  # The approximately timed HBM does most of a run's work.
+  target_compile_options(plugin_${name} PRIVATE $<IF:$<STREQUAL:${name},at_hbm>,-O1,-O0>)
   add_dependencies(platform_tests plugin_${name})
 endforeach()
 target_compile_definitions(platform_tests PRIVATE LAEGIS_TEST_PLUGINS="${plugin_folder}")

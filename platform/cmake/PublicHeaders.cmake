@@ -67,7 +67,6 @@ set(header_table
   "firmware/uvm/core/batching.h"
   "firmware/uvm/core/fault_queue.h"
   "firmware/uvm/core/idle_time.h"
-  "firmware/uvm/core/ordering.h"
   "firmware/uvm/core/placement.h"
   "firmware/uvm/core/pushes.h"
   "firmware/uvm/core/replay.h"

@@ -135,6 +135,20 @@ void tracing() {
              added(0));
 }
 
+void driver_checks() {
+  for (const auto& [name, sets] :
+       {std::pair{"triad 1GiB, timing mode", sized("triad", 1_GiB, {"data=timing"})},
+        {"triad 512MiB at 50%, timing mode, baseline",
+         sized("triad", 512_MiB, {"data=timing", "scheme=baseline", "driver.memory_limit=50%"})},
+        {"bfs 32MiB, timing mode", sized("bfs", 32_MiB, {"data=timing"})},
+        {"triad 128MiB, real data", sized("triad", 128_MiB)}}) {
+    Sets unchecked = sets;
+    unchecked.emplace_back("driver_checks=false");
+    const std::vector found = fastest({program(sets), program(unchecked)}, 2 * rounds);
+    report(std::string{name} + ": checks / none", found[0].wall, found[1].wall, at_most(1.05));
+  }
+}
+
 void oversubscribed() {
   constexpr Bytes footprint = 6_GiB;
   const Sample run = program(sized("triad", footprint, {"hbm.capacity=4GiB"}))();
@@ -157,7 +171,7 @@ int run(const std::vector<std::string>& chosen) {
   const std::vector<std::pair<std::string, void (*)()>> cases{
       {"floor", against_the_floor}, {"xts", memory_encryption}, {"peer", against_the_peer},
       {"scaling", scaling},         {"bfs", graph_scaling},     {"trace", tracing},
-      {"6gib", oversubscribed},     {"120gib", full_size}};
+      {"checks", driver_checks},    {"6gib", oversubscribed},   {"120gib", full_size}};
   std::vector<std::string> names(cases.size());
   std::ranges::transform(cases, names.begin(), [](const auto& each) { return each.first; });
   for (const std::string& name : chosen) {

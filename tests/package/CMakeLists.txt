@@ -30,7 +30,7 @@ if(PROJECT_IS_TOP_LEVEL)
   package_test("lintian finds no error in the Debian package" lintian NEEDS deb)
 endif()
 
-package_test("two examples are short, and the plain memory includes nothing of ours" example_limits)
+package_test("the examples are short, and their memories include nothing of ours" example_limits)
 package_test("the manual quotes the examples word for word" quotations)
 
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scenarios/examples/*/CMakeLists.txt)

@@ -17,6 +17,11 @@ endfunction()
 
 expect_under(60 preencryption)
 expect_under(80 workload)
+foreach(example at-memory fault-order flaky-link scrub-command stride-prefetcher)
+  expect_under(100 ${example})
+endforeach()
 
-file(STRINGS ${SOURCE}/scenarios/examples/plain-memory/plain_memory.h includes REGEX "#include")
-expect_no_match("${includes}" "\"|models/|firmware/|platform/")
+foreach(memory plain-memory/plain_memory.h at-memory/four_phase_memory.h)
+  file(STRINGS ${SOURCE}/scenarios/examples/${memory} includes REGEX "#include")
+  expect_no_match("${includes}" "\"|models/|firmware/|platform/")
+endforeach()

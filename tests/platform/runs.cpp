@@ -1,5 +1,7 @@
 #include "tests/platform/runs.h"
 
+#include "platform/scenario/plugins.h"
+
 #include <fmt/format.h>
 #include <sys/wait.h>
 
@@ -13,6 +15,12 @@ namespace fs = std::filesystem;
 
 Json run(const Sets& sets, const std::string& scenario) {
   return run_in_child_process(Scenario{scenario, sets}.resolve());
+}
+
+std::string load_test_plugin(const std::string& name) {
+  const std::string path = LAEGIS_TEST_PLUGINS "/lib" + name + ".so";
+  load_plugin(path, "the test");
+  return " --plugin '" + path + "' ";
 }
 
 Folder::Folder() {

@@ -17,6 +17,9 @@ inline constexpr Time ample_patience = 1000s;
 /// One run in a process of its own. Models that the test program registers are there too.
 Json run(const Sets& sets, const std::string& scenario = "");
 
+/// Loads a library that tests/CMakeLists.txt builds, and returns the option that names it.
+std::string load_test_plugin(const std::string& name);
+
 inline Sets operator+(Sets sets, const Sets& more) {
   sets.insert(sets.end(), more.begin(), more.end());
   return sets;

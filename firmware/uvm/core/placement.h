@@ -1,6 +1,6 @@
 #pragma once
 
-#include "firmware/uvm/core/ordering.h"
+#include "firmware/uvm/core/batching.h"
 
 namespace laegis::uvm {
 

@@ -1,4 +1,4 @@
-#include "firmware/uvm/core/ordering.h"
+#include "firmware/uvm/core/batching.h"
 
 namespace laegis::uvm {
 namespace {

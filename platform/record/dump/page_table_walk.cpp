@@ -66,7 +66,7 @@ private:
   void add(std::uint64_t pte, VirtAddr address, Bytes size) {
     const AddressSpace::Mapping page{address, size, GpuAddr{pte & mmu::frame.mask()}, size,
                                      mmu::read_only.get(pte) == 0};
-    if (!fits(page.frame, size)) {
+    if (page.frame < mmu::host_aperture && !fits(page.frame, size)) {
       complain("frame", page.frame, address, "is past the end of HBM");
     }
     std::vector<AddressSpace::Mapping>& mappings = space_.blocks.back().mappings;

@@ -19,7 +19,7 @@ const Choice iv_bug{careless_model,
 class CarelessIvBank : public Transfer {
 public:
   explicit CarelessIvBank(const Parts& parts)
-      : bug_(parts.machine.context.config[iv_bug]), path_(parts),
+      : bug_(parts.machine.context.config[iv_bug]), path_(parts, page_size),
         seed_(derive_key(parts.machine.hal.session_secret(), {Purpose::bank_seed, Direction::h2d})
                   .key),
         headroom_(parts.machine.hal.read(reg::iv_headroom)) {}
@@ -77,7 +77,7 @@ const Choice leak{leaky_model,
 class LeakyTransfer : public CounterTransfer {
 public:
   explicit LeakyTransfer(const Parts& parts)
-      : CounterTransfer(parts, page_counter_limit), hal_(parts.machine.hal),
+      : CounterTransfer(parts, page_size, page_counter_limit), hal_(parts.machine.hal),
         bug_(parts.machine.context.config[leak]),
         bounce_(hal_.allocate(page_size, Sharing::shared)),
         scratch_(hal_.allocate(page_size, Sharing::td_private)) {}
@@ -232,7 +232,7 @@ private:
   VaSpace space_;
   ControlCipher cipher_{machine_};
   Channels channels_{machine_.hal, cipher_, push::ring_slots};
-  CounterTransfer transfer_{{machine_, space_, cipher_, channels_}, page_counter_limit};
+  CounterTransfer transfer_{{machine_, space_, cipher_, channels_}, page_size, page_counter_limit};
   WorkLaunch launch_{machine_, channels_, cipher_.confidential()};
   Migrator migrator_{machine_, space_, channels_, launch_, transfer_};
   FaultQueue faults_{machine_.hal, cipher_};

@@ -156,10 +156,11 @@ TEST_CASE("A driver that is busy without getting anywhere stalls") {
           "thread blocks wait for a replay"});
 }
 
-TEST_CASE("A driver that polls for ever stalls when the watchdog runs out") {
+TEST_CASE("A driver that polls for ever is named when the watchdog runs out") {
   const Json result =
-      run_to("stalled", pages + small_driver("polls-for-ever") + Sets{"watchdog=20ms"},
-             {"nothing has completed for 20ms", "thread blocks wait for a replay"});
+      run_to("driver-error", pages + small_driver("polls-for-ever") + Sets{"watchdog=20ms"},
+             {"keeps calling Hal::sleep", "nothing has completed for 20ms",
+              "thread blocks wait for a replay"});
   CHECK(result.at("time_ns") >= whole_ns(20ms));
   CHECK(result.at("time_ns") < whole_ns(25ms));
 }

@@ -17,7 +17,7 @@ const std::string flawed_hbm = "conform --plugin " LAEGIS_TEST_PLUGINS
                                "/libmemories.so --set hbm.model=flawed --set hbm.flaw=";
 
 Report conform(const Sets& sets, const std::string& scenario = "") {
-  for (const std::string name : {"memories", "host_parts", "gpu_units"}) {
+  for (const std::string name : {"memories", "host_parts", "gpu_units", "planted"}) {
     load_plugin(LAEGIS_TEST_PLUGINS "/lib" + name + ".so", "the test");
   }
   return check(Scenario{scenario, sets}.resolve(), ample_patience);
@@ -54,6 +54,7 @@ const std::multimap<std::string, Sets> mistakes{
     {"data.progress", hbm_that("never-answers")},
     {"data.progress", driver_that("forgets-replay")},
     {"data.device", link_that("adds-an-offset")},
+    {"data.driver", {"scheme=baseline", "driver.model=planted", "driver.mistake=no-invalidate"}},
     {"data.tags", transfer_that("test-careless-iv-bank", "keeps-advance-to-itself")},
     {"data.output", hbm_that("loses-stores")},
     {"data.memory", hbm_that("starts-dirty")},
@@ -173,15 +174,20 @@ TEST_CASE("Each shipped scenario comes back whole from the file that the kit wou
 }
 
 TEST_CASE("laegis conform names the rule and exits with 1") {
-  const auto [flaw, line] = GENERATE(table<std::string, std::string>(
-      {{"crashes", "data.runs is broken: a run was ended by a"},
-       {"spins", "data.progress is broken: a run had not ended"},
-       {"sleeps", "data.progress is broken: a run had not ended"}}));
-  const Folder::Exit exit =
-      Folder{}.laegis(flawed_hbm + flaw + (flaw == "crashes" ? "" : " --patience 1s"));
+  const Folder::Exit exit = Folder{}.laegis(flawed_hbm + "crashes");
   CAPTURE(exit.out, exit.err);
   CHECK(exit.status == 1);
-  CHECK(contains(exit.out, line));
+  CHECK(contains(exit.out, "data.runs is broken: a run was ended by a"));
+}
+
+TEST_CASE("Running out of the host's time checks nothing and breaks nothing") {
+  const std::string flaw = GENERATE("spins", "sleeps");
+  const Folder::Exit exit = Folder{}.laegis(flawed_hbm + flaw + " --patience 1s");
+  CAPTURE(exit.out, exit.err);
+  CHECK(exit.status == 0);
+  CHECK(contains(exit.out, "not checked  a run had not ended after 1s of the host's time"));
+  CHECK_FALSE(contains(exit.out, "held"));
+  CHECK(contains(exit.out, "22 of 22 were not checked"));
 }
 
 TEST_CASE("laegis conform exits with 0 for sound models and with 2 for bad input") {

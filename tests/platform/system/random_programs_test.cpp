@@ -1,3 +1,4 @@
+#include "firmware/uvm/wrappers.h"
 #include "tests/platform/runs.h"
 #include "tests/support/dice.h"
 
@@ -97,8 +98,68 @@ Sets random_relay(Count seed) {
   return sets;
 }
 
+/// Adds to the tree's choice a stretch of memory anywhere near.
+class WildPrefetcher : public Wrapper<uvm::Prefetcher> {
+public:
+  using Wrapper::Wrapper;
+
+  std::vector<uvm::AddressRange> on_fault(const Fault& fault) override {
+    const VirtAddr first{fault.address().value - (8_MiB).value + dice_.below((16_MiB).value)};
+    return {{first, Bytes{dice_.below(dice_.pick({64_KiB, 3_MiB}).value)}}};
+  }
+
+private:
+  Dice dice_{1};
+};
+
+const Registered wild_registered = uvm::prefetcher_seam.wrap<WildPrefetcher>(
+    uvm::prefetcher_seam.model("test-wild", "tree"), "Prefetches at random.");
+
+/// Either of those machines with any unit, any policies of the fault loop, and at times memories
+/// that are approximately timed.
+Sets random_policies(Count seed) {
+  Dice dice{~seed << 2};
+  Sets sets = dice.one_in(3) ? random_relay(seed) : random_machine(seed);
+  const auto choose = [&](const std::string& key, std::initializer_list<const char*> values) {
+    const std::string value = dice.pick(values);
+    sets.push_back(key + "=" + value);
+    return value;
+  };
+  const Config config = Scenario{"", sets}.resolve().config;
+  const Bytes unit = page_size * (Count{1} << seed % 10);
+  if (config.entries().contains("driver.transfer.unit")) {
+    sets.push_back("driver.transfer.unit=" + to_text(unit));
+  } else {
+    choose("driver.placement.model", {"migrate", "preferred", "preferred", "remote"});
+  }
+  if (const char* pool = "driver.transfer.staging_pool"; config.entries().contains(pool)) {
+    sets.push_back(pool +
+                   ("=" + to_text(std::max(config.get<Bytes>(pool), unit * dice.between(1, 3)))));
+  }
+  if (config.get<std::string>("driver.prefetcher.model") == "tree") {
+    choose("driver.prefetcher.model", {"tree", "test-wild"});
+  }
+  choose("driver.ordering.model", {"address", "arrival"});
+  choose("driver.replay.model", {"batch-flush", "batch-flush", "block", "batch", "once"});
+  if (choose("driver.pushes.model", {"block", "pipelined"}) == "pipelined") {
+    choose("driver.pushes.pages", {"3", "64"});
+  }
+  if (choose("driver.thrashing.model", {"none", "throttle"}) == "throttle") {
+    choose("driver.thrashing.events", {"1", "3"});
+    choose("driver.thrashing.lapse", {"500us", "20ms"});
+    choose("driver.thrashing.nap", {"20us", "500us"});
+    choose("driver.thrashing.pin_after", {"0", "1"});
+  }
+  load_test_plugin("at_hbm");
+  load_test_plugin("at_host_memory");
+  choose("hbm.model", {"hbm2", "hbm2", "hbm2", "hbm2", "hbm2", "four-phase"});
+  choose("cpu.memory.model", {"dram", "dram", "dram", "four-phase"});
+  return sets;
+}
+
 void check_invariants(const Json& result) {
   CHECK(result.at("verified") == true);
+  CHECK(result.value("warnings", Json()).dump() == "null");
   const Json& audit = result.at("audit");
   CHECK(audit.at("nonce_reuses") == 0);
   CHECK(audit.at("plaintext_leaks") == 0);
@@ -211,6 +272,28 @@ TEST_CASE("Random programs lose no fault behind a relay with any remedies") {
       CHECK(totals[scheme][name] > 0);
     }
   }
+}
+
+TEST_CASE("Random programs verify under every unit and any policies and memories") {
+  Totals totals = check_random_programs(random_policies);
+  if (programs() < usual_programs) {
+    return;
+  }
+  for (const char* name : {"driver.pages_remote", "gpu.remote.bytes", "driver.evictions"}) {
+    CAPTURE(name);
+    CHECK(totals["plain"][name] > 0);
+  }
+  for (const char* name :
+       {"driver.throttles", "driver.pages_across_blocks", "hbm.requests", "cpu.memory.requests",
+        "driver.key_rotations", "driver.preencrypted_used", "driver.preencrypted_wasted"}) {
+    CAPTURE(name);
+    CHECK(totals["laegis-ifn"][name] > 0);
+  }
+}
+
+TEST_CASE("A random attack on a page is detected under every unit") {
+  using enum Injection::Target;
+  CHECK(check_random_attacks(random_policies, {h2d, d2h}) >= programs() / 3);
 }
 
 TEST_CASE("A random attack on a random program is detected if it fires") {

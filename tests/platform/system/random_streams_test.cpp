@@ -342,6 +342,11 @@ Sets random_machine(Count seed) {
   choose("driver.preencrypt.run_pages", {"1", "16", "512"});
   choose("gpu.iv_cache.entries", {"1", "16"});
   choose("gpu.iv_store.headroom", {"0", "0", "1", "3"});
+  if (std::ranges::count(sets, "driver.transfer.staging_pool=12KiB") +
+          std::ranges::count(sets, "driver.transfer.staging_pool=256KiB") ==
+      0) {
+    choose("driver.transfer.unit", {"4KiB", "4KiB", "8KiB", "64KiB", "2MiB"});
+  }
   return sets;
 }
 
