@@ -46,16 +46,14 @@ TEST_CASE("Only pages that prefer the CPU stay there under the preferred placeme
 }
 
 TEST_CASE("A page that thrashes is throttled and then pinned where that is allowed") {
-  const Sets sets{"workload.model=pingpong", "workload.footprint=64KiB", "workload.rounds=20",
-                  "workload.stride=16", "driver.prefetcher.model=none"};
+  const Sets sets{"workload.model=pingpong", "workload.n=1", "workload.rounds=20"};
   const Sets throttle{"driver.thrashing.model=throttle"};
   const Json pinned = run(sets + throttle + Sets{"scheme=plain"});
   CHECK(pinned.at("verified") == true);
   CHECK(counter(pinned, "driver.pages_remote") == 1);
   CHECK(counter(pinned, "driver.pages_d2h") < 10);
 
-  // The one page that the CPU touches changes sides 39 times, and each but the first three waits
-  // for 500 us.
+  // The page changes sides 39 times, and each but the first three waits for 500 us.
   const Json free = run(sets + Sets{"scheme=baseline"});
   const Json throttled = run(sets + throttle + Sets{"scheme=baseline"});
   CHECK(throttled.at("verified") == true);
