@@ -3,12 +3,24 @@
 namespace laegis {
 namespace {
 
+/// Whether the call under way is a kernel's access. A link's variant does not tell its wires.
+bool carries_remote_access = false;
+
 Rate rate_of(Count generation, Count lanes) {
   constexpr Count generation3_lane = 1'000'000'000;
   return {(generation3_lane << (generation - 3)) * lanes};
 }
 
 } // namespace
+
+Time Link::enter(const Transaction& transaction, Time at) {
+  transaction.attributes.requester = Requester::device;
+  transaction.attributes.link_sealed = false;
+  carries_remote_access = transaction.attributes.cargo == DmaKind::remote;
+  const Time done = upstream(transaction, at);
+  carries_remote_access = false;
+  return done;
+}
 
 WireParameters::WireParameters(Model link)
     : generation(link, "pcie.generation", "5", {"3", "7"},
@@ -29,7 +41,7 @@ Wire::Wire(Context& context, const WireParameters& parameters, const std::string
       bytes_(context.stats.counter(name + ".bytes")),
       calendar_(context.stats.timer(name + ".busy_ns")) {}
 
-Time Wire::send(Bytes payload, Time at, DmaKind dma_kind) {
+Time Wire::send(Bytes payload, Time at) {
   const Count packets = std::max<Count>(1, divide_up(payload, max_payload_));
   const Time duration = (payload + overhead_ * packets) / rate_;
   const Time sent = calendar_.book(at, duration);
@@ -37,7 +49,7 @@ Time Wire::send(Bytes payload, Time at, DmaKind dma_kind) {
   if (sending_.has_listeners()) {
     sending_({name_, "", at, sent}); // what it does not send in that time, others do
   }
-  const bool slips_in = packets == 1 && payload < page_size && dma_kind != DmaKind::remote;
+  const bool slips_in = packets == 1 && payload < page_size && !carries_remote_access;
   return (slips_in ? at + duration : sent) + latency_;
 }
 

@@ -24,11 +24,7 @@ public:
 
 private:
   /// A device has no say in who it is, or in whether the wire protects it.
-  Time enter(const Transaction& transaction, Time at) {
-    transaction.attributes.requester = Requester::device;
-    transaction.attributes.link_sealed = false;
-    return upstream(transaction, at);
-  }
+  Time enter(const Transaction& transaction, Time at);
 
   virtual Time downstream(const Transaction& transaction, Time at) = 0;
   /// Sets the requester to `device`, whatever the GPU claims.
@@ -59,7 +55,7 @@ public:
 
   /// Returns when the last byte arrives. A lone packet slips in between those of a bulk transfer,
   /// unless it is one of a kernel's many.
-  Time send(Bytes payload, Time at, DmaKind dma_kind = DmaKind::other);
+  Time send(Bytes payload, Time at);
 
 private:
   std::string name_;

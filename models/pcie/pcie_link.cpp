@@ -26,12 +26,10 @@ private:
     if (transaction.debug) {
       return far_end.forward(transaction, at);
     }
-    const DmaKind kind = transaction.attributes.cargo;
     if (transaction.is_write()) {
-      return far_end.forward(transaction, out.send(transaction.size(), at, kind));
+      return far_end.forward(transaction, out.send(transaction.size(), at));
     }
-    return back.send(transaction.size(), far_end.forward(transaction, out.send(0_B, at, kind)),
-                     kind);
+    return back.send(transaction.size(), far_end.forward(transaction, out.send(0_B, at)));
   }
 
   Wire down_;

@@ -108,6 +108,7 @@ struct DmaAccess {
   Bytes size;
   bool is_write;
   bool is_copy; // for a command, and not of a ring
+  bool is_admitted;
 };
 
 /// The application's plaintext has crossed the link, or is in memory that the hypervisor reads.

@@ -1,5 +1,7 @@
 #include "models/tlm/component.h"
 
+#include <algorithm>
+
 namespace laegis {
 
 void Component::start_thread(const std::string& name, std::function<void()> body) {
@@ -19,7 +21,11 @@ void Component::start_thread(const std::string& name, std::function<void()> body
       stop_simulation();
     }
   };
-  sc_core::sc_spawn(guarded, name.c_str(), &options);
+  // SystemC would warn of a name that has a space or a dot, or is taken.
+  std::string legal = name;
+  std::ranges::replace_if(
+      legal, [](unsigned char letter) { return letter == '.' || std::isspace(letter) != 0; }, '_');
+  sc_core::sc_spawn(guarded, sc_core::sc_gen_unique_name(legal.c_str(), true), &options);
 }
 
 // Unlike sc_stop, pausing prints nothing and leaves debug transport usable.

@@ -20,7 +20,8 @@ enum class DmaKind : std::uint8_t {
   push,
   semaphore,
   fault,
-  remote
+  remote,
+  operand // of a command, by a unit that says no more
 };
 using Cargo = DmaKind; // its name in 0.1
 

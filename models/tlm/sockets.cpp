@@ -234,6 +234,9 @@ inline Initiator::Reply Initiator::send(tlm::tlm_command command, std::uint64_t 
                                         ByteSpan data, Time at, const Attributes& attributes) {
   const PayloadLease lease{*this, command, address, data, attributes};
   const Transaction transaction = lease.transaction(false);
+  if (attributes.cargo == DmaKind::other) {
+    transaction.attributes.cargo = default_dma_kind;
+  }
   const Time done = transport(transaction.payload, at);
   if (!transaction.payload.is_response_ok()) {
     fail(transaction, address);

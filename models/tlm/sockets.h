@@ -133,6 +133,9 @@ public:
                   ByteSpan data, Time at);
   bool request_dmi(Payload& payload, tlm::tlm_dmi& dmi);
 
+  /// For a `read` or `write` that gives none.
+  DmaKind default_dma_kind = DmaKind::other;
+
 protected:
   void invalidate_direct_mem_ptr(sc_dt::uint64 /*first*/, sc_dt::uint64 /*last*/) override {}
 

@@ -89,12 +89,13 @@ void TargetBinding::send_responses() {
     }
     tlm::tlm_phase phase = tlm::BEGIN_RESP;
     sc_core::sc_time delay;
+    const bool is_managed = payload->has_mm(); // another may be gone once it is answered
     if (target_[initiator_]->nb_transport_bw(*payload, phase, delay) == tlm::TLM_ACCEPTED) {
       sc_core::wait(queues_->response_ended);
     } else {
       sc_core::wait(delay);
     }
-    if (payload->has_mm()) {
+    if (is_managed) {
       payload->release();
     }
   }

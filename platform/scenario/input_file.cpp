@@ -46,6 +46,9 @@ std::optional<std::string> hash_of_input(const std::filesystem::path& path) {
   namespace fs = std::filesystem;
   constexpr std::size_t most_entries = 100'000;
   std::error_code error;
+  if (fs::status(path, error).type() == fs::file_type::not_found) {
+    return "";
+  }
   if (!fs::is_directory(path, error)) {
     return hash_of_file(path);
   }

@@ -21,7 +21,7 @@ struct InputFile {
 std::optional<std::string> hash_of_file(const std::filesystem::path& path);
 
 /// The same of a file, or of a folder's files and their names. Throws an InputError for a folder
-/// of more than 100,000 entries.
+/// of more than 100,000 entries. It is empty if there is no such file.
 std::optional<std::string> hash_of_input(const std::filesystem::path& path);
 
 /// Whether `source`, as written in `folder`, is a path and not the name of something shipped.

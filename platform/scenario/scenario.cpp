@@ -181,9 +181,9 @@ Setup Scenario::resolve() const {
   for (const InputFile& trace : recorded_traces_) {
     if (const std::optional<std::string> sha256 = hash_of_input(trace.path);
         sha256 != trace.sha256) {
-      throw InputError(fmt::format("{}: the result was made from this file, which {}",
-                                   trace.path.string(),
-                                   sha256 ? "has changed since" : "cannot be read"));
+      throw InputError(
+          fmt::format("{}: the result was made from this file, which {}", trace.path.string(),
+                      sha256.value_or("").empty() ? "cannot be read" : "has changed since"));
     }
   }
   return resolve(scheme_, true);

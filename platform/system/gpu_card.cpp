@@ -2,6 +2,7 @@
 
 #include "models/gpu/memory/l2.h"
 #include "models/hbm/hbm.h"
+#include "models/tlm/at/overlap.h"
 #include "platform/audit/promises.h"
 
 namespace laegis {
@@ -15,6 +16,21 @@ void check_promises(const Config& config, HbmEncryption::Protection offered) {
       config.refuse(promise->key(), "this gpu.memory_encryption.model does not keep that promise");
     }
   }
+}
+
+void warn_of_serial_kernels(Warnings& warnings, Callee<MemoryAccess>& accesses) {
+  if (!Overlap::needed) {
+    return;
+  }
+  accesses.intercept([&warnings](MemoryAccess& request, Time at, const auto& next) {
+    const Time before = global_time();
+    const Time done = next(request, at);
+    if (global_time() != before && Overlap::of_caller().empty()) {
+      warnings.add("kernels take too long: this gpu.sm.model opens no Overlap, so it waits for an "
+                   "approximately timed memory at every access");
+    }
+    return done;
+  });
 }
 
 /// SystemC keeps the dot for its hierarchy.
@@ -52,6 +68,7 @@ Gpu::Gpu(const sc_core::sc_module_name& name, Context& context, Memory& hbm, Tar
   front_end.memory_encryption.connect(encryption->orders);
   sms->mmu.connect(gmmu->translations);
   sms->memory.connect(encryption->accesses);
+  warn_of_serial_kernels(context.warnings, encryption->accesses);
   aperture.host.bind(host);
   gmmu->faults.connect(fault_buffer->faults);
   gmmu->memory.bind(encryption->port());
@@ -62,6 +79,7 @@ Gpu::Gpu(const sc_core::sc_module_name& name, Context& context, Memory& hbm, Tar
   front_end.extension.connect(extension->orders);
   extension->keys.connect(gsp.key_requests);
   extension->host.bind(host);
+  extension->host.default_dma_kind = DmaKind::operand;
   extension->memory.bind(encryption->port());
 
   for (Caller<CommandRequest>& orders : front_end.copy_engines) {
@@ -71,6 +89,7 @@ Gpu::Gpu(const sc_core::sc_module_name& name, Context& context, Memory& hbm, Tar
     engine.keys.connect(gsp.key_requests);
     engine.ivs.connect(iv_store->requests);
     engine.host.bind(host);
+    engine.host.default_dma_kind = DmaKind::operand;
     engine.memory.bind(encryption->port());
   }
   front_end.largest_unit = copy_engines.front()->largest_unit();

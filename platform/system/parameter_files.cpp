@@ -8,6 +8,9 @@ std::optional<std::filesystem::file_time_type> last_write_to(const std::string& 
   namespace fs = std::filesystem;
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
+  if (!path.empty() && status.type() == fs::file_type::not_found) {
+    return fs::file_time_type::min();
+  }
   if (!fs::is_regular_file(status) && !fs::is_directory(status)) {
     return std::nullopt;
   }

@@ -11,7 +11,7 @@ class ParameterFiles {
 public:
   explicit ParameterFiles(const Config& config);
 
-  /// Those that the run has not written to, and so may have read.
+  /// Those that the run has not made or written to, and so may have read or looked for.
   std::vector<Path> inputs() const;
 
 private:

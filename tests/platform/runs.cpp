@@ -1,6 +1,7 @@
 #include "tests/platform/runs.h"
 
 #include "platform/scenario/plugins.h"
+#include "platform/system/systemc_reports.h"
 
 #include <fmt/format.h>
 #include <sys/wait.h>
@@ -14,6 +15,7 @@ namespace laegis::test {
 namespace fs = std::filesystem;
 
 Json run(const Sets& sets, const std::string& scenario) {
+  show_systemc_reports(); // as the program does, so that they are among the warnings
   return run_in_child_process(Scenario{scenario, sets}.resolve());
 }
 

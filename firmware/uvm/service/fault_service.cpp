@@ -130,7 +130,7 @@ FaultService::GroupedBatch FaultService::group(const std::vector<FaultEntry>& en
 Count FaultService::service_block(const BlockFaults& faults) {
   const Residency::Decision decision = parts_.residency.decide(faults, Processor::gpu);
   Count pages = 0;
-  // The faulting block goes last, so that a prefetch cannot evict it.
+  // The faulting block goes last, so that a prefetch cannot evict the pages that faulted.
   for (const Migration& migration : decision.elsewhere) {
     pages += migrate(migration);
   }

@@ -47,9 +47,10 @@ Time MemoryController::transport(const Transaction& transaction, Time at) {
                           dma_policy_->passes_ciphertext();
   if (!transaction.debug) {
     if (const DmaKind kind = attributes.cargo; kind != DmaKind::other) {
-      context().probes.dma({at, HostAddr{transaction.address()}, transaction.size(),
-                            transaction.is_write(),
-                            kind == DmaKind::page || kind == DmaKind::trailer});
+      context().probes.dma(
+          {at, HostAddr{transaction.address()}, transaction.size(), transaction.is_write(),
+           kind == DmaKind::page || kind == DmaKind::trailer || kind == DmaKind::operand,
+           admitted});
     }
     track_plaintext(transaction, admitted, private_pages > 0, at);
     if (admitted && (!withheld_.empty() || attributes.withheld != nullptr)) {

@@ -46,12 +46,7 @@ void AtMemory::note_written(std::span<const Extent> extents) {
 }
 
 Time AtMemory::book(std::span<const Extent> extents, bool write, Time at) {
-  std::vector<std::shared_ptr<Outstanding>> overlaps = Overlap::of_caller();
-  if (overlaps.empty()) {
-    context().warnings.add("kernels take too long: this gpu.sm.model opens no Overlap, so it waits "
-                           "for an approximately timed memory at every access");
-  }
-  return requester_->request(extents, write, at, std::move(overlaps));
+  return requester_->request(extents, write, at, Overlap::of_caller());
 }
 
 } // namespace laegis

@@ -206,13 +206,23 @@ void AllocationLedger::note_doorbell(const RegisterAccess& access) {
 void AllocationLedger::check_dma(const DmaAccess& access) {
   if (Allocation* held = find(access.address)) {
     held->copied_until = std::max(held->copied_until, access.is_copy ? access.time : Time{});
-  } else if (const Allocation* freed = find_freed(access.address);
-             freed != nullptr && freed->freed.time <= access.time) {
-    end_as_driver_error(context_,
-                        fmt::format("a use after free, by DMA: the GPU {} {}, and {}",
-                                    access.is_write ? "writes" : "reads", to_text(access.size),
-                                    life_of(*freed)),
-                        access.address.value);
+    return;
+  }
+  const std::string use = fmt::format("by DMA: the GPU {} {}", access.is_write ? "writes" : "reads",
+                                      to_text(access.size));
+  std::string mistake;
+  if (const Allocation* freed = find_freed(access.address)) {
+    if (freed->freed.time <= access.time) {
+      mistake = fmt::format("a use after free, {}, and {}", use, life_of(*freed));
+    }
+  } else if (access.is_admitted) { // the memory controller names what it refuses
+    const Allocation* before = find(HostAddr{access.address.value - page_size.value});
+    mistake = before != nullptr ? fmt::format("an access past the end of an allocation, {}, and {}",
+                                              use, birth_of(*before))
+                                : "a use of memory that was never allocated, " + use;
+  }
+  if (!mistake.empty()) {
+    end_as_driver_error(context_, mistake, access.address.value);
   }
 }
 

@@ -4,14 +4,16 @@
 #include "platform/audit/driver/allocation_ledger.h"
 #include "platform/audit/driver/poll_watch.h"
 #include "platform/audit/driver/spin_alarm.h"
+#include "platform/audit/driver/translation_checker.h"
 
 namespace laegis {
 
 /// Stands between firmware and the cores, and shows each call to the checks. It takes no time.
 class CheckedHal final : public Hal {
 public:
-  CheckedHal(Hal& cores, AllocationLedger& ledger, PollWatch& polls, SpinAlarm& alarm)
-      : cores_(cores), ledger_(ledger), polls_(polls), alarm_(alarm) {}
+  CheckedHal(Hal& cores, AllocationLedger& ledger, TranslationChecker& translations,
+             PollWatch& polls, SpinAlarm& alarm)
+      : cores_(cores), ledger_(ledger), translations_(translations), polls_(polls), alarm_(alarm) {}
 
   Time now() const override;
   void work(Time duration) override;
@@ -65,6 +67,7 @@ private:
 
   Hal& cores_;
   AllocationLedger& ledger_;
+  TranslationChecker& translations_;
   PollWatch& polls_;
   SpinAlarm& alarm_;
   CallSite site_;

@@ -49,7 +49,8 @@ bool DriverChecks::are_wanted(const Config& config) { return config[driver_check
 
 DriverChecks::DriverChecks(Context& context, Hal& cores, Gmmu& gmmu, TargetPort& gpu_memory)
     : context_(context), ledger_(context), polls_(context), alarm_(context),
-      translations_(context, gmmu, gpu_memory), hal_(cores, ledger_, polls_, alarm_) {
+      translations_(context, gmmu, gpu_memory),
+      hal_(cores, ledger_, translations_, polls_, alarm_) {
   context.probes.stage.listen([this](const StageEdge& edge) {
     if (edge.stage == Stage::launch_call || edge.stage == Stage::other_call) {
       alarm_.count_driver_calls(edge.begins ? 1 : -1);

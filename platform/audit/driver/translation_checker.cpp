@@ -161,22 +161,34 @@ void TranslationChecker::on_frames_used(const CommandEvent& event, GpuAddr first
     std::erase_if(*users, [](const Block* block) { return block->cached.empty(); });
     for (Block* block : *users) {
       for (Cached& cached : block->cached) {
-        if (overlap(cached.mapping.frame, cached.mapping.size, first, size)) {
-          note_reuse(event, *block, cached, std::max(first, cached.mapping.frame));
+        const Mapping& mapping = cached.mapping;
+        if (overlap(mapping.frame, mapping.size, first, size) && cached.reused_by.empty() &&
+            has_changed(cached, std::max(first, mapping.frame) - mapping.frame)) {
+          note_reuse(*block, cached, event.time,
+                     fmt::format("{} in push {} of channel {} took the frame",
+                                 cmd::info_of(event.command).name, event.push, event.channel));
         }
       }
     }
   }
 }
 
-void TranslationChecker::note_reuse(const CommandEvent& event, Block& block, Cached& cached,
-                                    GpuAddr frame) {
-  if (!cached.reused_by.empty() || !has_changed(cached, frame - cached.mapping.frame)) {
+void TranslationChecker::on_user_mapping(VirtAddr block, const PageMask& pages, Time at) {
+  const auto found = blocks_.find(block);
+  if (found == blocks_.end() || pages.none()) {
     return;
   }
-  cached.reused_by = fmt::format(
-      "At {}ns, after the change, {} in push {} of channel {} took the frame", whole_ns(event.time),
-      cmd::info_of(event.command).name, event.push, event.channel);
+  for (Cached& cached : found->second.cached) {
+    const PageRun shared = (pages & pages_of(cached.mapping)).first_run();
+    if (shared.count > 0 && cached.reused_by.empty() &&
+        has_changed(cached, block.page(shared.first) - cached.mapping.base)) {
+      note_reuse(found->second, cached, at, "Hal::map_user gave the page to the CPU");
+    }
+  }
+}
+
+void TranslationChecker::note_reuse(Block& block, Cached& cached, Time at, std::string_view what) {
+  cached.reused_by = fmt::format("At {}ns, after the change, {}", whole_ns(at), what);
   block.checked -= pages_of(cached.mapping);
   if (!cached.stale_use.empty()) {
     end_as_driver_error(context_, left_out(cached.stale_use, cached.reused_by),

@@ -8,10 +8,13 @@ namespace laegis {
 
 /// Notices a translation that is used after its entry has changed, for want of an INVALIDATE_TLB.
 /// That is no mistake while the invalidation is on its way. It is one if a command has meanwhile
-/// copied or cleared the frame, or if the invalidation never comes.
+/// copied or cleared the frame, if the CPU has been given the page, or if none ever comes.
 class TranslationChecker {
 public:
   TranslationChecker(Context& context, Gmmu& gmmu, TargetPort& gpu_memory);
+
+  /// The application can now reach these pages on the CPU.
+  void on_user_mapping(VirtAddr block, const PageMask& pages, Time at);
 
   /// For the end of a run: a stale use that no invalidation has followed.
   std::optional<Failure> unresolved() const;
@@ -28,7 +31,7 @@ private:
   struct Cached {
     Mapping mapping;
     bool writable;
-    std::string reused_by{}; // the command that took its frame after its entry had changed
+    std::string reused_by{}; // what took its frame or its page after its entry had changed
     std::string stale_use{};
     VirtAddr used_at{};
   };
@@ -44,7 +47,7 @@ private:
   void settle(Block& block, const Mapping& sound) const;
   void on_command(const CommandEvent& event);
   void on_frames_used(const CommandEvent& event, GpuAddr first, Bytes size);
-  void note_reuse(const CommandEvent& event, Block& block, Cached& cached, GpuAddr frame);
+  void note_reuse(Block& block, Cached& cached, Time at, std::string_view what);
   void invalidate(const cmd::InvalidateTlb& range);
   bool has_changed(const Cached& cached, Bytes offset = {}) const;
   std::optional<Entry> walk(VirtAddr address) const;

@@ -83,7 +83,7 @@ public:
     Buffer ciphertext(data.size());
     const Tag tag = sender_.aes.seal(sender_.key, envelope_of(sender_), data, ciphertext, at);
     attacker_.see(transaction.attributes.cargo, ciphertext);
-    const Time arrived = wire_.send(size_of(data), at + latency_, transaction.attributes.cargo);
+    const Time arrived = wire_.send(size_of(data), at + latency_);
     Buffer opened(data.size());
     receiver_.aes.open(receiver_.key, envelope_of(receiver_), ciphertext, tag, opened, arrived);
     return {std::move(opened), arrived + latency_};

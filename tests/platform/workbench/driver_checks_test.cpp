@@ -46,6 +46,8 @@ TEST_CASE("A use after free is named whether the driver or the application or DM
   check_named(run_planted("dma-after-free"), at_address +
                                                  "a use after free, by DMA: the GPU reads .*" +
                                                  life_in("block_copier.h"));
+  check_named(run_planted("dma-never-allocated", back_and_forth + Sets{"scheme=plain"}),
+              "at 0x100000000: a use of memory that was never allocated, by DMA: the GPU reads");
   check_named(run_planted("overrun"), at_address + "Hal::zero_pages, .*past the end of an alloc");
 }
 
@@ -72,6 +74,7 @@ TEST_CASE("A missing invalidate is named as that in both data modes") {
     check_named(run_planted("no-invalidate", back_and_forth + Sets{data}),
                 mistake + ".*ENCRYPT in push");
   }
+  check_named(run_planted("invalidates-at-free"), mistake + ".*gave the page to the CPU");
   check_named(run_planted("no-invalidate",
                           {"workload.model=test-misuse", "workload.mistake=kernel-after-free"}),
               mistake + ".*the page is not mapped. None had come");

@@ -90,6 +90,7 @@ TEST_CASE("Whatever must wait for a memory at each access gets a warning") {
   CHECK(is_warned(run(triad + Sets{"cpu.memory.model=second"}), "copies take too long"));
   CHECK(is_warned(run(triad + Sets{"hbm.model=four-phase", "gpu.sm.model=second"}),
                   "opens no Overlap"));
+  CHECK_FALSE(run(triad + Sets{"hbm.model=four-phase", "scheme=pssm"}).contains("warnings"));
   CHECK(is_warned(run({"workload.model=host-stream", "workload.footprint=192KiB",
                        "cpu.memory.model=four-phase"}),
                   "the application takes too long"));

@@ -58,6 +58,22 @@ TEST_CASE("A driver that uses what the GPU lacks is told so") {
                  "gpu.extension.model is 'deaf', which has no command 1 with 1 fields"));
 }
 
+/// Does the scrubber's work on host memory that nobody has.
+struct Stray {
+  Stray(GpuExtension& extension, Context& /*context*/) {
+    extension.orders.intercept([&extension](CustomRequest& request, Time at, const auto& next) {
+      return next(request, extension.host.write(0x1'0000'0000, bytes_of(at), at));
+    });
+  }
+};
+
+TEST_CASE("An extension's DMA is checked as a copy engine's is") {
+  load_test_plugin("scrub");
+  gpu_extension_seam.wrap<Stray>(gpu_extension_seam.model("stray", "scrubber"), "It strays.");
+  const Json result = run(scrubbing + Sets{"gpu.extension.model=stray", "cpu.trust_domain=false"});
+  CHECK(contains(result.at("message").get<std::string>(), "never allocated, by DMA"));
+}
+
 struct Unnamed {
   Count first;
   Count second;

@@ -19,7 +19,7 @@ TEST_CASE("Remote accesses are bounded by the link and by the requests in flight
   const auto kernel_ns = [&](const Sets& more) {
     return run(sets + more).at("breakdown_ns").at("kernel").get<double>();
   };
-  // 4 MiB are read, in TLPs of 128 + 24 B, at 1 GB/s a lane.
+  // Two of the three arrays are read, in TLPs of 128 + 24 B, at 1 GB/s a lane.
   CHECK(kernel_ns({"pcie.generation=3", "pcie.lanes=1"}) > 0.95 * (4_MiB / 128_B) * 152);
   // One read at a time takes a round trip of 800 ns.
   CHECK(kernel_ns({"gpu.remote.requests=1"}) > (4_MiB / 128_B) * 800.0);

@@ -78,5 +78,14 @@ TEST_CASE("What a plug-in's path parameters name is an input unless the run writ
   CHECK(contains(repeated.err, "has changed since"));
 }
 
+TEST_CASE("A sweep notices a parameter's file that was not there before") {
+  const TalkativeProject project;
+  const std::string sweep = "sweep study.toml --out out --set pcie.table=later.csv";
+  const Count fresh = project.runs_of(sweep);
+  CHECK(project.runs_of(sweep) < fresh);
+  project.write("later.csv", "1\n");
+  CHECK(project.runs_of(sweep) == fresh);
+}
+
 } // namespace
 } // namespace laegis::test

@@ -41,6 +41,22 @@ plant(address_space.h "gpu_.release(*gpu);" [[
   if (mistake == "double-free-in-hbm") { @ }
   @]])
 
+plant(address_space.h "if (gpu) {\n      gpu_.unmap(block);" [[
+  if (gpu && mistake == "invalidates-at-free") {
+    copier_.to_host(block, *gpu, *host);
+    gpu_.unmap(block);
+    gpu.reset();
+  }
+  @]])
+plant(address_space.h "addresses_.release(base.value, size + guard);" [[
+  if (mistake == "invalidates-at-free") { channel_.run({cmd::InvalidateTlb{base, size}}); }
+  @]])
+
+plant(block_copier.h "channel_.run({cmd::CopyToGpu{copy}});" [[
+  if (mistake == "dma-never-allocated") {
+    channel_.run({cmd::CopyToGpu{{HostAddr{0x1'0000'0000}, to, block, block_size}}});
+  }
+  @]])
 plant(block_copier.h "channel_.run({cmd::Decrypt{{copy, trailers_, cmd::channel_counter}}});" [[
   if (mistake == "dma-after-free") { hal_.release(bounce_, block_size); }
   if (mistake == "free-when-queued" || mistake == "free-while-copying") {
@@ -55,7 +71,7 @@ plant(block_copier.h "channel_.run({cmd::Decrypt{{copy, trailers_, cmd::channel_
   @]])
 
 plant(gpu_memory.h "void unmap(VirtAddr block) {" [[@
-  if (mistake == "no-invalidate" || mistake == "late-invalidate") {
+  if (mistake == "no-invalidate" || mistake == "late-invalidate" || mistake == "invalidates-at-free") {
     channel_.run({cmd::WriteEntries{pde0_of(block), 1, 0, 0}});
     if (mistake == "late-invalidate") { channel_.run({cmd::InvalidateTlb{block, block_size}}); }
     return;
