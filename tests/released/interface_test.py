@@ -46,7 +46,7 @@ class Breaches(Case):
         self.later = shutil.copytree(INCLUDE, self.folder / "include")
 
     def add_to_hal(self, text: str) -> str:
-        return edit(self.later, r"virtual ~Hal\(\) = default;", rf"\g<0>\n{text}\n")
+        return edit(self.later, r"virtual void synchronize\(\) = 0;(?=\n\n  virtual void spawn)", rf"\g<0>\n{text}\n")
 
     def new_pure_virtuals(self) -> str:
         name, *flags = configure(HERE / "list_parameters", self.folder / "build", prefix())
@@ -72,5 +72,5 @@ class Breaches(Case):
 
     def test_a_function_with_a_body_and_a_new_class_are_allowed(self) -> None:
         self.add_to_hal("virtual void flush_caches() {}")
-        edit(self.later, r"class Hal \{", r"struct Fabric { virtual void route() = 0; };\n\g<0>")
+        edit(self.later, r"class Hal :", r"struct Fabric { virtual void route() = 0; };\n\g<0>")
         self.assertEqual(self.new_pure_virtuals(), "")

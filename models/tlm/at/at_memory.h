@@ -12,7 +12,8 @@ class AtRequester;
 /// The bytes stay here, so it need store nothing, and what it returns for a read is not used.
 class AtMemory : public Memory, private DmiMeter {
 public:
-  /// Accesses are widened to multiples of `smallest`, and cut at multiples of `largest`.
+  /// Accesses are widened to multiples of `smallest`, and cut into powers of two of up to
+  /// `largest`, each aligned to its size.
   struct Bursts {
     Bytes smallest;
     Bytes largest;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <cstring>
 
 namespace laegis {
@@ -52,7 +53,8 @@ void AtRequester::send_requests() {
       const Bytes end = round_up(Bytes{extent.address} + extent.size, bursts_.smallest);
       for (Bytes first = Bytes{extent.address} - Bytes{extent.address} % bursts_.smallest, size;
            first < end; first += size) {
-        size = std::min(end - first, bursts_.largest - first % bursts_.largest);
+        const Count alignment = Count{1} << std::countr_zero(first.value | bursts_.largest.value);
+        size = Bytes{std::min(std::bit_floor((end - first).value), alignment)};
         send(call, first.value, size);
       }
     }

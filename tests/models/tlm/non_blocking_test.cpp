@@ -122,7 +122,7 @@ public:
   enum class Style : std::uint8_t { four_phases, no_end_of_request, early_completion, refusal };
 
   Styled(const sc_core::sc_module_name& name, Context& context, Style style)
-      : AtMemory(name, context, block_size, {32_B, 64_B}), style_(style) {
+      : AtMemory(name, context, block_size, {32_B, 128_B}), style_(style) {
     socket_.register_nb_transport_fw(this, &Styled::take);
     adapt(socket_);
   }

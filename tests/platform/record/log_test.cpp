@@ -158,13 +158,13 @@ TEST_CASE("gdb stops in firmware and tells the thread and its time") {
     return skip("gdb is missing, or may not trace here");
   }
   folder.write("session", "set breakpoint pending on\n"
-                          "break laegis::uvm::FaultQueue::fetch\n"
+                          "break laegis::uvm::FaultService::service_batch\n"
                           "run\n"
                           "call (void) laegis_where()\n");
   const Folder::Exit exit = folder.laegis(small, gdb + "-x session --args");
   CAPTURE(exit.out, exit.err);
   const std::size_t stop = exit.out.find("\nBreakpoint 1"); // the first line only sets it
-  CHECK(exit.out.find("laegis::uvm::FaultQueue::fetch", stop) != std::string::npos);
+  CHECK(exit.out.find("laegis::uvm::FaultService::service_batch", stop) != std::string::npos);
 
   REQUIRE(folder.laegis(small + "--batches batches.csv").status == 0);
   const std::string csv = folder.read("batches.csv");

@@ -70,7 +70,8 @@ struct Stray {
 TEST_CASE("An extension's DMA is checked as a copy engine's is") {
   load_test_plugin("scrub");
   gpu_extension_seam.wrap<Stray>(gpu_extension_seam.model("stray", "scrubber"), "It strays.");
-  const Json result = run(scrubbing + Sets{"gpu.extension.model=stray", "cpu.trust_domain=false"});
+  const Json result = run(scrubbing + Sets{"gpu.extension.model=stray", "cpu.trust_domain=false",
+                                           "promises.confidentiality=false"});
   CHECK(contains(result.at("message").get<std::string>(), "never allocated, by DMA"));
 }
 
