@@ -85,7 +85,9 @@ Job program(const std::vector<std::string>& sets, bool traced) {
 std::vector<Sample> fastest(const std::vector<Job>& jobs, int rounds) {
   std::vector<std::vector<Sample>> samples(jobs.size());
   for (int round = 0; round < rounds; ++round) {
-    for (std::size_t i = 0; i < jobs.size(); ++i) {
+    // What fresh memory costs the host depends on what ran before, so the order changes.
+    for (std::size_t turn = 0; turn < jobs.size(); ++turn) {
+      const std::size_t i = round % 2 == 0 ? turn : jobs.size() - 1 - turn;
       samples[i].push_back(jobs[i]());
     }
   }

@@ -46,7 +46,11 @@ class Breaches(Case):
         self.later = shutil.copytree(INCLUDE, self.folder / "include")
 
     def add_to_hal(self, text: str) -> str:
-        return edit(self.later, r"virtual void synchronize\(\) = 0;(?=\n\n  virtual void spawn)", rf"\g<0>\n{text}\n")
+        return edit(
+            self.later,
+            r"virtual void synchronize\(\) = 0;(?=\n\n  virtual void spawn)",
+            rf"\g<0>\n{text}\n",
+        )
 
     def new_pure_virtuals(self) -> str:
         name, *flags = configure(HERE / "list_parameters", self.folder / "build", prefix())

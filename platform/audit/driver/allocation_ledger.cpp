@@ -174,18 +174,19 @@ void AllocationLedger::warn_of_leaks() const {
   }
 }
 
-AllocationLedger::Allocation* AllocationLedger::find(HostAddr address) {
-  for (Allocation* allocation : recent_) {
+AllocationLedger::Allocation* AllocationLedger::search(HostAddr address) {
+  for (Allocation*& allocation : recent_) {
     if (allocation != nullptr && allocation->holds(address)) {
-      return allocation;
+      std::swap(allocation, recent_.front());
+      return recent_.front();
     }
   }
   auto next = held_.upper_bound(address);
   if (next == held_.begin() || !(--next)->second.holds(address)) {
     return nullptr;
   }
-  recent_ = {&next->second, recent_.front()};
-  return recent_.front();
+  std::shift_right(recent_.begin(), recent_.end(), 1);
+  return recent_.front() = &next->second;
 }
 
 const AllocationLedger::Allocation* AllocationLedger::find_freed(HostAddr address) const {
@@ -206,8 +207,12 @@ void AllocationLedger::note_doorbell(const RegisterAccess& access) {
 void AllocationLedger::check_dma(const DmaAccess& access) {
   if (Allocation* held = find(access.address)) {
     held->copied_until = std::max(held->copied_until, access.is_copy ? access.time : Time{});
-    return;
+  } else {
+    check_stray_dma(access);
   }
+}
+
+void AllocationLedger::check_stray_dma(const DmaAccess& access) {
   const std::string use = fmt::format("by DMA: the GPU {} {}", access.is_write ? "writes" : "reads",
                                       to_text(access.size));
   std::string mistake;

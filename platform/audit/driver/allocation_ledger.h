@@ -55,18 +55,23 @@ private:
     std::shared_ptr<const Allocation> allocation;
   };
 
-  Allocation* find(HostAddr address);
+  Allocation* find(HostAddr address) {
+    Allocation* last = recent_.front();
+    return last != nullptr && last->holds(address) ? last : search(address);
+  }
+  Allocation* search(HostAddr address);
   const Allocation* find_freed(HostAddr address) const;
   void refuse_free(HostAddr first, Bytes size, const Origin& origin);
   void remember_freed(const std::shared_ptr<const Allocation>& allocation);
   void note_doorbell(const RegisterAccess& access);
   void check_dma(const DmaAccess& access);
+  [[gnu::noinline]] void check_stray_dma(const DmaAccess& access);
   void check_command(const CommandEvent& event);
   void check_operand(const CommandEvent& event, HostAddr first, Bytes size);
 
   Context& context_;
   std::map<HostAddr, Allocation> held_;
-  std::array<Allocation*, 2> recent_{}; // a page and its trailer come in turn
+  std::array<Allocation*, 6> recent_{}; // pages, trailers and rings come in turn
   std::map<HostAddr, Freed> freed_;     // by their ends; none overlap
   std::vector<Count> doorbells_;
   std::unordered_map<std::uint64_t, HostAddr> frames_; // of each block that the application has

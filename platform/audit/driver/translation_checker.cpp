@@ -31,7 +31,7 @@ TranslationChecker::TranslationChecker(Context& context, Gmmu& gmmu, TargetPort&
     : context_(context), memory_(gpu_memory) {
   gmmu.translations.intercept([this](Translation& request, Time at, const auto& next) {
     const Time done = next(request, at);
-    if (request.mapping.size > 0_B) {
+    if (request.mapping.size > 0_B && slot_of(request.mapping) != tag_of(request.mapping)) {
       on_translation(request, at);
     }
     return done;
@@ -77,6 +77,9 @@ void TranslationChecker::on_translation(const Translation& request, Time at) {
   }
   if (!block->checked.test(page_in_block(request.address))) {
     check(*block, request, at);
+  }
+  if ((pages_of(request.mapping) - block->checked).none()) {
+    slot_of(request.mapping) = tag_of(request.mapping);
   }
 }
 
@@ -148,6 +151,7 @@ void TranslationChecker::on_command(const CommandEvent& event) {
     on_frames_used(event, zero->gpu, page_size * zero->pages);
   } else if (std::holds_alternative<cmd::Launch>(event.command)) {
     ++launches_;
+    checked_mappings_ = {};
   }
 }
 
@@ -190,6 +194,7 @@ void TranslationChecker::on_user_mapping(VirtAddr block, const PageMask& pages, 
 void TranslationChecker::note_reuse(Block& block, Cached& cached, Time at, std::string_view what) {
   cached.reused_by = fmt::format("At {}ns, after the change, {}", whole_ns(at), what);
   block.checked -= pages_of(cached.mapping);
+  checked_mappings_ = {};
   if (!cached.stale_use.empty()) {
     end_as_driver_error(context_, left_out(cached.stale_use, cached.reused_by),
                         cached.used_at.value);
@@ -205,6 +210,7 @@ void TranslationChecker::invalidate(const cmd::InvalidateTlb& range) {
     });
     next->second.checked = {};
   }
+  checked_mappings_ = {};
 }
 
 bool TranslationChecker::has_changed(const Cached& cached, Bytes offset) const {

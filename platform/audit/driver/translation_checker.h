@@ -41,6 +41,14 @@ private:
     Count launch = 0;
   };
 
+  /// Most translations are of a mapping that has been checked, and get no further than this.
+  static std::uint64_t tag_of(const Mapping& mapping) {
+    return mapping.base.value | mapping.size / page_size;
+  }
+  std::uint64_t& slot_of(const Mapping& mapping) {
+    return checked_mappings_[(mapping.base.value * 0x9e3779b97f4a7c15) >> 55];
+  }
+
   void on_translation(const Translation& request, Time at);
   void check(Block& block, const Translation& request, Time at);
   void add(Block& block, const Translation& request);
@@ -58,6 +66,7 @@ private:
   mutable Payload payload_;
   std::optional<GpuAddr> root_;
   Count launches_ = 0;
+  std::array<std::uint64_t, 512> checked_mappings_{}; // a cache of the blocks' `checked`
   std::map<VirtAddr, Block> blocks_;
   FlatMap<Block*> index_;                    // of the same, by their bases
   FlatMap<std::vector<Block*>> frame_users_; // by 2 MiB frame; some may have let go
