@@ -26,9 +26,10 @@ laegis_layer(laegis_base
 # No run spends its time here, but the compiler would. It is linked last, so that the optimised
 # copy of any template that it shares is the one kept.
 laegis_layer(laegis_platform
-  FOLDERS platform/scenario platform/system platform/report platform/study platform/conformance
-          platform/cli
-  UNITS platform/scenario platform/report platform/study platform/cli
+  FOLDERS platform/scenario platform/system platform/report platform/study platform/analysis
+          platform/conformance platform/starter platform/cli
+  UNITS platform/scenario platform/report platform/report/sections platform/study platform/analysis
+        platform/cli
   USES laegis_monitors Boost::filesystem Boost::program_options tomlplusplus::tomlplusplus
        ${CSV_LIBRARY} ${CMAKE_DL_LIBS}
   OPTIMISE -O0

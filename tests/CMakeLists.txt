@@ -29,7 +29,7 @@ laegis_tests(hardware_tests FOLDERS models/tlm models/cpu models/cxl models/pcie
   USES laegis_library)
 laegis_tests(platform_tests FOLDERS platform scenarios
   UNITS platform/audit platform/record platform/scenario platform/study platform/system
-        platform/workbench         scenarios scenarios/replay
+        platform/workbench platform/analysis scenarios scenarios/replay
   USES laegis_library nlohmann_json::nlohmann_json fmt::fmt)
 add_dependencies(platform_tests laegis)
 target_compile_definitions(platform_tests
@@ -66,6 +66,7 @@ if(LAEGIS_INSTALL AND NOT LAEGIS_SANITIZE)
   add_subdirectory(package)
 endif()
 add_subdirectory(released)
+add_subdirectory(tools)
 add_subdirectory(bench)
 add_subdirectory(h100)
 add_subdirectory(skipping)

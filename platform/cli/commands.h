@@ -1,19 +1,10 @@
 #pragma once
 
-#include <map>
-#include <string>
-#include <vector>
+#include "platform/cli/common/arguments.h"
 
 namespace laegis::cli {
 
 enum ExitStatus : unsigned char { as_expected = 0, not_as_expected = 1, bad_input = 2 };
-
-/// A parsed command line.
-struct Arguments {
-  std::string subject; // the positional argument, or empty
-  std::vector<std::string> sets;
-  std::map<std::string, std::string> options; // by name, without the dashes; a flag is ""
-};
 
 ExitStatus run(const Arguments& arguments);
 ExitStatus compare(const Arguments& arguments);
@@ -23,6 +14,11 @@ ExitStatus conform(const Arguments& arguments);
 ExitStatus task(const Arguments& arguments);
 ExitStatus list(const Arguments& arguments);
 ExitStatus describe(const Arguments& arguments);
+ExitStatus sensitivity(const Arguments& arguments);
+ExitStatus diff(const Arguments& arguments);
+ExitStatus init(const Arguments& arguments);
+ExitStatus completion(const Arguments& arguments);
+ExitStatus complete(const Arguments& arguments);
 
 /// The whole program. `words` does not include its name.
 ExitStatus dispatch(const std::vector<std::string>& words);

@@ -1,6 +1,6 @@
 #include "models/base/util/errors.h"
 #include "platform/cli/commands.h"
-#include "platform/cli/table.h"
+#include "platform/cli/common/table.h"
 #include "platform/conformance/conformance.h"
 
 #include <boost/algorithm/string/replace.hpp>

@@ -1,6 +1,6 @@
 #include "models/base/util/errors.h"
 #include "models/base/util/text.h"
-#include "platform/cli/commands.h"
+#include "platform/cli/command_table.h"
 #include "platform/io/output_file.h"
 #include "platform/scenario/plugins.h"
 #include "platform/system/result.h"
@@ -14,74 +14,6 @@ namespace laegis::cli {
 namespace {
 
 namespace po = boost::program_options;
-
-struct Option {
-  std::string name;
-  const char* value; // null for a flag
-  const char* help;
-  const char* letter = "";
-};
-
-struct Command {
-  std::string name;
-  std::string subject;
-  std::string help; // empty for a command that only the program itself gives
-  ExitStatus (*action)(const Arguments&);
-  bool takes_settings;
-  std::vector<Option> options{};
-};
-
-const std::vector<Command>& commands() {
-  static const std::vector<Command> all{
-      {"run",
-       "[SCENARIO | RESULT.json]",
-       "Run a scenario, or repeat an earlier result and name any difference.",
-       run,
-       true,
-       {{"json", "FILE", "write the result"},
-        {"html", "FILE", "write a report, as one page"},
-        {"trace", "FILE", "write a timeline, as Chrome trace events"},
-        {"batches", "FILE", "write a CSV row for each fault batch"},
-        {"capture", "FILE", "write a JSON line for each sealed message, with its key"},
-        {"log", "SPEC", "log to standard error, such as debug or driver=info,gpu=trace"},
-        {"vcd", "FILE", "write interrupts, queue depths and busy signals, as a waveform"},
-        {"dump", "FILE", "write the page tables, the fault buffer and the IV Bank as the run ends"},
-        {"dump-at", "TIME", "dump at this simulated time instead, or on an earlier failure"}}},
-      {"compare",
-       "[SCENARIO]",
-       "Run a scenario under several schemes, and print them side by side.",
-       compare,
-       true,
-       {{"schemes", "A,B,...", "default: plain,ideal,baseline,laegis-ifn"},
-        {"json", "FILE", "write all the results"},
-        {"html", "FILE", "write a report, as one page"}}},
-      {"sweep",
-       "STUDY --out DIR",
-       "Run every combination of a study that is not yet in DIR, and tabulate them.",
-       sweep,
-       true,
-       {{"out", "DIR", "where the results, the tables and the report go"},
-        {"jobs", "N", "how many runs at once; default: the cores", "j"},
-        {"slurm", nullptr, "run as a Slurm job array, and wait for it"}}},
-      {"report",
-       "DIR --html FILE",
-       "Write the report of a sweep again, from what is in DIR.",
-       report,
-       false,
-       {{"html", "FILE", "write the report, as one page"}}},
-      {"conform",
-       "[SCENARIO]",
-       "Hold the models that a scenario chooses to the rules that ours keep.",
-       conform,
-       true,
-       {{"patience", "TIME", "the host's time that one run may take; default: 60s"}}},
-      {"task", "FILE", "", task, false},
-      {"list", "[presets | schemes | workloads | models | scenarios | studies]",
-       "Show what there is to choose from.", list, false},
-      {"describe", "[SCENARIO]",
-       "Show a scenario's parameters, where each came from, and the topology.", describe, true}};
-  return all;
-}
 
 std::string usage() {
   std::string text = "A virtual platform for GPU confidential computing.\n\n";
@@ -120,13 +52,16 @@ ExitStatus execute(const Command& command, const std::vector<std::string>& words
   const po::options_description options = options_of(command);
   Arguments arguments;
   po::options_description all;
-  all.add(options).add_options()("subject", po::value(&arguments.subject));
+  all.add(options).add_options()("subject", po::value(&arguments.subject))(
+      "second", po::value(&arguments.second));
   po::variables_map given;
   // Abbreviations would become promises that each new option could break.
   po::store(
       po::command_line_parser(words)
           .options(all)
-          .positional(po::positional_options_description{}.add("subject", 1))
+          .positional(po::positional_options_description{}
+                          .add("subject", 1)
+                          .add("second", command.subjects - 1))
           .style(po::command_line_style::default_style & ~po::command_line_style::allow_guessing)
           .run(),
       given);

@@ -1,13 +1,14 @@
-#include "models/base/util/errors.h"
-#include "platform/cli/outputs.h"
+#include "platform/cli/commands.h"
+#include "platform/cli/common/options.h"
+#include "platform/cli/common/outputs.h"
 #include "platform/cli/repeat.h"
 #include "platform/cli/summary.h"
 #include "platform/record/log/log_filter.h"
+#include "platform/report/findings/warnings.h"
 #include "platform/report/report.h"
 #include "platform/scenario/plugins.h"
 #include "platform/study/plan.h"
 
-#include <boost/algorithm/string/split.hpp>
 #include <nlohmann/json.hpp>
 
 #include <iostream>
@@ -18,21 +19,6 @@ namespace {
 void print_notes(const Setup& setup) {
   for (const std::string& note : setup.config.notes()) {
     std::cerr << "note (" << setup.scheme.name << "): " << note << '\n';
-  }
-}
-
-/// Empty if the option was not given. An error from `parse` gets the option's name.
-template <class Parse>
-auto parse_option(const Arguments& arguments, const std::string& option, Parse parse)
-    -> std::optional<decltype(parse(option))> {
-  const auto given = arguments.options.find(option);
-  if (given == arguments.options.end()) {
-    return std::nullopt;
-  }
-  try {
-    return parse(given->second);
-  } catch (const InputError& error) {
-    throw InputError("--" + option + ": " + error.what());
   }
 }
 
@@ -52,36 +38,33 @@ std::optional<Time> dump_time_of(const Arguments& arguments) {
   });
 }
 
-std::vector<std::string> schemes_of(const Arguments& arguments) {
-  const auto given = arguments.options.find("schemes");
-  if (given == arguments.options.end()) {
-    return {"plain", "ideal", "baseline", "laegis-ifn"};
+Findings findings_of(const Arguments& arguments, const Scenario& scenario,
+                     const std::vector<Setup>& setups, const Json& runs,
+                     const std::string& reference) {
+  Findings findings = findings_by_scheme(runs, reference);
+  findings.title = title_of(arguments, runs.front().at("config").at("workload.model"));
+  findings.description = scenario.description();
+  for (const Setup& setup : setups) {
+    findings.schemes[setup.scheme.name] = setup.scheme.description;
   }
-  std::vector<std::string> schemes;
-  boost::split(schemes, given->second, [](char letter) { return letter == ','; });
-  return schemes;
+  return findings;
 }
 
-/// A case for each scheme of `runs`, with speedups over `reference` unless that is empty.
-Findings findings_of(const Arguments& arguments, const Scenario& scenario, const Json& runs,
-                     const std::string& reference) {
-  Plan plan;
-  Findings& findings = plan.outline;
-  findings.title = arguments.subject.empty()
-                       ? runs.front().at("config").at("workload.model").get<std::string>()
-                       : std::filesystem::path{arguments.subject}.stem().string();
-  findings.description = scenario.description();
-  findings.baseline = reference;
-  std::optional<std::size_t> baseline;
-  if (const auto found = runs.find(reference); found != runs.end()) {
-    baseline = std::distance(runs.begin(), found);
+/// What `run` and `compare` do once their results are in. `document` is for `--json`.
+void write_outputs(Outputs& outputs, const Json& document, const Findings& findings) {
+  for (const Findings::Run& run : findings.runs) {
+    guard_inputs_of(run.result);
   }
-  for (const auto& [scheme, result] : runs.items()) {
-    plan.links.push_back({"", baseline, findings.cases.size()});
-    findings.cases.emplace_back().name = scheme;
-    findings.runs.push_back({scheme, {}, result, "", {}});
+  for (const std::string& warning : unused_keys_of(findings)) {
+    std::cerr << "warning: " << warning << '\n';
   }
-  return compute_speedups(std::move(plan));
+  if (std::ostream* json = outputs["json"]) {
+    *json << to_text(document);
+  }
+  if (std::ostream* html = outputs["html"]) {
+    *html << html_report(findings);
+  }
+  outputs.commit();
 }
 
 } // namespace
@@ -106,13 +89,8 @@ ExitStatus run(const Arguments& arguments) {
                                                   .log = log ? &*log : nullptr,
                                                   .progress = true,
                                                   .warnings = true});
-  if (std::ostream* json = outputs["json"]) {
-    *json << to_text(result);
-  }
-  if (std::ostream* html = outputs["html"]) {
-    *html << html_report(findings_of(arguments, scenario, {{setup.scheme.name, result}}, ""));
-  }
-  outputs.commit();
+  write_outputs(outputs, result,
+                findings_of(arguments, scenario, {setup}, {{setup.scheme.name, result}}, ""));
 
   outputs.summary_stream() << summarise(result);
   bool repeated = true;
@@ -126,7 +104,9 @@ ExitStatus run(const Arguments& arguments) {
 
 ExitStatus compare(const Arguments& arguments) {
   const Scenario scenario{arguments.subject, arguments.sets};
-  const std::vector<Setup> setups = scenario.resolve_each(schemes_of(arguments));
+  const std::vector<Setup> setups = scenario.resolve_each(
+      list_option(arguments, "schemes")
+          .value_or(std::vector<std::string>{"plain", "ideal", "baseline", "laegis-ifn"}));
   Outputs outputs{arguments, {"json", "html"}};
 
   Json runs;
@@ -136,16 +116,13 @@ ExitStatus compare(const Arguments& arguments) {
     const Json& result = runs[setup.scheme.name] = run_in_child_process(setup, true);
     expected = ended_as_expected(result) && expected;
   }
-  const Json comparison{
-      {"reference", runs.contains("baseline") ? "baseline" : setups.front().scheme.name},
-      {"runs", runs}};
-  if (std::ostream* json = outputs["json"]) {
-    *json << to_text(comparison);
+  const std::string reference = runs.contains("baseline") ? "baseline" : setups.front().scheme.name;
+  const Findings findings = findings_of(arguments, scenario, setups, runs, reference);
+  Json comparison{{"reference", reference}, {"runs", runs}};
+  for (const Findings::Run& each : findings.runs) {
+    comparison["speedups"][each.case_name] = each.speedup ? Json(*each.speedup) : Json();
   }
-  if (std::ostream* html = outputs["html"]) {
-    *html << html_report(findings_of(arguments, scenario, runs, comparison["reference"]));
-  }
-  outputs.commit();
+  write_outputs(outputs, comparison, findings);
   outputs.summary_stream() << summarise(comparison, setups);
   return expected ? as_expected : not_as_expected;
 }

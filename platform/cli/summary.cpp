@@ -1,6 +1,6 @@
 #include "platform/cli/summary.h"
 
-#include "platform/cli/table.h"
+#include "platform/cli/common/table.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

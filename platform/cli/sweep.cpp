@@ -1,8 +1,10 @@
 #include "platform/study/sweep.h"
-#include "models/base/util/errors.h"
-#include "platform/cli/outputs.h"
-#include "platform/cli/table.h"
-#include "platform/report/groups.h"
+#include "platform/cli/commands.h"
+#include "platform/cli/common/options.h"
+#include "platform/cli/common/outputs.h"
+#include "platform/cli/common/table.h"
+#include "platform/report/findings/groups.h"
+#include "platform/report/findings/warnings.h"
 #include "platform/report/report.h"
 #include "platform/study/folder.h"
 #include "platform/study/slurm.h"
@@ -23,42 +25,45 @@ const std::string& required(const Arguments& arguments, const std::string& optio
   return given->second;
 }
 
-std::optional<unsigned> jobs_of(const Arguments& arguments) {
-  constexpr Count most = 1024;
-  const auto given = arguments.options.find("jobs");
-  if (given == arguments.options.end()) {
-    return std::nullopt;
-  }
-  try {
-    const Count jobs = parse_value(Kind::count, given->second).number;
-    if (jobs < 1 || jobs > most) {
-      throw InputError(fmt::format("{} is outside the range 1 to {}", jobs, most));
-    }
-    return static_cast<unsigned>(jobs);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("-j: {}", error.what()));
-  }
-}
-
 std::string times(const std::optional<double>& speedup) {
   return speedup ? fmt::format("{:.2f}x", *speedup) : "-";
+}
+
+std::string times(const std::optional<Estimate>& speedup) {
+  if (!speedup) {
+    return "-";
+  }
+  return times(speedup->mean) +
+         (speedup->interval ? fmt::format(" +/- {:.2f}", *speedup->interval) : "");
 }
 
 std::string summary_table(const Findings& findings) {
   const bool has_reference = std::ranges::any_of(findings.cases, [](const Findings::Case& each) {
     return each.reference_geomean || each.reference_max;
   });
+  const LeftOut left_out{findings};
   std::vector<Row> rows;
-  const auto add = [&](const Row& row) {
-    rows.push_back(has_reference ? row : Row{row[0], row[1], row[3]});
+  const auto add = [&](const Row& all) {
+    Row& row = rows.emplace_back(has_reference ? Row{all.begin(), all.begin() + 5}
+                                               : Row{all[0], all[1], all[3]});
+    if (left_out.any()) {
+      row.push_back(all[5]);
+    }
+    row.push_back(all[6]);
   };
-  add({"case", "geomean", "reference", "max", "reference"});
-  for (const Findings::Case& each : findings.cases) {
-    add({each.name,
-         times(each.geomean) + (each.interval ? fmt::format(" +/- {:.2f}", *each.interval) : ""),
-         times(each.reference_geomean), times(each.max), times(each.reference_max)});
+  add({"case", "geomean", "reference", "max", "reference", left_out.in_words(), ""});
+  for (const SummaryRow& row : summary_rows(findings)) {
+    const Findings::Case& each = *row.of_case;
+    add({row.label, times(row.geomean), times(each.reference_geomean), times(row.max),
+         times(each.reference_max), times(row.like_for_like), each.fitted ? "fitted" : ""});
   }
-  return fmt::format("{}\nSpeedups are over {}.\n", table(rows, "lrrrr"), findings.baseline);
+  return fmt::format(
+      "{}\nSpeedups are over {}.\n{}", table(rows, "lrrrrrr"), findings.baseline,
+      left_out.any()
+          ? fmt::format(
+                "A geomean needs all of its runs. The column \"{}\" compares like with like.\n",
+                left_out.in_words())
+          : "");
 }
 
 constexpr std::size_t most_shown = 50;
@@ -88,8 +93,9 @@ std::optional<std::string> grid_table(const laegis::report::Samples& samples) {
       row.push_back(value ? figure_of(*value, timed ? Unit::milliseconds : Unit::number) : "-");
     }
   }
-  return fmt::format("{}\nEach figure is {}.\n", table(rows, "l" + std::string(most_across, 'r')),
-                     timed ? "a time in ms" : samples.rate);
+  return fmt::format("{}\nEach figure is {}{}.\n", table(rows, "l" + std::string(most_across, 'r')),
+                     timed ? "a time in ms" : samples.rate,
+                     samples.left_out.seeds.empty() ? "" : ", " + samples.left_out.in_words());
 }
 
 /// For a study without a baseline.
@@ -111,7 +117,7 @@ std::string times_table(const Findings& findings) {
 /// Gives the warnings, and names the first few runs that did not end as expected. True if there
 /// are none of those.
 bool report_failures(const Findings& findings) {
-  for (const std::string& warning : findings.warnings()) {
+  for (const std::string& warning : warnings_of(findings)) {
     std::cerr << "warning: " << warning << '\n';
   }
   constexpr std::size_t most_named = 20;
@@ -135,6 +141,15 @@ ExitStatus sweep(const Arguments& arguments) {
   const std::filesystem::path out = required(arguments, "out", "sweep STUDY --out DIR");
   const SweepOptions options{jobs_of(arguments), arguments.options.contains("slurm")};
   const Study study{load_study(arguments.subject), arguments.sets};
+  if (arguments.options.contains("dry-run")) {
+    const std::vector<std::size_t> runs = rehearse_sweep(study, out, options);
+    for (const std::size_t run : runs) {
+      std::cout << "  " << label_of(study.plan().outline.runs[run]) << '\n';
+    }
+    std::cout << fmt::format("runs: {} to do, {} already done. Nothing was written.\n", runs.size(),
+                             study.size() - runs.size());
+    return as_expected;
+  }
   const Findings findings = run_sweep(study, out, options);
 
   std::cout << findings.title << (findings.description.empty() ? "" : ": ") << findings.description
@@ -147,8 +162,7 @@ ExitStatus sweep(const Arguments& arguments) {
 
 ExitStatus report(const Arguments& arguments) {
   required(arguments, "html", "report DIR --html FILE");
-  const StudyFolder folder{arguments.subject};
-  const Findings findings = folder.findings(folder.read_manifest());
+  const Findings findings = StudyFolder{arguments.subject}.read();
   Outputs outputs{arguments, {"html"}};
   *outputs["html"] << html_report(findings);
   outputs.commit();

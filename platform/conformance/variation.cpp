@@ -34,7 +34,7 @@ Setup with_settings(const Setup& setup, const std::vector<std::string>& sets) {
     }
     settings.push_back(std::move(setting));
   }
-  return {setup.preset, setup.scheme, Config{settings}, {}};
+  return {setup.preset, setup.scheme, Config{settings}, {}, {{}, setup.provenance.warnings}};
 }
 
 std::string as_scenario(const Setup& setup) {

@@ -53,7 +53,8 @@ Injector::Report Injector::report(std::size_t injection) const {
   const Attack& attack = attacks_.at(injection);
   if (!attack.outcome.empty()) {
     return {true, attack.blocked,
-            attack.outcome + (attack.blocked ? ", which is private and stayed as it was" : "")};
+            attack.outcome + (attack.blocked ? ", which is private and stayed as it was" : ""),
+            attack.time};
   }
   const auto traffic = traffic_.find(attack.injection.target);
   const Count seen = traffic != traffic_.end() ? traffic->second.messages : 0;
@@ -63,7 +64,13 @@ Injector::Report Injector::report(std::size_t injection) const {
                       seen >= attack.injection.nth ? ", with none to swap it for" : "")};
 }
 
+void Injector::note_fired(Attack& attack, std::string outcome) const {
+  attack.outcome = std::move(outcome);
+  attack.time = std::max(latest_access_, global_time());
+}
+
 Time Injector::transport(const Transaction& transaction, Time at) {
+  latest_access_ = at;
   if (!transaction.debug && !transaction.is_write()) {
     before_read(transaction);
   }
@@ -159,7 +166,7 @@ void Injector::on_flits(cxl::Message& message) {
     if (injection.target != stream || injection.nth != traffic.messages) {
       continue;
     }
-    attack.outcome = fmt::format("fired on message {}", injection.nth);
+    note_fired(attack, fmt::format("fired on message {}", injection.nth));
     if (injection.kind == Kind::replay) {
       flit = traffic.previous.front();
     } else if (injection.kind == Kind::drop) {
@@ -178,8 +185,8 @@ void Injector::on_flits(cxl::Message& message) {
 void Injector::alter(Attack& attack, const MessageLocation& location, const Traffic& traffic) {
   const Kind kind = attack.injection.kind;
   if (!location.is_trailer) {
-    attack.outcome = fmt::format("fired on message {}, at host address {:#x}", attack.injection.nth,
-                                 location.address.value);
+    note_fired(attack, fmt::format("fired on message {}, at host address {:#x}",
+                                   attack.injection.nth, location.address.value));
   }
   std::vector<std::byte> bytes = peek(location.address, location.size);
   if (kind == Kind::replay) {
@@ -224,7 +231,7 @@ void Injector::swap_with_next(Attack& attack, const MessageLocation& location, C
     const std::vector<std::byte> own = peek(location.address, size);
     attack.blocked = !poke(location.address, peek(partner, size));
     poke(partner, own);
-    attack.outcome = fmt::format("fired on message {}", number);
+    note_fired(attack, fmt::format("fired on message {}", number));
   }
 }
 
@@ -247,18 +254,20 @@ bool Injector::neighbour_is_pending(const MessageLocation& location) {
 void Injector::attack_private(Attack& attack, const MessageLocation& location) {
   std::vector<std::byte> bytes(location.size.value, std::byte{0x5a});
   if (attack.injection.kind == Kind::dma) {
-    attack.outcome =
-        fmt::format("a device tried to write host address {:#x}", location.address.value);
+    note_fired(attack,
+               fmt::format("a device tried to write host address {:#x}", location.address.value));
     memory_.write(location.address.value, bytes, global_time(), {Requester::device});
     return;
   }
   memory_.read(location.address.value, bytes, global_time(), {Requester::hypervisor});
   const auto zeros = std::ranges::count(bytes, std::byte{});
-  attack.outcome = fmt::format(
-      "the hypervisor read {} bytes that the TD had just written: {}", bytes.size(),
-      zeros == std::ssize(bytes)
-          ? "all were zero"
-          : "they start with " + to_hex(ByteView{bytes}.first(std::min<Count>(8, bytes.size()))));
+  note_fired(
+      attack,
+      fmt::format("the hypervisor read {} bytes that the TD had just written: {}", bytes.size(),
+                  zeros == std::ssize(bytes)
+                      ? "all were zero"
+                      : "they start with " +
+                            to_hex(ByteView{bytes}.first(std::min<Count>(8, bytes.size())))));
 }
 
 std::vector<std::byte> Injector::peek(HostAddr address, Bytes size) {

@@ -17,6 +17,7 @@ public:
     bool fired;
     bool blocked; // the message lay in private memory, so it could not be altered
     std::string outcome;
+    Time time{}; // of the access that it fired on, from the start of the run
   };
 
   Injector(const sc_core::sc_module_name& name, Context& context,
@@ -45,6 +46,7 @@ private:
     std::array<HostAddr, 2> held{};
     std::string outcome{};
     bool blocked = false;
+    Time time{};
   };
   struct Traffic {
     Count messages = 0;
@@ -57,6 +59,7 @@ private:
   void after_write(const Transaction& transaction);
   void on_message(const MessageLocation& location);
   void on_flits(cxl::Message& message);
+  void note_fired(Attack& attack, std::string outcome) const;
   void alter(Attack& attack, const MessageLocation& location, const Traffic& traffic);
   void swap_with_next(Attack& attack, const MessageLocation& location, Count number);
   bool neighbour_is_pending(const MessageLocation& location);
@@ -75,6 +78,7 @@ private:
   std::map<HostAddr, Bytes> fault_messages_; // each up to the ring's end
   sc_core::sc_event written_;
   bool withholding_ = false;
+  Time latest_access_{};
 };
 
 } // namespace laegis

@@ -16,20 +16,28 @@ namespace laegis {
 namespace {
 
 /// Starts a program that reads nothing and writes to `output`. Returns an error number, or 0.
-int spawn_program(pid_t& child, std::vector<std::string> words, int output) {
+int spawn_program(pid_t& child, std::vector<std::string> words, std::string_view withheld,
+                  int output) {
   std::vector<char*> argv;
   argv.reserve(words.size() + 1);
   for (std::string& word : words) {
     argv.push_back(word.data());
   }
   argv.push_back(nullptr);
+  std::vector<char*> variables;
+  for (char** each = environ; *each != nullptr; ++each) {
+    if (withheld.empty() || !std::string_view{*each}.starts_with(withheld)) {
+      variables.push_back(*each);
+    }
+  }
+  variables.push_back(nullptr);
 
   posix_spawn_file_actions_t streams;
   posix_spawn_file_actions_init(&streams);
   posix_spawn_file_actions_adddup2(&streams, output, STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&streams, output, STDERR_FILENO);
   posix_spawn_file_actions_addopen(&streams, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  const int error = posix_spawnp(&child, argv[0], &streams, nullptr, argv.data(), environ);
+  const int error = posix_spawnp(&child, argv[0], &streams, nullptr, argv.data(), variables.data());
   posix_spawn_file_actions_destroy(&streams);
   return error;
 }
@@ -57,7 +65,8 @@ bool is_on_path(const std::string& program) {
   return false;
 }
 
-ProgramExit run_program(const std::string& program, const std::vector<std::string>& arguments) {
+ProgramExit run_program(const std::string& program, const std::vector<std::string>& arguments,
+                        std::string_view withheld) {
   std::vector words{program};
   words.insert(words.end(), arguments.begin(), arguments.end());
 
@@ -66,7 +75,7 @@ ProgramExit run_program(const std::string& program, const std::vector<std::strin
     throw std::system_error(errno, std::generic_category(), "cannot start " + program);
   }
   pid_t child = 0;
-  const int error = spawn_program(child, std::move(words), ends[1]);
+  const int error = spawn_program(child, std::move(words), withheld, ends[1]);
   close(ends[1]);
   const std::string output = read_to_end(ends[0]);
   close(ends[0]);

@@ -4,6 +4,7 @@
 
 #include <ext/stdio_filebuf.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,6 +13,7 @@
 #include <cstring>
 #include <iostream>
 #include <random>
+#include <set>
 
 namespace laegis {
 namespace {
@@ -42,6 +44,33 @@ void replace_slot(const char* old_path, const char* new_path) {
   const auto slot = std::ranges::find_if(unfinished, [&](auto& each) { return each == old_path; });
   if (slot != unfinished.end()) {
     *slot = new_path;
+  }
+}
+
+constexpr std::string_view temporary_prefix = ".laegis-";
+
+/// Removes what killed processes left. A writer on another node is known by its lock.
+void remove_abandoned(const fs::path& folder) {
+  static std::set<fs::path> tidied;
+  if (!tidied.insert(folder).second) {
+    return;
+  }
+  std::error_code error;
+  for (fs::directory_iterator next{folder, error}; !error && next != end(next);
+       next.increment(error)) {
+    const std::string name = next->path().filename();
+    if (!name.starts_with(temporary_prefix) || !name.ends_with(".tmp")) {
+      continue;
+    }
+    const auto writer =
+        static_cast<pid_t>(std::strtol(&name[temporary_prefix.size()], nullptr, 10));
+    if (writer > 0 && kill(writer, 0) != 0 && errno == ESRCH) {
+      const int file = open(next->path().c_str(), O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+      if (flock(file, LOCK_EX | LOCK_NB) == 0) {
+        unlink(next->path().c_str());
+      }
+      close(file);
+    }
   }
 }
 
@@ -76,15 +105,23 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
     if (fs::exists(status) && access(path_.c_str(), W_OK) != 0) {
       fail(std::strerror(errno));
     }
-    target_ = fs::weakly_canonical(path_, error);
+    target_ = fs::weakly_canonical(fs::absolute(path_), error);
     if (error) {
       fail(error.message());
     }
+    remove_abandoned(target_.parent_path());
     // The nodes of a cluster share folders, and their process ids can be equal.
-    temporary_ = target_.parent_path() / (".laegis-" + std::to_string(getpid()) + "-" +
-                                          std::to_string(std::random_device{}()) + ".tmp");
+    temporary_ = target_.parent_path() / (std::string{temporary_prefix} + std::to_string(getpid()) +
+                                          "-" + std::to_string(std::random_device{}()) + ".tmp");
     replace_slot(nullptr, temporary_.c_str());
     file_.open(temporary_, std::ios::binary);
+    if (file_) {
+      lock_ = open(temporary_.c_str(), O_WRONLY | O_CLOEXEC);
+      flock(lock_, LOCK_EX | LOCK_NB);
+    }
+    if (file_ && fs::exists(status)) {
+      fs::permissions(temporary_, status.permissions(), error);
+    }
   }
   if (!file_) {
     const std::string cause = std::strerror(errno);
@@ -97,6 +134,7 @@ OutputFile::~OutputFile() {
   if (!temporary_.empty()) {
     std::error_code ignored;
     fs::remove(temporary_, ignored);
+    close(lock_);
     replace_slot(temporary_.c_str(), nullptr);
   }
 }

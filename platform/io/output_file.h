@@ -24,6 +24,7 @@ private:
   std::filesystem::path target_;
   std::filesystem::path temporary_; // empty for standard output, devices and pipes
   std::ofstream file_;
+  int lock_ = -1; // on the temporary, which tells others that its writer is alive
 };
 
 bool names_standard_output(const std::filesystem::path& path);

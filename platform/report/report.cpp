@@ -1,8 +1,8 @@
 #include "platform/report/report.h"
 
 #include "models/base/util/text.h"
-#include "platform/report/findings.h"
-#include "platform/report/sections.h"
+#include "platform/report/sections/sections.h"
+#include "platform/report/sections/workload_menu.h"
 
 #include <algorithm>
 
@@ -22,20 +22,21 @@ Section failures(const Samples& samples) {
       rows.push_back({label_of(samples, run), run.status, shortened(run.message, longest_message)});
     }
   }
-  if (failed > 0) {
-    section.body = paragraph("These runs are left out of every mean.") +
+  if (failed > 0 && samples.all.size() > 1) {
+    section.body = paragraph("These runs are in no mean.") +
                    truncation_notice(most_failures, failed, "such runs") + table(rows, 3);
   }
   return section;
 }
 
 /// A row for each run and a column for each figure, or the other way round if that is narrower.
-Section figures(const Samples& samples) {
+Markup figures_of(const Samples& samples, const Group& whole) {
   Cells names;
   Cells labels;
   std::map<std::pair<std::size_t, std::size_t>, std::string> values; // by run and name
   std::size_t reporting = 0;
-  for (const Sample& run : samples.all) {
+  for (const Sample* each : whole.runs) {
+    const Sample& run = *each;
     if (run.figures.empty() || ++reporting > most_rows) {
       continue;
     }
@@ -66,9 +67,13 @@ Section figures(const Samples& samples) {
       row.push_back(found != values.end() ? found->second : text_of({}, Unit::count));
     }
   }
-  return {"The workload's figures", truncation_notice(labels.size(), reporting, "runs") +
-                                        truncation_notice(names.size(), all_names, "figures") +
-                                        table(rows)};
+  return truncation_notice(labels.size(), reporting, "runs") +
+         truncation_notice(names.size(), all_names, "figures") + table(rows);
+}
+
+Section figures(const Samples& samples) {
+  const auto draw = [&](const Group& whole) { return figures_of(samples, whole); };
+  return {"The workload's figures", WorkloadMenu{samples}.views(draw(everything(samples)), draw)};
 }
 
 Section parameters(const Samples& samples) {
@@ -91,13 +96,17 @@ Section parameters(const Samples& samples) {
 std::string html_report(const Findings& findings) {
   using namespace report;
   const Samples samples{findings};
-  return page(
-      findings.title.empty() ? "Report" : findings.title, findings.description,
-      {summary(findings, samples), protection(samples), speedups(samples), figures(samples),
-       time_breakdown(samples), copy_launch_breakdown(samples), driver_activity(samples),
-       timelines(samples), failures(samples), parameters(samples)},
-      "All times are simulated." +
-          (samples.versions.empty() ? "" : " Results of laegis " + join(samples.versions) + "."));
+  return html_of(
+      {findings.title.empty() ? "Report" : findings.title,
+       findings.description,
+       answer(samples),
+       WorkloadMenu{samples}.markup(),
+       {attacks(samples), summary(findings, samples), schemes(findings, samples), trends(samples),
+        speedups(samples), protection(samples), figures(samples), time_breakdown(samples),
+        copy_launch_breakdown(samples), driver_activity(samples), timelines(samples),
+        failures(samples), parameters(samples)},
+       "All times are simulated." +
+           (samples.versions.empty() ? "" : " Results of laegis " + join(samples.versions) + ".")});
 }
 
 } // namespace laegis

@@ -26,6 +26,10 @@ Document parse_toml(std::string_view text, const std::string& source, Layer laye
   for (const TomlFile::Item& item : file.members()) {
     if (item.key == "description") {
       document.description = file.value_of(item).text;
+    } else if (item.key == "base" && layer == Layer::file) {
+      file.fail(item, "only a preset or a scheme has a base; a scenario sets preset and scheme");
+    } else if (item.key == "base") {
+      document.base = file.value_of(item);
     } else if (item.key == "plugins") {
       document.plugins = file.texts_of(item);
     } else if (item.key == "axes" || item.key == "case" || item.key == "set") {

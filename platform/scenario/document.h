@@ -10,6 +10,7 @@ struct Document {
   std::string name;
   std::string description;
   std::vector<Setting> settings; // with flat, lower-case keys
+  std::optional<Setting> base;   // the preset or scheme that it starts from
   std::vector<Injection> injections;
   std::vector<Setting> plugins;  // their paths, relative to the file
   std::vector<InputFile> traces; // that a result was made from

@@ -3,6 +3,7 @@
 #include "models/base/config/value.h"
 #include "models/base/crypto/hash.h"
 #include "models/base/util/errors.h"
+#include "platform/io/input_guard.h"
 
 #include <cstring>
 #include <fstream>
@@ -30,6 +31,12 @@ std::string read_input(const std::filesystem::path& path, Bytes limit) {
     throw refuse("the file is empty");
   }
   return text;
+}
+
+std::string read_guarded(const std::filesystem::path& path, Bytes limit) {
+  const std::filesystem::path source = path == "-" ? "/dev/stdin" : path;
+  guard_input(source);
+  return read_input(source, limit);
 }
 
 std::optional<std::string> hash_of_file(const std::filesystem::path& path) {
@@ -76,7 +83,7 @@ std::optional<std::string> hash_of_input(const std::filesystem::path& path) {
 
 bool names_a_file(const std::filesystem::path& source, const std::filesystem::path& folder) {
   std::error_code ignored;
-  return source.has_parent_path() || source.has_extension() ||
+  return source == "-" || source.has_parent_path() || source.has_extension() ||
          std::filesystem::is_regular_file(folder / source, ignored);
 }
 

@@ -11,6 +11,9 @@ namespace laegis {
 /// The whole of a small file. Throws an InputError if it is missing, empty or past `limit`.
 std::string read_input(const std::filesystem::path& path, Bytes limit);
 
+/// The same for a file of the user's, which no output may then replace. "-" is standard input.
+std::string read_guarded(const std::filesystem::path& path, Bytes limit);
+
 /// A file that a run depends on.
 struct InputFile {
   std::filesystem::path path;

@@ -2,6 +2,7 @@
 
 #include "models/base/config/registry.h"
 #include "models/base/util/errors.h"
+#include "platform/io/input_guard.h"
 
 #include <boost/core/demangle.hpp>
 #include <boost/dll/library_info.hpp>
@@ -81,6 +82,7 @@ void check_defaults() {
 
 void load(const fs::path& path, const std::optional<std::string>& wanted_sha256) {
   const std::string sha256 = hash_of_library(path);
+  guard_input(path);
   if (sha256 != wanted_sha256.value_or(sha256)) {
     throw InputError("it has changed since the result was made");
   }

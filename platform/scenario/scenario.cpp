@@ -2,8 +2,7 @@
 
 #include "models/base/util/errors.h"
 #include "models/base/util/text.h"
-#include "platform/scenario/input_file.h"
-#include "platform/scenario/plugins.h"
+#include "platform/io/input_guard.h"
 #include "platform/scenario/stored_result.h"
 
 #include <fmt/format.h>
@@ -15,30 +14,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Layer layer_of(ShippedCategory category) {
-  constexpr std::array layers{Layer::preset, Layer::scheme, Layer::file};
-  return layers.at(static_cast<std::size_t>(category));
-}
-
-bool has_extension(const std::string& name, std::string_view extension) {
-  return normalised(name).ends_with(extension);
-}
-
 bool is_path(const std::string& key) {
   return std::ranges::any_of(Registry::instance().declarations(), [&](const Declaration* each) {
     return each->key == key && each->kind == Kind::path;
   });
-}
-
-Document load_file(const fs::path& path, Layer layer) {
-  Document document = parse_toml(read_input(path, toml_size_limit), path, layer);
-  if (document.settings.empty() && document.injections.empty() && document.plugins.empty()) {
-    throw InputError(path.string() + ": the file sets nothing");
-  }
-  for (const Setting& plugin : document.plugins) {
-    load_plugin(path.parent_path() / plugin.text, plugin.place);
-  }
-  return document;
 }
 
 // Config drops the keys that a scheme's choice of model excludes, so the choice is made one.
@@ -69,20 +48,13 @@ Setting parse_assignment(const std::string& assignment) {
   return {normalised(assignment.substr(0, equals)), value, "--set"};
 }
 
-Document load_shipped(ShippedCategory category, std::string_view name) {
-  const ShippedFile& file = find_shipped(category, name);
-  Document document = parse_toml(file.text, std::string{file.path}, layer_of(category));
-  document.name = normalised(name);
-  return document;
-}
-
 Scenario::Scenario(const std::string& source, const std::vector<std::string>& sets,
                    const fs::path& folder) {
   const fs::path path = folder / source;
   if (has_extension(source, ".json")) {
-    *this = repeating(read_input(path, result_size_limit), path);
+    *this = repeating(read_guarded(path, result_size_limit), path);
   } else if (names_a_file(source, folder)) {
-    add_document(load_file(path, Layer::file), path.parent_path());
+    add_document(load_document(ShippedCategory::scenarios, path), path.parent_path());
   } else if (!source.empty()) {
     add_document(load_shipped(ShippedCategory::scenarios, source));
   }
@@ -127,6 +99,12 @@ void Scenario::add(LocatedSetting setting) {
   }
 }
 
+std::string Scenario::take_scheme() {
+  scheme_.place = "default";
+  return has_extension(scheme_.text, ".toml") ? (scheme_.folder / scheme_.text).string()
+                                              : scheme_.text;
+}
+
 void Scenario::forget(std::string_view prefix) {
   std::erase_if(settings_, [&](const Setting& setting) { return setting.key.starts_with(prefix); });
 }
@@ -139,7 +117,7 @@ Document Scenario::load_preset_or_scheme(ShippedCategory category,
     }
     Document document; // a result holds all that the user's own file set, and needs it no more
     if (earlier_result_.empty()) {
-      document = load_file(choice.folder / choice.text, layer_of(category));
+      document = load_document(category, choice.folder / choice.text);
     }
     document.name = choice.text;
     return document;
@@ -174,11 +152,25 @@ Setup Scenario::resolve(const LocatedSetting& scheme_choice, bool with_own_setti
   if (!injections_.empty() && setup.config.entry("data").value.text != "real") {
     setup.config.refuse("data", "must be real for the injection at " + injections_.front().place);
   }
+  for (const auto& [key, entry] : setup.config.entries()) {
+    if (entry.declaration->kind == Kind::path) {
+      guard_input(entry.value.text);
+    }
+  }
+  if (earlier_result_.empty()) { // a result sets every key
+    for (const Setting& setting : settings_) {
+      setup.provenance.own_keys.push_back(setting.key);
+    }
+    if (const std::optional<std::string> warning = uncalibrated_warning(preset, setup.config)) {
+      setup.provenance.warnings.push_back(*warning);
+    }
+  }
   return setup;
 }
 
 Setup Scenario::resolve() const {
   for (const InputFile& trace : recorded_traces_) {
+    guard_input(trace.path);
     if (const std::optional<std::string> sha256 = hash_of_input(trace.path);
         sha256 != trace.sha256) {
       throw InputError(

@@ -1,21 +1,13 @@
 #pragma once
 
-#include "platform/scenario/catalogue.h"
-#include "platform/scenario/document.h"
+#include "platform/scenario/loading.h"
+#include "platform/scenario/setup.h"
 
 #include <filesystem>
 #include <memory>
 #include <set>
 
 namespace laegis {
-
-/// Everything that decides a run.
-struct Setup {
-  Document preset;
-  Document scheme;
-  Config config;
-  std::vector<Injection> injections;
-};
 
 /// A setting, and the folder that it is relative to if it is a path.
 struct LocatedSetting : Setting {
@@ -45,6 +37,8 @@ public:
   /// Refuses if the user set a key in which the schemes differ, since that would blur them.
   void check_comparable(const std::vector<LocatedSetting>& schemes) const;
 
+  /// The scheme that it names or the default, as `resolve_each` takes it, which may then choose.
+  std::string take_scheme();
   const std::string& description() const { return description_; }
   /// The text of the result that this repeats, or empty.
   const std::string& earlier_result() const { return earlier_result_; }
@@ -69,9 +63,6 @@ private:
   /// Copies share these, so a file that is edited during a sweep does not change its runs.
   std::shared_ptr<DocumentCache> documents_ = std::make_shared<DocumentCache>();
 };
-
-/// A shipped file by name. Throws an InputError that lists the names.
-Document load_shipped(ShippedCategory category, std::string_view name);
 
 /// The KEY=VALUE of `--set`.
 Setting parse_assignment(const std::string& assignment);

@@ -2,7 +2,6 @@
 
 #include "models/base/config/former_value.h"
 #include "models/base/util/errors.h"
-#include "platform/io/json.h"
 #include "platform/scenario/plugins.h"
 #include "platform/scenario/release.h"
 
@@ -12,10 +11,11 @@
 namespace laegis {
 namespace {
 
+constexpr int deepest_result = 16;
+
 /// A trace may have a file for each kernel, so `inputs` are taken out as they are read, and each
 /// has the limit of items to itself.
 Json parse_json(std::string_view text, const std::string& source, std::vector<Json>& inputs) {
-  constexpr int nesting_limit = 16;
   constexpr int key_limit = 10'000;
   int keys = 0;
   std::optional<int> keys_before_inputs;
@@ -30,9 +30,9 @@ Json parse_json(std::string_view text, const std::string& source, std::vector<Js
       return false;
     }
     keys += event == Json::parse_event_t::value || event == Json::parse_event_t::key ? 1 : 0;
-    if (depth > nesting_limit || keys > key_limit) {
+    if (depth > deepest_result || keys > key_limit) {
       throw InputError(fmt::format("{}: a result nests at most {} deep and has at most {} items",
-                                   source, nesting_limit, key_limit));
+                                   source, deepest_result, key_limit));
     }
     return true;
   };
@@ -52,6 +52,41 @@ Setting setting_of(const std::string& key, const Json& value, const std::string&
 }
 
 } // namespace
+
+bool is_whole_result(const Json& result) {
+  const auto has = [&](const char* key, bool (Json::*is_kind)() const noexcept) {
+    return result.contains(key) && (result[key].*is_kind)();
+  };
+  return has("config", &Json::is_object) && has("inputs", &Json::is_array) &&
+         has("status", &Json::is_string) && has("message", &Json::is_string) &&
+         has("time_ns", &Json::is_number) && has("breakdown_ns", &Json::is_object) &&
+         has("counters", &Json::is_object);
+}
+
+Json read_results(const std::filesystem::path& path) {
+  const auto refuse = [&](std::string_view cause) {
+    return InputError(fmt::format("{}: {}", path.string(), cause));
+  };
+  const auto within_depth = [&](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
+    if (depth > deepest_result) {
+      throw refuse(fmt::format("a result nests at most {} deep", deepest_result));
+    }
+    return true;
+  };
+  Json file = Json::parse(read_guarded(path, result_size_limit), within_depth, false);
+  const Json runs =
+      file.contains("runs") ? file["runs"] : Json{{"", file.is_object() ? file : Json()}};
+  if (!runs.is_object() || runs.empty() ||
+      !std::all_of(runs.begin(), runs.end(), is_whole_result)) {
+    throw refuse("this is neither a result nor a comparison, as --json writes them");
+  }
+  for (const Json& run : runs) {
+    if (!run.contains("format") || run["format"] != result_format) {
+      throw refuse(fmt::format("this program reads only results of format {}", result_format));
+    }
+  }
+  return file;
+}
 
 Document parse_result(std::string_view text, const std::string& source) {
   std::vector<Json> inputs;

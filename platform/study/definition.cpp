@@ -23,7 +23,7 @@ public:
 
   StudyDefinition study() const {
     StudyDefinition study;
-    study.name = path_.stem();
+    study.name = path_ == "-" ? "study" : path_.stem();
     for (const Item& item : file_.members()) {
       if (item.key == "description") {
         study.description = file_.value_of(item).text;
@@ -124,8 +124,15 @@ private:
 
   void read_reference(const Item& table, StudyDefinition::Case& row) const {
     for (const Item& item : file_.members(table)) {
+      if (item.key == "fitted") {
+        if (!item.node->is_boolean()) {
+          file_.fail(item, "expected true or false, without quotes");
+        }
+        row.fitted = item.node->value_or(false);
+        continue;
+      }
       if (item.key != "geomean" && item.key != "max") {
-        unknown(item, {"geomean", "max"});
+        unknown(item, {"geomean", "max", "fitted"});
       }
       const std::optional<double> speedup = item.node->value<double>();
       if (!speedup || !std::isfinite(*speedup) || *speedup <= 0) {
@@ -142,7 +149,7 @@ private:
 } // namespace
 
 StudyDefinition load_study(const std::string& source) {
-  return names_a_file(source) ? Reader{read_input(source, toml_size_limit), source}.study()
+  return names_a_file(source) ? Reader{read_guarded(source, toml_size_limit), source}.study()
                               : load_shipped_study(source);
 }
 

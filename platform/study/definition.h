@@ -17,6 +17,7 @@ struct StudyDefinition {
     std::vector<LocatedSetting> settings{};
     std::optional<double> reference_geomean{};
     std::optional<double> reference_max{};
+    bool fitted = false; // the model was fitted to the reference
   };
 
   std::string name;

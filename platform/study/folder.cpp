@@ -1,18 +1,21 @@
 #include "platform/study/folder.h"
 
 #include "models/base/util/errors.h"
+#include "models/base/util/text.h"
+#include "platform/io/input_guard.h"
 #include "platform/io/output_file.h"
-#include "platform/report/report.h"
-#include "platform/scenario/input_file.h"
+#include "platform/scenario/loading.h"
 #include "platform/scenario/release.h"
+#include "platform/scenario/stored_result.h"
+#include "platform/study/generated_files.h"
 #include "platform/study/identity.h"
 #include "platform/study/manifest.h"
-#include "platform/study/tables.h"
 
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstring>
+#include <set>
 
 namespace laegis {
 namespace {
@@ -20,26 +23,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* manifest_name = "study.manifest";
+constexpr const char* lock_name = ".laegis-lock";
 constexpr Bytes size_limit = 256_MiB;
-
-struct GeneratedFile {
-  const char* name;
-  std::string (*make)(const Findings&); // empty if it does not apply
-};
-
-constexpr std::array generated_files{
-    GeneratedFile{"results.csv", results_csv}, GeneratedFile{"summary.csv", summary_csv},
-    GeneratedFile{"seeds.csv", seeds_csv}, GeneratedFile{"report.html", html_report}};
-
-bool is_whole(const Json& result) {
-  const auto has = [&](const char* key, bool (Json::*is_kind)() const noexcept) {
-    return result.contains(key) && (result[key].*is_kind)();
-  };
-  return has("config", &Json::is_object) && has("inputs", &Json::is_array) &&
-         has("status", &Json::is_string) && has("message", &Json::is_string) &&
-         has("time_ns", &Json::is_number) && has("breakdown_ns", &Json::is_object) &&
-         has("counters", &Json::is_object);
-}
 
 bool path_exists(const fs::path& path) {
   std::error_code ignored;
@@ -48,37 +33,80 @@ bool path_exists(const fs::path& path) {
 
 } // namespace
 
-StudyFolder::Archives StudyFolder::claim(const Plan& plan) {
-  check_tables_are_ours();
+std::vector<std::string> StudyFolder::claim(const Plan& plan) {
+  check(plan);
   std::error_code error;
   if (fs::create_directories(path_, error); error) {
     throw InputError(
         fmt::format("{}: cannot make the folder: {}", path_.string(), error.message()));
   }
   lock();
-  archive_other_release();
-  remove_superseded(plan);
+  const Earlier earlier = look_back(plan); // another sweep may have been here meanwhile
+  std::vector<std::string> notes;
+  if (!earlier.damage.empty()) {
+    notes.push_back(earlier.damage + "; it is written again, and the results are kept");
+  }
+  archive_other_release(earlier, plan);
+  remove_superseded(earlier, plan);
   write_file(path_ / manifest_name, manifest_of(plan));
-  return archives_;
+  for (const auto& [release, archive] : archives_) {
+    notes.push_back(
+        fmt::format("what release {} wrote here is now in {}", release, archive.string()));
+  }
+  return notes;
 }
 
-void StudyFolder::check_tables_are_ours() const {
-  for (const GeneratedFile& generated : generated_files) {
-    if (path_exists(path_ / generated.name) && !path_exists(path_ / manifest_name)) {
-      throw InputError(fmt::format("{}: no sweep wrote this, and one would replace it; move it, or "
-                                   "choose another folder",
-                                   (path_ / generated.name).string()));
+void StudyFolder::check(const Plan& plan) const {
+  const Earlier earlier = look_back(plan);
+  std::vector<std::string> foreign;
+  const auto check_replaceable = [&](const fs::path& file, bool is_ours) {
+    if (is_guarded_input(file)) {
+      throw InputError(file.string() +
+                       ": the sweep would replace this, and the input is the same file");
+    }
+    if (!is_ours && path_exists(file)) {
+      foreign.push_back(file.string());
+    }
+  };
+  check_replaceable(path_ / manifest_name, earlier.was_swept);
+  for (const GeneratedFile& each : generated_files()) {
+    const bool is_ours = std::ranges::count(earlier.tables, path_ / each.name) > 0;
+    if (is_ours || each.applies_to(plan.outline)) {
+      check_replaceable(path_ / each.name, is_ours);
     }
   }
-  if (path_exists(path_ / manifest_name)) {
-    read_manifest();
+  if (!foreign.empty()) {
+    throw InputError(join(foreign) + ": no sweep wrote this, and one would replace it; move it, or "
+                                     "choose another folder");
   }
+}
+
+StudyFolder::Earlier StudyFolder::look_back(const Plan& plan) const {
+  Earlier earlier;
+  try {
+    earlier.plan =
+        path_exists(path_ / manifest_name) ? std::optional{load_manifest()} : std::nullopt;
+  } catch (const LaterManifest&) {
+    throw;
+  } catch (const InputError& error) {
+    earlier.damage = error.what();
+  }
+  earlier.was_swept =
+      earlier.plan || path_exists(path_ / lock_name) ||
+      std::ranges::any_of(plan.links, [&](const Plan::Link& link) { return has_ended(link.file); });
+  for (const GeneratedFile& each : generated_files()) {
+    if (earlier.was_swept && each.applies_to((earlier.plan ? *earlier.plan : plan).outline) &&
+        each.recognises(path_ / each.name)) {
+      earlier.tables.push_back(path_ / each.name);
+    }
+  }
+  return earlier;
 }
 
 // The lock ends with the process, however that ends. Where a file system has no locks, results are
 // still safe, since each is written atomically under a name that says what it holds.
 void StudyFolder::lock() {
-  lock_.reset(std::fopen((path_ / ".laegis-lock").c_str(), "ae"));
+  lock_.reset(std::fopen((path_ / lock_name).c_str(), "ae"));
   if (!lock_) {
     throw InputError(fmt::format("{}: cannot write: {}", path_.string(), std::strerror(errno)));
   }
@@ -108,73 +136,106 @@ void StudyFolder::archive(const fs::path& file, const std::string& release) {
   }
 }
 
-void StudyFolder::archive_other_release() {
-  if (!path_exists(path_ / manifest_name)) {
-    return;
+void StudyFolder::archive_other_release(const Earlier& earlier, const Plan& plan) {
+  // Without a manifest, results are known by their labels.
+  std::set<std::optional<std::string>> labels;
+  std::set<std::string> current;
+  for (const Plan::Link& link : plan.links) {
+    labels.insert(label_in(link.file));
+    current.insert(link.file);
   }
-  // One program wrote all that a manifest lists, so any result tells which.
-  const std::vector<Plan::Link> links = read_manifest().links;
-  const auto whole = std::ranges::find_if(
-      links, [&](const Plan::Link& link) { return !read_result(link.file).is_null(); });
-  const auto release =
-      whole != links.end() ? other_release(read_result(whole->file)) : std::nullopt;
-  if (!release) {
-    return;
+  std::set<std::string> listed;
+  for (const Plan::Link& link : earlier.plan ? earlier.plan->links : std::vector<Plan::Link>{}) {
+    listed.insert(link.file);
+  }
+  std::map<std::string, std::string> releases; // by file
+  std::optional<std::string> of_sweep;
+  for (const fs::path& path : fs::directory_iterator{path_}) {
+    const std::string file = path.filename();
+    if (!current.contains(file) && (listed.contains(file) || labels.contains(label_in(file)))) {
+      if (const std::optional<std::string> release = other_release(read_result(file))) {
+        releases[file] = *release;
+        of_sweep = listed.contains(file) || !earlier.plan ? release : of_sweep;
+      }
+    }
   }
   // The results go last: if this is interrupted, they tell the next sweep to go on.
-  for (const Plan::Link& link : links) {
-    archive(error_path(link.file), *release);
+  if (of_sweep) {
+    for (const std::string& file : listed) {
+      archive(error_path(file), *of_sweep);
+      releases.try_emplace(file, *of_sweep);
+    }
+    for (const fs::path& table : earlier.tables) {
+      archive(table, *of_sweep);
+    }
+    archive(path_ / manifest_name, *of_sweep);
   }
-  for (const GeneratedFile& each : generated_files) {
-    archive(path_ / each.name, *release);
-  }
-  archive(path_ / manifest_name, *release);
-  for (const Plan::Link& link : links) {
-    archive(path_ / link.file, *release);
+  for (const auto& [file, release] : releases) {
+    archive(path_ / file, release);
   }
 }
 
-void StudyFolder::remove_superseded(const Plan& plan) {
+void StudyFolder::remove_superseded(const Earlier& earlier, const Plan& plan) const {
+  using Place = std::pair<std::string, std::vector<std::string>>;
+  std::set<Place> places;
   std::set<std::string> files;
-  std::set<std::optional<std::string>> labels;
-  for (const Plan::Link& link : plan.links) {
-    files.insert(link.file);
-    labels.insert(label_in(link.file));
+  for (std::size_t i = 0; i < plan.links.size(); ++i) {
+    places.emplace(plan.outline.runs[i].case_name, plan.outline.runs[i].axis_values);
+    files.insert(plan.links[i].file);
+    fs::remove(error_path(plan.links[i].file));
   }
-  std::vector<fs::path> superseded;
-  for (const fs::path& path : fs::directory_iterator{path_}) {
-    const std::string result = path.filename().replace_extension(".json");
-    const bool is_old = path == path_ / result && !files.contains(result);
-    if (labels.contains(label_in(result)) && (is_old || path == error_path(result))) {
-      superseded.push_back(path);
+  // Another study's runs stay, whatever their names.
+  const bool is_same_study = earlier.plan && earlier.plan->outline.title == plan.outline.title &&
+                             earlier.plan->outline.axes == plan.outline.axes;
+  for (std::size_t i = 0; is_same_study && i < earlier.plan->links.size(); ++i) {
+    const Findings::Run& run = earlier.plan->outline.runs[i];
+    const std::string& file = earlier.plan->links[i].file;
+    if (places.contains({run.case_name, run.axis_values}) && !files.contains(file) &&
+        !is_guarded_input(path_ / file)) {
+      fs::remove(path_ / file);
+      fs::remove(error_path(file));
     }
   }
-  for (const GeneratedFile& generated : generated_files) {
-    superseded.push_back(path_ / generated.name);
-  }
-  for (const fs::path& path : superseded) {
-    const Json result = path.extension() == ".json" ? read_result(path.filename()) : Json();
-    if (const std::optional<std::string> release = other_release(result)) {
-      archive(path, *release);
-    } else {
-      fs::remove(path);
-    }
+  for (const fs::path& table : earlier.tables) {
+    fs::remove(table);
   }
 }
 
-Plan StudyFolder::read_manifest() const {
-  const fs::path path = path_ / manifest_name;
-  if (!path_exists(path)) {
+Plan StudyFolder::load_manifest() const {
+  return parse_manifest(read_input(path_ / manifest_name, size_limit), path_ / manifest_name);
+}
+
+Findings StudyFolder::read() const {
+  if (!path_exists(path_ / manifest_name)) {
     throw InputError(fmt::format("{}: this is not the folder of a sweep: it has no {}",
                                  path_.string(), manifest_name));
   }
-  return parse_manifest(read_input(path, size_limit), path);
+  Plan plan;
+  try {
+    plan = load_manifest();
+  } catch (const LaterManifest&) {
+    throw;
+  } catch (const InputError& error) {
+    throw InputError(
+        fmt::format("{}. Sweep the study again to write it; the results are kept", error.what()));
+  }
+  guard_input(path_ / manifest_name);
+  for (const Plan::Link& link : plan.links) {
+    guard_input(path_ / link.file);
+    guard_input(error_path(link.file));
+  }
+  for (const GeneratedFile& each : generated_files()) {
+    if (has_extension(each.name, ".csv")) {
+      guard_input(path_ / each.name);
+    }
+  }
+  return findings(std::move(plan));
 }
 
 Json StudyFolder::read_result(const std::string& file) const {
   try {
     Json result = json_or_discarded(read_input(path_ / file, size_limit));
-    return is_whole(result) ? std::move(result) : Json();
+    return is_whole_result(result) ? std::move(result) : Json();
   } catch (const InputError&) {
     return {};
   }
@@ -207,8 +268,8 @@ Findings StudyFolder::findings(Plan plan) const {
     Findings::Run& run = plan.outline.runs[i];
     run.result = read_result(file);
     if (run.result.is_null() && path_exists(error_path(file))) {
-      run.error = read_input(error_path(file), size_limit);
-      run.error.pop_back();
+      std::getline(std::ifstream{error_path(file)}, run.error, '\0');
+      run.error = run.error.size() > 1 ? run.error.substr(0, run.error.size() - 1) : "it failed";
     } else if (run.result.is_null()) {
       run.error = path_exists(path_ / file) ? "its result is damaged" : "it has not run";
     }
@@ -217,9 +278,9 @@ Findings StudyFolder::findings(Plan plan) const {
 }
 
 void StudyFolder::write_tables(const Findings& findings) const {
-  for (const GeneratedFile& generated : generated_files) {
-    if (const std::string text = generated.make(findings); !text.empty()) {
-      write_file(path_ / generated.name, text);
+  for (const GeneratedFile& generated : generated_files()) {
+    if (generated.applies_to(findings)) {
+      write_file(path_ / generated.name, generated.make(findings));
     }
   }
 }

@@ -28,19 +28,25 @@ std::string hash_of_program() {
   return hashes;
 }
 
-/// Letters and digits stay, as does a dot after a digit. Anything else between them is one dash.
+/// Letters and digits stay, as do a dot after a digit and all that is not ASCII. Anything else
+/// between them is one dash.
 std::string sanitised(std::string_view label) {
   constexpr std::size_t longest = 100;
   std::string name;
   for (const char letter : label) {
-    const bool in_number = letter == '.' && !name.empty() && std::isdigit(name.back()) != 0;
-    if (std::isalnum(static_cast<unsigned char>(letter)) != 0 || in_number) {
+    const auto byte = static_cast<unsigned char>(letter);
+    if (name.size() >= longest && (byte & 0xc0) != 0x80) { // and not within a UTF-8 character
+      break;
+    }
+    const bool in_number =
+        letter == '.' && !name.empty() && name.back() >= '0' && name.back() <= '9';
+    if (byte >= 0x80 || std::isalnum(byte) != 0 || in_number) {
       name += letter;
     } else if (!name.empty() && name.back() != '-') {
       name += '-';
     }
   }
-  name.resize(name.find_last_not_of('-', longest - 1) + 1);
+  name.resize(name.find_last_not_of('-') + 1);
   return name.empty() ? "run" : name;
 }
 

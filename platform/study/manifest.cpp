@@ -1,6 +1,5 @@
 #include "platform/study/manifest.h"
 
-#include "models/base/util/errors.h"
 #include "platform/study/identity.h"
 
 #include <fmt/format.h>
@@ -23,9 +22,6 @@ std::optional<T> get(const Json& object, const char* key) {
 }
 
 Plan plan_of(const Json& manifest) {
-  if (manifest.at("manifest_format") != manifest_format) {
-    throw InputError("it has another format");
-  }
   Plan plan;
   Findings& outline = plan.outline;
   manifest.at("title").get_to(outline.title);
@@ -37,16 +33,18 @@ Plan plan_of(const Json& manifest) {
     each.at("name").get_to(row.name);
     row.reference_geomean = get<double>(each, "reference_geomean");
     row.reference_max = get<double>(each, "reference_max");
+    row.fitted = each.value("fitted", false);
   }
+  outline.schemes = manifest.value("schemes", outline.schemes);
   const Json& runs = manifest.at("runs");
   for (const Json& each : runs) {
     Findings::Run& run = outline.runs.emplace_back();
     each.at("case").get_to(run.case_name);
     each.at("values").get_to(run.axis_values);
-    Plan::Link link{each.at("file"), get<std::size_t>(each, "baseline"),
-                    get<std::size_t>(each, "row")};
+    run.case_index = get<std::size_t>(each, "row");
+    Plan::Link link{each.at("file"), get<std::size_t>(each, "baseline")};
     if (!label_in(link.file) || run.axis_values.size() != outline.axes.size() ||
-        link.baseline >= runs.size() || link.row >= outline.cases.size()) {
+        link.baseline >= runs.size() || run.case_index >= outline.cases.size()) {
       throw InputError(fmt::format("run {} does not fit the rest", outline.runs.size()));
     }
     plan.links.push_back(std::move(link));
@@ -63,6 +61,7 @@ std::string manifest_of(const Plan& plan) {
     Json& each = cases.emplace_back(Json{{"name", row.name}});
     put(each, "reference_geomean", row.reference_geomean);
     put(each, "reference_max", row.reference_max);
+    put(each, "fitted", row.fitted ? std::optional{true} : std::nullopt);
   }
   Json runs = Json::array();
   for (std::size_t i = 0; i < plan.links.size(); ++i) {
@@ -70,20 +69,29 @@ std::string manifest_of(const Plan& plan) {
                                         {"case", outline.runs[i].case_name},
                                         {"values", outline.runs[i].axis_values}});
     put(each, "baseline", plan.links[i].baseline);
-    put(each, "row", plan.links[i].row);
+    put(each, "row", outline.runs[i].case_index);
   }
   return to_text(Json{{"manifest_format", manifest_format},
                       {"title", outline.title},
                       {"description", outline.description},
                       {"baseline", outline.baseline},
                       {"axes", outline.axes},
+                      {"schemes", outline.schemes},
                       {"cases", std::move(cases)},
                       {"runs", std::move(runs)}});
 }
 
 Plan parse_manifest(std::string_view text, const std::string& source) {
   try {
-    return plan_of(json_from(text));
+    const Json manifest = json_from(text);
+    if (manifest.at("manifest_format").get<int>() != manifest_format) {
+      throw LaterManifest(fmt::format("{}: the manifest has format {}, and this program reads {}",
+                                      source, to_line(manifest["manifest_format"]),
+                                      manifest_format));
+    }
+    return plan_of(manifest);
+  } catch (const LaterManifest&) {
+    throw;
   } catch (const std::exception& error) {
     throw InputError(fmt::format("{}: this is not a sweep's manifest: {}", source, error.what()));
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "platform/report/findings.h"
+#include "platform/report/findings/findings.h"
 
 namespace laegis {
 
@@ -9,31 +9,21 @@ struct Plan {
   struct Link {
     std::string file;                    // the result's name in the study's folder
     std::optional<std::size_t> baseline; // in `outline.runs`
-    std::optional<std::size_t> row;      // in `outline.cases`
   };
 
   Findings outline;
   std::vector<Link> links; // one for each run
 };
 
-/// Works out the speedups, once the results are in `plan.outline`. A case in which any run has no
-/// speedup has no summary, since a mean over fewer runs would not compare with the others.
+/// Works out each run's speedup, once the results are in `plan.outline`.
 Findings compute_speedups(Plan plan);
+
+/// A case for each member of `runs`, with speedups over `reference` unless that is empty.
+Findings findings_by_scheme(const Json& runs, const std::string& reference);
 
 /// The run's case and axis values, for people.
 std::string label_of(const Findings::Run& run);
 /// Empty if the run ended as expected.
 std::string problem_of(const Findings::Run& run);
-
-/// The index of the axis `seed`, if there is one.
-std::optional<std::size_t> seed_axis(const Findings& findings);
-
-struct Estimate {
-  double mean;
-  std::optional<double> interval; // half the width at 95%, by Student's t; needs two samples
-};
-
-/// `samples` must not be empty.
-Estimate estimate(const std::vector<double>& samples);
 
 } // namespace laegis

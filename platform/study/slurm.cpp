@@ -9,6 +9,7 @@
 #include "platform/study/identity.h"
 #include "platform/study/study.h"
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 
 #include <csignal>
@@ -89,6 +90,11 @@ private:
   sigset_t before_{};
 };
 
+/// Each task counts as a job against the limits of the user's account, QOS and partition.
+struct TooManyJobs : InputError {
+  using InputError::InputError;
+};
+
 /// A submitted job, which is cancelled unless it has been seen to end.
 class Job {
 public:
@@ -101,6 +107,12 @@ public:
         id_ = id;
         cluster_ = line.substr(std::min(id.size() + 1, line.size()));
       }
+    }
+    const auto says = [&](const char* words) {
+      return exit.output.find(words) != std::string::npos;
+    };
+    if (id_.empty() && (says("SubmitJob") || says("job submit limit"))) {
+      throw TooManyJobs("--slurm: sbatch refused even one more job: " + exit.output);
     }
     if (id_.empty()) {
       throw InputError("--slurm: sbatch refused the job: " + exit.output);
@@ -152,7 +164,8 @@ private:
     if (!cluster_.empty()) {
       arguments.push_back("--clusters=" + cluster_);
     }
-    return run_program(program, arguments);
+    // SQUEUE_PARTITION and its like are filters, which could hide the job.
+    return run_program(program, arguments, boost::to_upper_copy(program) + '_');
   }
 
   std::string id_;
@@ -196,7 +209,10 @@ void write_tasks(const Study& study, const std::vector<std::size_t>& runs, std::
   for (std::size_t task = 0; task < tasks; ++task) {
     Json requests;
     for (std::size_t i = task; i < runs.size(); i += tasks) {
-      requests[study.plan().links[runs[i]].file] = run_request_json(study.setup(runs[i]));
+      const Setup setup = study.setup(runs[i]);
+      requests[study.plan().links[runs[i]].file] = {{"request", run_request_json(setup)},
+                                                    {"own_keys", setup.provenance.own_keys},
+                                                    {"warnings", setup.provenance.warnings}};
     }
     write_file(folder / fmt::format("{}.task", task), to_text(requests));
   }
@@ -210,13 +226,26 @@ void Slurm::run(const Study& study, const std::vector<std::size_t>& runs, const 
                 const std::function<void(std::size_t)>& progress) const {
   const HeldSignals signals;
   JobFolder files{folder};
-  const std::size_t tasks = std::min(runs.size(), task_limit_);
-  write_tasks(study, runs, tasks, files.path());
   write_file(files.path() / "job.sh", job_script);
-  signals.sleep(0s);
-  Job job{{"--parsable",
-           fmt::format("--array=0-{}{}", tasks - 1, at_once_ ? fmt::format("%{}", *at_once_) : ""),
-           files.path() / "job.sh", fs::read_symlink("/proc/self/exe"), files.path()}};
+  // Only sbatch knows which limits apply, and how much of them the user's other jobs take.
+  std::unique_ptr<Job> submitted;
+  for (std::size_t tasks = std::min(runs.size(), task_limit_); !submitted; tasks /= 2) {
+    write_tasks(study, runs, tasks, files.path());
+    signals.sleep(0s);
+    try {
+      submitted = std::make_unique<Job>(std::vector<std::string>{
+          "--parsable",
+          fmt::format("--array=0-{}{}", tasks - 1, at_once_ ? fmt::format("%{}", *at_once_) : ""),
+          files.path() / "job.sh", fs::read_symlink("/proc/self/exe"), files.path()});
+    } catch (const TooManyJobs&) {
+      if (tasks == 1) {
+        throw;
+      }
+      std::cerr << fmt::format("note: {} tasks would pass a limit on submitted jobs; trying {}\n",
+                               tasks, tasks / 2);
+    }
+  }
+  Job& job = *submitted;
 
   std::vector<std::size_t> waiting = runs;
   const auto file_of = [&](std::size_t run) { return study.plan().links[run].file; };
@@ -253,7 +282,9 @@ void run_slurm_task(const fs::path& file) {
       continue;
     }
     const auto run = [&](std::size_t) {
-      const Setup setup = Scenario::repeating(item.value(), file).resolve();
+      const Json& entry = item.value();
+      Setup setup = Scenario::repeating(entry.at("request"), file).resolve();
+      setup.provenance = {entry.at("own_keys"), entry.at("warnings")};
       if (result_file_name(*label, setup) != name) {
         throw std::runtime_error("the program on the node is not the one that submitted the job");
       }

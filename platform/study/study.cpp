@@ -100,7 +100,7 @@ Study::Study(StudyDefinition definition, const std::vector<std::string>& sets)
   outline.description = definition_.description;
   outline.axes = each_of(definition_.axes, &Axis::key);
   for (const Case& each : definition_.cases) {
-    outline.cases.push_back({each.name, {}, {}, {}, each.reference_geomean, each.reference_max});
+    outline.cases.push_back({each.name, each.reference_geomean, each.reference_max, each.fitted});
   }
   locate_baseline();
   const std::size_t plugins = loaded_plugins().size();
@@ -179,8 +179,10 @@ void Study::add_run(std::size_t run) {
   }
 
   const Setup resolved = setup(run);
+  plan_.outline.schemes[resolved.scheme.name] = resolved.scheme.description;
   notes_.insert(resolved.config.notes().begin(), resolved.config.notes().end());
-  Plan::Link link{result_file_name(label_of(added), resolved), std::nullopt, row_of(point)};
+  added.case_index = case_of(point);
+  Plan::Link link{result_file_name(label_of(added), resolved), std::nullopt};
   for (const auto& [dimension, index] : baseline_) {
     point[dimension] = index;
   }
@@ -190,8 +192,8 @@ void Study::add_run(std::size_t run) {
   plan_.links.push_back(std::move(link));
 }
 
-// Without cases, a row is a combination of the axes that the baseline names.
-std::optional<std::size_t> Study::row_of(const Point& point) {
+// Without [[case]], each combination of the axes that the baseline names stands for one.
+std::optional<std::size_t> Study::case_of(const Point& point) {
   if (!definition_.cases.empty()) {
     return point[0];
   }

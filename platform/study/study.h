@@ -28,7 +28,7 @@ private:
   void check_dimensions();
   void locate_baseline();
   void add_run(std::size_t run);
-  std::optional<std::size_t> row_of(const Point& point);
+  std::optional<std::size_t> case_of(const Point& point);
   Point point_of(std::size_t run) const;
   std::size_t run_at(const Point& point) const;
 

@@ -3,10 +3,10 @@
 #include "models/base/util/errors.h"
 #include "platform/study/folder.h"
 #include "platform/study/preflight.h"
+#include "platform/study/progress_line.h"
 #include "platform/study/slurm.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <iostream>
 
@@ -14,35 +14,6 @@ namespace laegis {
 namespace {
 
 using Runs = std::vector<std::size_t>;
-
-/// One line on standard error, if that is a terminal.
-class ProgressLine {
-public:
-  ProgressLine(const char* verb, std::size_t total) : verb_(verb), total_(total) { show(0); }
-  ProgressLine(const ProgressLine&) = delete;
-  ProgressLine& operator=(const ProgressLine&) = delete;
-  ~ProgressLine() { replace(""); }
-
-  void advance() { show(done_ + 1); }
-
-  void show(std::size_t done) {
-    done_ = done;
-    replace(fmt::format("{} {} of {} runs, {} s", verb_, done_, total_,
-                        (std::chrono::steady_clock::now() - started_) / 1s));
-  }
-
-private:
-  static void replace(const std::string& line) {
-    if (isatty(STDERR_FILENO) != 0) {
-      std::cerr << "\r\x1b[K" + line;
-    }
-  }
-
-  const char* verb_;
-  std::size_t total_;
-  std::size_t done_ = 0;
-  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
-};
 
 Runs missing_runs(const Plan& plan, const StudyFolder& folder) {
   Runs runs;
@@ -86,29 +57,37 @@ void run_locally(const Study& study, const Runs& runs, const StudyFolder& folder
 
 } // namespace
 
+Runs rehearse_sweep(const Study& study, const std::filesystem::path& out,
+                    const SweepOptions& options) {
+  const StudyFolder folder{out};
+  folder.check(study.plan());
+  Runs runs = missing_runs(study.plan(), folder);
+  const unsigned cores = available_cores();
+  check(study, runs, options.slurm ? cores : options.at_once.value_or(cores));
+  for (const std::string& note : study.notes()) {
+    std::cerr << "note: " << note << '\n';
+  }
+  return runs;
+}
+
 Findings run_sweep(const Study& study, const std::filesystem::path& out,
                    const SweepOptions& options) {
-  const unsigned cores = available_cores();
   const Plan& plan = study.plan();
   StudyFolder folder{out};
   const auto slurm = options.slurm ? std::optional{Slurm{options.at_once}} : std::nullopt;
-  check(study, missing_runs(plan, folder), slurm ? cores : options.at_once.value_or(cores));
-  for (const auto& [release, archive] : folder.claim(plan)) {
-    std::cerr << fmt::format("note: what release {} wrote here is now in {}\n", release,
-                             archive.string());
+  rehearse_sweep(study, out, options);
+  for (const std::string& note : folder.claim(plan)) {
+    std::cerr << "note: " << note << '\n';
   }
 
   const Runs runs = missing_runs(plan, folder); // another sweep may have been here meanwhile
   for (const std::size_t run : runs) {
     folder.discard(plan.links[run].file);
   }
-  for (const std::string& note : study.notes()) {
-    std::cerr << "note: " << note << '\n';
-  }
   std::cerr << fmt::format("runs: {} to do, {} already done\n", runs.size(),
                            study.size() - runs.size());
   if (!slurm) {
-    run_locally(study, runs, folder, options.at_once.value_or(cores));
+    run_locally(study, runs, folder, options.at_once.value_or(available_cores()));
   } else if (!runs.empty()) {
     ProgressLine progress{"Slurm has finished", runs.size()};
     slurm->run(study, runs, folder, [&](std::size_t done) { progress.show(done); });

@@ -14,4 +14,8 @@ struct SweepOptions {
 Findings run_sweep(const Study& study, const std::filesystem::path& out,
                    const SweepOptions& options = {});
 
+/// Checks all that a sweep would, and writes nothing. Returns the runs that it would do.
+std::vector<std::size_t> rehearse_sweep(const Study& study, const std::filesystem::path& out,
+                                        const SweepOptions& options = {});
+
 } // namespace laegis

@@ -1,6 +1,7 @@
 #include "platform/study/tables.h"
 
-#include "platform/study/plan.h"
+#include "models/base/util/text.h"
+#include "platform/report/findings/means.h"
 
 #include <csv.h>
 #include <fmt/format.h>
@@ -127,22 +128,44 @@ std::string results_csv(const Findings& findings) {
 }
 
 std::string summary_csv(const Findings& findings) {
+  std::vector<std::string> axes = findings.axes;
+  std::erase_if(axes,
+                [](const std::string& axis) { return axis == workload_axis || axis == seed_axis; });
+  const LeftOut left_out{findings};
+  const auto mean = [](const std::optional<Estimate>& found) {
+    return found ? std::optional{found->mean} : std::nullopt;
+  };
+
   Csv csv;
   csv.texts({"case", "geomean", "max", "reference_geomean", "reference_max", "interval"});
+  csv.texts(axes);
+  csv.texts({"fitted", "like_for_like", "left_out"});
   csv.end_row();
-  for (const Findings::Case& row : findings.cases) {
-    csv.text(row.name);
+  for (const SummaryRow& row : summary_rows(findings)) {
+    const Findings::Case& of_case = *row.of_case;
+    csv.text(of_case.name);
     for (const auto& value :
-         {row.geomean, row.max, row.reference_geomean, row.reference_max, row.interval}) {
+         {mean(row.geomean), row.max, of_case.reference_geomean, of_case.reference_max,
+          row.geomean ? row.geomean->interval : std::nullopt}) {
       csv.number(value);
     }
+    for (const std::string& axis : axes) {
+      csv.text(findings.value_of(*row.first, axis));
+    }
+    csv.text(of_case.fitted ? "true" : "false");
+    csv.number(mean(row.like_for_like));
+    std::vector<std::string> names{left_out.workloads.begin(), left_out.workloads.end()};
+    for (const std::string& seed : left_out.seeds) {
+      names.push_back("seed " + seed);
+    }
+    csv.text(join(names));
     csv.end_row();
   }
   return csv.finish();
 }
 
 std::string seeds_csv(const Findings& findings) {
-  const std::optional<std::size_t> seed = seed_axis(findings);
+  const std::optional<std::size_t> seed = findings.axis(seed_axis);
   if (!seed) {
     return "";
   }

@@ -2,6 +2,7 @@
 
 #include "platform/audit/auditor.h"
 #include "platform/inject/injector.h"
+#include "platform/io/input_guard.h"
 #include "platform/scenario/plugins.h"
 #include "platform/system/result_fields.h"
 #include "platform/system/simulation.h"
@@ -79,6 +80,9 @@ void add_injections(Json& result, const std::vector<Injection>& injections,
                                     {"fired", report.fired},
                                     {"blocked", report.blocked},
                                     {"outcome", report.outcome}});
+    if (report.fired) {
+      result["injections"].back()["time_ns"] = whole_ns(report.time);
+    }
     if (!report.fired && result["message"].get_ref<const std::string&>().empty()) {
       result["message"] = fmt::format("injection {} {}", i + 1, report.outcome);
     }
@@ -131,6 +135,12 @@ Json inputs_json(const std::vector<Path>& traces) {
         {{"kind", "trace"}, {"path", trace.text}, {"sha256", or_null(hash_of_file(trace.text))}});
   }
   return inputs;
+}
+
+void guard_inputs_of(const Json& result) {
+  for (const Json& input : result.at("inputs")) {
+    guard_input(input.value("path", ""));
+  }
 }
 
 bool ended_as_expected(const Json& result) {

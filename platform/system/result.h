@@ -32,6 +32,9 @@ Json run_in_child_process(const Setup& setup, bool interactive = false);
 /// A result's `inputs`: the files besides the scenario that decide a run.
 Json inputs_json(const std::vector<Path>& traces = {});
 
+/// No output may replace what a run has read, though only the run knew of it.
+void guard_inputs_of(const Json& result);
+
 /// The status is the one expected, and every injection fired.
 bool ended_as_expected(const Json& result);
 

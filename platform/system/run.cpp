@@ -10,6 +10,7 @@
 #include "platform/record/waveform/waveform.h"
 #include "platform/system/rehearsal.h"
 #include "platform/system/result_fields.h"
+#include "platform/system/unused_keys.h"
 
 #include <nlohmann/json.hpp>
 
@@ -45,6 +46,9 @@ Run::Run(Setup setup, const Recordings& recordings)
       auditor_(context_) {
   if (recordings.capture != nullptr && !context_.real_data()) {
     context_.config.refuse("data", "must be real for --capture");
+  }
+  for (const std::string& warning : setup_.provenance.warnings) {
+    context_.warnings.add(warning);
   }
   if (recordings.warnings) {
     context_.warnings.on_add([this](const std::string& text) {
@@ -86,6 +90,13 @@ Outcome Run::simulate() {
 }
 
 Json Run::result(const Outcome& outcome) {
+  if (!outcome.failure) {
+    // Whoever has the other runs of a comparison decides which of these to show.
+    context_.warnings.on_add([](const std::string& /*text*/) {});
+    for (const std::string& warning : unused_key_warnings(setup_, context_.stats)) {
+      context_.warnings.add(warning);
+    }
+  }
   Json result = result_json(setup_, context_, outcome, auditor_);
   add_parameter_files(result, files_.inputs());
   if (injector_) {

@@ -3,12 +3,12 @@
 namespace laegis {
 namespace {
 
-const Param<Time> timeout{
-    every_model,
-    "watchdog",
-    "10s",
-    {"1ms", "1000s"},
-    "Simulated time without progress, a push or a relay, after which a run has stalled."};
+const Param<Time> timeout{every_model,
+                          "watchdog",
+                          "10s",
+                          {"1ms", "1000s"},
+                          "Simulated time without progress, a push or a relay, after which a run "
+                          "has stalled. One step counts for at most a thousandth of it, or 2 ms."};
 
 } // namespace
 
@@ -28,7 +28,12 @@ std::optional<std::string> Watchdog::check(Time now) {
   }
   if (computed || progressed || pushed || relayed) {
     quiet_since_ = now;
+    quiet_ = {};
+  } else {
+    // One long step is slow work, and it ends. A stall is made of many.
+    quiet_ += std::min(now - last_check_, std::max<Time>(2ms, timeout_ / 1000));
   }
+  last_check_ = now;
 
   // One prefetch, or one batch, may rightly evict and migrate every block.
   const Count blocks = Bytes{context_.stats.run_total("runtime.allocated_bytes")} / block_size;
@@ -36,8 +41,9 @@ std::optional<std::string> Watchdog::check(Time now) {
     return "the driver has sent " + std::to_string(idle_pushes) +
            " pushes since an access last completed";
   }
-  if (now - quiet_since_ > timeout_) {
-    return "nothing has completed for " + to_text(timeout_);
+  if (quiet_ > timeout_) {
+    return "nothing has completed for " + to_text(timeout_) +
+           ", the limit that the key watchdog sets";
   }
   return std::nullopt;
 }

@@ -22,6 +22,8 @@ private:
   Count pushes_at_progress_ = 0;
   Count pushes_ = 0;
   Time quiet_since_{};
+  Time last_check_{};
+  Time quiet_{};
 };
 
 } // namespace laegis

@@ -115,7 +115,8 @@ private:
   bool is_seen(std::size_t run) const {
     const Plan& plan = study_.plan();
     return fit_.cases.empty() ||
-           std::ranges::count(fit_.cases, plan.outline.cases[*plan.links[run].row].name) > 0;
+           std::ranges::count(fit_.cases,
+                              plan.outline.cases[*plan.outline.runs[run].case_index].name) > 0;
   }
 
   /// Runs without the key `changed` keep their time.
@@ -164,7 +165,7 @@ private:
     std::map<const Findings::Case*, double> products;
     for (std::size_t run = 0; run < times.size(); ++run) {
       const Plan::Link& link = plan.links[run];
-      if (const Findings::Case& row = plan.outline.cases[*link.row];
+      if (const Findings::Case& row = plan.outline.cases[*plan.outline.runs[run].case_index];
           row.reference_geomean && is_seen(run)) {
         products.try_emplace(&row, 1).first->second *=
             std::pow(times[*link.baseline] / times[run], 1 / runs_per_row);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "platform/cli/table.h"
+#include "platform/cli/common/table.h"
 
 #include <fmt/format.h>
 

@@ -15,7 +15,7 @@ struct Talk {
   Talk(Link& link, Context& context) {
     std::cout << "talk on cout\n";
     std::printf("talk on printf\n");
-    SC_REPORT_INFO("/talk/hello", "a note");
+    SC_REPORT_INFO("/talk/hello", ("a note on " + context.config[table].text).c_str());
     std::ofstream{context.config[diary].text, std::ios::app} << "one more run\n";
     link.from_host.intercept([](const Transaction& each, Time at, const auto& next) {
       SC_REPORT_WARNING("/talk/mmio", ("access at " + std::to_string(at.count())).c_str());

@@ -43,6 +43,8 @@ const Declaration* find_declaration(std::string_view key) {
   return nullptr;
 }
 
+} // namespace
+
 // A key in the wrong table is nearer to its namesake than edit distance says.
 std::string nearest_key(const std::string& typed) {
   const std::string last_word = fmt::format(".{}", typed.substr(typed.rfind('.') + 1));
@@ -57,8 +59,6 @@ std::string nearest_key(const std::string& typed) {
   }
   return nearest(typed, namesakes.empty() ? keys : namesakes);
 }
-
-} // namespace
 
 Config::Config(const std::vector<Setting>& settings) { apply(settings); }
 
@@ -99,6 +99,11 @@ Config Config::of(const Instance& instance) const {
   std::erase_if(scoped.instances_,
                 [&](const Instance& each) { return each.kind == instance.kind; });
   scoped.apply(std::move(assignments));
+  for (auto& [key, entry] : scoped.entries_) {
+    if (const auto outer = entries_.find(key); outer != entries_.end()) {
+      entry.was_read = outer->second.was_read;
+    }
+  }
   return scoped;
 }
 
@@ -157,6 +162,7 @@ const Config::Entry& Config::entry(std::string_view key) const {
   if (found == entries_.end()) {
     throw std::logic_error(fmt::format("{} is not a parameter of the chosen models", key));
   }
+  *found->second.was_read = true;
   return found->second;
 }
 

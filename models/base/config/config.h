@@ -4,6 +4,7 @@
 #include "models/base/util/instance.h"
 
 #include <map>
+#include <memory>
 #include <optional>
 
 namespace laegis {
@@ -21,6 +22,9 @@ struct Setting {
   std::string basis{}; // "MARK: ...", where MARK is published, derived, fitted or assumed
 };
 
+/// The declared key that the user most likely meant.
+std::string nearest_key(const std::string& typed);
+
 /// The value of every parameter of the chosen models.
 class Config {
 public:
@@ -28,6 +32,7 @@ public:
     const Declaration* declaration;
     Value value;
     Setting source;
+    std::shared_ptr<bool> was_read = std::make_shared<bool>(); // through any copy of the Config
   };
   using Entries = std::map<std::string, Entry, std::less<>>;
 

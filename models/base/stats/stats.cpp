@@ -35,6 +35,13 @@ void Stats::gauge(const std::string& name, std::function<Count()> read) {
   }
 }
 
+bool Stats::stayed_zero(const std::string& name) const {
+  if (outer_ != nullptr) {
+    return outer_->stayed_zero(instance_.qualify(name));
+  }
+  return run_total(name) == 0 && value_or_zero(timers_, name) == Time{};
+}
+
 Count Stats::run_total(const std::string& name) const {
   if (outer_ != nullptr) {
     return outer_->run_total(instance_.qualify(name));

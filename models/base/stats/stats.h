@@ -32,6 +32,8 @@ public:
   /// A counter's value over the whole run; 0 if no model has it.
   Count run_total(const std::string& name) const;
   Count so_far(const std::string& name) const { return run_total(name); } // its name in 0.1
+  /// No counter or timer of that name has risen in the whole run.
+  bool stayed_zero(const std::string& name) const;
 
   void start_region() { start_ = snapshot(); }
   /// May be called again; the last call ends the region.

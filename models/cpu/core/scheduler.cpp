@@ -21,6 +21,8 @@ Scheduler::Scheduler(Component& owner, Context& context)
       if (thread->queue != nullptr) {
         waits.push_back("the " + thread->name + " thread waits for " +
                         std::string{thread->waiting_for});
+      } else if (thread->process != nullptr) {
+        waits.push_back("the " + thread->name + " thread works or sleeps");
       }
     }
   });

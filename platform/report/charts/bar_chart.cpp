@@ -7,7 +7,6 @@
 namespace laegis::report {
 namespace {
 
-constexpr double row_height = 24;
 constexpr double half_bar = 8;
 
 void draw_reference(Canvas& canvas, Point at, const Markup& tip = {}) {
@@ -35,6 +34,9 @@ void draw_legend(Canvas& canvas, const Chart& chart, const std::vector<BarMarks>
       canvas.key(series.name, series.colour);
     }
   }
+  if (std::ranges::any_of(marks, &BarMarks::fitted)) {
+    canvas.key("fitted to the reference, so no prediction", colour::grey);
+  }
   if (any_has(marks, &BarMarks::reference)) {
     draw_reference(canvas, canvas.key("reference"));
   }
@@ -49,12 +51,12 @@ void draw_bar(Canvas& canvas, const Chart& chart, std::size_t row, const BarMark
   double end = 0;
   for (const Series& series : chart.series) {
     if (const double value = series.values[row].value_or(0); value > 0) {
-      canvas.rect({x(end), y - half_bar, x(end + value), y + half_bar}, series.colour,
-                  tip_for(chart, series, row));
+      canvas.rect({x(end), y - half_bar, x(end + value), y + half_bar},
+                  marks.fitted ? colour::grey : series.colour, tip_for(chart, series, row));
       if (chart.unit == Unit::percent && x(value) - x(0) > 44) {
         canvas.text({x(end + value / 2), y}, text_of(value, chart.unit),
                     {.anchor = "middle",
-                     .colour = series.colour == colour::blue ? colour::paper : colour::ink});
+                     .colour = series.colour == colour::blue ? colour::white : colour::black});
       }
       end += value;
     }
@@ -69,11 +71,8 @@ void draw_bar(Canvas& canvas, const Chart& chart, std::size_t row, const BarMark
   }
 }
 
-} // namespace
-
-Markup bar_chart(const Chart& chart, std::vector<BarMarks> marks) {
+Markup draw_bars(const Chart& chart, const std::vector<BarMarks>& marks, Layout layout) {
   const std::size_t rows = chart.categories.size();
-  marks.resize(rows);
   std::vector<double> reaches;
   std::vector<std::string> captions;
   for (std::size_t row = 0; row < rows; ++row) {
@@ -84,27 +83,31 @@ Markup bar_chart(const Chart& chart, std::vector<BarMarks> marks) {
     captions.push_back(evident ? "" : text_of(total, chart.unit) + marks[row].note);
   }
 
-  Canvas canvas{chart.title};
+  Canvas canvas{chart.title, layout};
   draw_legend(canvas, chart, marks);
-  const Box plot{Canvas::margin + Canvas::widest(chart.categories) + 16, canvas.top(),
-                 Canvas::width - Canvas::margin - Canvas::widest(captions) - 16,
-                 canvas.top() + row_height * static_cast<double>(rows)};
-  const Scale x{std::ranges::max(reaches), plot.left, plot.right, 10};
+  const RowFrame frame{canvas, chart.categories, captions};
+  const Box& plot = frame.plot();
+  const Scale x =
+      Scale::rounded(0, std::ranges::max(reaches), {plot.left, plot.right}, canvas.narrow ? 5 : 10);
   canvas.x_axis(x, plot, chart.value_label);
   // Beside a reference's mark, a caption would read as the reference's value.
   const bool captions_apart = any_has(marks, &BarMarks::reference);
   for (std::size_t row = 0; row < rows; ++row) {
-    const double y = plot.top + row_height * (static_cast<double>(row) + 0.5);
-    canvas.name({plot.left - 8, y}, chart.categories[row], {"end"});
+    const double y = frame.middle_of(row);
     draw_bar(canvas, chart, row, marks[row], x, y);
-    if (!captions[row].empty()) {
-      canvas.text({(captions_apart ? plot.right : x(reaches[row])) + 10, y}, captions[row]);
+    frame.label(row, captions_apart ? plot.right : x(reaches[row]));
+    if (chart.unit == Unit::ratio && x.most() >= 1) {
+      canvas.line({x(1), y - 10}, {x(1), y + 10}, colour::ink, true);
     }
   }
-  if (chart.unit == Unit::ratio && x.limit() >= 1) {
-    canvas.line({x(1), plot.top}, {x(1), plot.bottom}, colour::ink, true);
-  }
   return canvas.finish(plot.bottom + 38);
+}
+
+} // namespace
+
+Drawing bar_chart(const Chart& chart, std::vector<BarMarks> marks) {
+  marks.resize(chart.categories.size());
+  return in_both_layouts([&](Layout layout) { return draw_bars(chart, marks, layout); });
 }
 
 } // namespace laegis::report

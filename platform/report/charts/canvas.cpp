@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <sstream>
+
 namespace laegis::report {
 namespace {
 
@@ -28,20 +30,39 @@ Markup text_element(Point at, const Markup& content, const TextStyle& style) {
   return Markup::verbatim(fmt::format("<text {}>{}</text>", attributes, content.source()));
 }
 
+std::vector<std::string> wrapped(const std::string& text, std::size_t most) {
+  std::vector<std::string> lines{""};
+  std::istringstream words{text};
+  for (std::string word; words >> word;) {
+    if (!lines.back().empty() && characters_in(lines.back()) + characters_in(word) >= most) {
+      lines.emplace_back();
+    }
+    lines.back() += (lines.back().empty() ? "" : " ") + shortened(word, most);
+  }
+  return lines;
+}
+
 } // namespace
 
-Canvas::Canvas(std::string title) : title_(std::move(title)) {
-  add(tag("text", {{"x", margin}, {"y", 26}, {"font-size", 14}, {"font-weight", 600}},
-          shortened(title_, longest_title)));
+Canvas::Canvas(std::string title, Layout layout)
+    : narrow(layout == Layout::narrow), width(narrow ? 360 : 1040), margin(narrow ? 8 : 16),
+      title_(std::move(title)), next_key_{margin, 24} {
+  for (const std::string& line :
+       wrapped(shortened(title_, longest_title), narrow ? 40 : longest_title + 1)) {
+    add(tag("text", {{"x", margin}, {"y", next_key_.y}, {"font-size", 14}, {"font-weight", 600}},
+            line));
+    next_key_.y += 18;
+  }
+  next_key_.y += 4;
 }
 
 Point Canvas::key(std::string_view name) {
   const double length = 34 + width_of(name);
-  if (next_key_.x + length > width) {
+  if (next_key_.x > margin && next_key_.x + length > width) {
     next_key_ = {margin, next_key_.y + 20};
   }
   const Point at = next_key_;
-  this->name({at.x + 17, at.y}, name);
+  this->name({at.x + 17, at.y}, name, {}, width - at.x - 17);
   next_key_.x += length;
   return {at.x + 6, at.y};
 }
@@ -71,27 +92,34 @@ void Canvas::text(Point at, std::string_view text, const TextStyle& style) {
   add(text_element(at, text, style));
 }
 
-void Canvas::name(Point at, std::string_view name, const TextStyle& style) {
-  const std::string shown = shortened(name, longest_name);
+void Canvas::name(Point at, std::string_view name, const TextStyle& style, double room) {
+  const auto fitting = static_cast<std::size_t>(std::max(room / character_width, 4.0));
+  const std::string shown = shortened(name, std::min(longest_name, fitting));
   add(text_element(at, shown == name ? Markup{shown} : shown + tag("title", name), style));
 }
 
-void Canvas::x_axis(const Scale& scale, const Box& plot, std::string_view label) {
-  for (const double tick : scale.ticks()) {
-    const double x = scale(tick);
-    line({x, plot.top}, {x, plot.bottom + 4}, tick == 0 ? colour::grey : colour::faint);
-    text({x, plot.bottom + 14}, Scale::label(tick), {"middle"});
+void Canvas::x_axis(const Scale& scale, const Box& plot, std::string_view label,
+                    const std::vector<Tick>& ticks) {
+  double free_from = -width;
+  for (const Tick& tick : ticks) {
+    const double x = scale(tick.value);
+    const double half = width_of(tick.label) / 2;
+    line({x, plot.top}, {x, plot.bottom + 4}, x == plot.left ? colour::grey : colour::faint);
+    if (const double middle = std::min(x, width - half - 1); middle - half >= free_from) {
+      name({middle, plot.bottom + 14}, tick.label, {"middle"});
+      free_from = middle + half + 4;
+    }
   }
-  name({(plot.left + plot.right) / 2, plot.bottom + 34}, label, {"middle"});
+  name({narrow ? width / 2 : (plot.left + plot.right) / 2, plot.bottom + 34}, label, {"middle"});
 }
 
 void Canvas::y_axis(const Scale& scale, const Box& plot, std::string_view label) {
-  for (const double tick : scale.ticks()) {
-    const double y = scale(tick);
-    line({plot.left - 4, y}, {plot.right, y}, tick == 0 ? colour::grey : colour::faint);
-    text({plot.left - 8, y}, Scale::label(tick), {"end"});
+  for (const Tick& tick : scale.ticks()) {
+    const double y = scale(tick.value);
+    line({plot.left - 4, y}, {plot.right, y}, y == plot.bottom ? colour::grey : colour::faint);
+    text({plot.left - 8, y}, tick.label, {"end"});
   }
-  name({margin + 6, (plot.top + plot.bottom) / 2}, label, {.anchor = "middle", .angle = -90});
+  name({margin + 4, (plot.top + plot.bottom) / 2}, label, {.anchor = "middle", .angle = -90});
 }
 
 Markup Canvas::finish(double bottom) const {
@@ -120,6 +148,10 @@ double Canvas::widest(const std::vector<std::string>& names) {
     most = std::max(most, width_of(name));
   }
   return most;
+}
+
+Drawing in_both_layouts(const std::function<Markup(Layout)>& draw) {
+  return {draw(Layout::wide), draw(Layout::narrow)};
 }
 
 } // namespace laegis::report

@@ -1,9 +1,11 @@
 #pragma once
 
-#include "platform/report/html/markup.h"
-#include "platform/report/html/scale.h"
+#include "platform/report/charts/scale.h"
+#include "platform/report/html/numbers.h"
+#include "platform/report/html/page.h"
 
 #include <array>
+#include <functional>
 
 namespace laegis::report {
 
@@ -15,7 +17,10 @@ inline constexpr std::string_view blue = "#0072b2", orange = "#e69f00", green = 
                                   silver = "#d0d5db", wine = "#882255";
 inline constexpr std::array cycle{blue, orange, green,  red,  sky,
                                   pink, indigo, yellow, grey, silver};
+/// A dark page replaces these three, and `indigo` and `wine`. A chart that is saved keeps them.
 inline constexpr std::string_view ink = "#1f2933", faint = "#e4e7eb", paper = "#fff";
+/// For text on a colour.
+inline constexpr std::string_view black = "#111", white = "#fefefe";
 } // namespace colour
 
 struct Point {
@@ -37,13 +42,17 @@ struct TextStyle {
   double angle = 0;
 };
 
+/// For a page, or for a phone and one column of a paper.
+enum class Layout : std::uint8_t { wide, narrow };
+
 /// An SVG picture that stands alone: its title, legend and styles are inside it.
 class Canvas {
 public:
-  static constexpr double width = 1040;
-  static constexpr double margin = 16;
+  Canvas(std::string title, Layout layout);
 
-  explicit Canvas(std::string title);
+  const bool narrow;
+  const double width;
+  const double margin;
 
   /// Adds an entry to the legend, which flows under the title.
   void key(std::string_view name, std::string_view colour);
@@ -57,11 +66,16 @@ public:
   /// `at` is on the text's middle line.
   void text(Point at, std::string_view text, const TextStyle& style = {});
   /// A user's name: shortened if long, and then whole in a tooltip.
-  void name(Point at, std::string_view name, const TextStyle& style = {});
+  void name(Point at, std::string_view name, const TextStyle& style = {}, double room = 1000);
   void add(const Markup& shape) { body_ += shape; }
 
-  /// Grid lines across `plot`, with their values and the axis' label beside it.
-  void x_axis(const Scale& scale, const Box& plot, std::string_view label);
+  /// Grid lines across `plot`, with their values and the axis' label beside it. A value that would
+  /// overlap its neighbour is left out.
+  void x_axis(const Scale& scale, const Box& plot, std::string_view label,
+              const std::vector<Tick>& ticks);
+  void x_axis(const Scale& scale, const Box& plot, std::string_view label) {
+    x_axis(scale, plot, label, scale.ticks());
+  }
   void y_axis(const Scale& scale, const Box& plot, std::string_view label);
 
   Markup finish(double bottom) const;
@@ -73,7 +87,10 @@ public:
 private:
   std::string title_;
   Markup body_;
-  Point next_key_{margin, 48};
+  Point next_key_;
 };
+
+/// The chart in both layouts.
+Drawing in_both_layouts(const std::function<Markup(Layout)>& draw);
 
 } // namespace laegis::report

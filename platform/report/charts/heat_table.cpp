@@ -63,51 +63,60 @@ void draw_heat_legend(Canvas& canvas, const Shading& shading, Unit unit) {
   }
 }
 
-} // namespace
-
-Markup heat_table(const Chart& chart) {
+Markup draw_heat(const Chart& chart, Layout layout) {
   const Shading shading{chart};
-  Canvas canvas{chart.title};
+  Canvas canvas{chart.title, layout};
   draw_heat_legend(canvas, shading, chart.unit);
 
-  double left = 0;
+  double left = canvas.margin;
   for (const Series& series : chart.series) {
-    left = std::max(left, Canvas::margin + Canvas::width_of(series.name) + 16);
+    left = std::max(left, canvas.narrow ? 0 : canvas.margin + Canvas::width_of(series.name) + 16);
   }
   const std::size_t columns = chart.categories.size();
-  const double room = Canvas::width - 3 * Canvas::margin - left;
+  const double room = canvas.width - 3 * canvas.margin - left;
   const double width = std::min(room / static_cast<double>(columns), 190.0);
   const double widest = Canvas::widest(chart.categories);
   const bool slanted = widest > width;
-  const double top = canvas.top() + (slanted ? 24 + 0.7 * widest : 36);
+  const double top = canvas.top() + (slanted ? 24 + 0.9 * widest : 36);
+  const double above = canvas.narrow ? 20 : 0; // for the row's name
   canvas.name({left + width * static_cast<double>(columns) / 2, canvas.top()}, chart.category_label,
               {"middle"});
 
   double y = top;
   for (const Series& series : chart.series) {
-    canvas.name({left - 8, y + cell_height / 2}, series.name, {"end"});
-    y += cell_height;
+    canvas.name(canvas.narrow ? Point{left, y + 11} : Point{left - 8, y + cell_height / 2},
+                series.name, {canvas.narrow ? "start" : "end"}, canvas.width - 2 * canvas.margin);
+    y += above + cell_height;
   }
   for (std::size_t column = 0; column < columns; ++column) {
     const bool is_mean = chart.ends_in_mean && column + 1 == columns;
     const double x = left + width * static_cast<double>(column) + (is_mean ? gap_before_mean : 0);
     canvas.name(
         {x + width / 2 - (slanted ? 6 : 0), top - 11}, chart.categories[column],
-        {.anchor = slanted ? "start" : "middle", .bold = is_mean, .angle = slanted ? -45.0 : 0.0});
+        {.anchor = slanted ? "start" : "middle", .bold = is_mean, .angle = slanted ? -60.0 : 0.0});
     y = top;
     for (const Series& series : chart.series) {
       const OptionalValue value = series.values[column];
+      y += above;
       canvas.rect({x, y, x + width - 1, y + cell_height - 1},
                   value ? shading.fill(*value) : std::string{colour::paper},
                   tip_for(chart, series, column));
       if (width >= 30) {
         canvas.text({x + width / 2, y + cell_height / 2},
-                    value ? figure_of(*value, chart.unit) : "–", {"middle", is_mean});
+                    value ? figure_of(*value, chart.unit) : "–",
+                    {"middle", is_mean, value ? colour::black : colour::ink});
       }
       y += cell_height;
     }
   }
   return canvas.finish(y);
+}
+
+} // namespace
+
+Drawing heat_table(const Chart& chart) {
+  const bool fits = chart.categories.size() <= 8;
+  return {draw_heat(chart, Layout::wide), fits ? draw_heat(chart, Layout::narrow) : Markup{}};
 }
 
 } // namespace laegis::report

@@ -8,7 +8,6 @@ namespace laegis::report {
 namespace {
 
 constexpr double lane_height = 50;
-constexpr double lane_pitch = 68;
 
 /// Where each bin ends, and how much of the whole it is.
 struct Bin {
@@ -47,11 +46,17 @@ void draw_lane(Canvas& canvas, const Lane& lane, const std::vector<Bin>& bins, c
     peak = std::max(peak, heights.emplace_back(total_at(lane.series, i).value_or(0)));
   }
   // Two shares that were each rounded up may pass 100 by one.
-  const Scale y{lane.unit == Unit::percent && peak == 101 ? 100 : peak, box.bottom, box.top, 4};
+  const Scale y = Scale::rounded(0, lane.unit == Unit::percent && peak == 101 ? 100 : peak,
+                                 {box.bottom, box.top}, 4);
   const double middle = (box.top + box.bottom) / 2;
-  canvas.text({Canvas::margin, middle - 8}, lane.name, {.bold = true});
-  canvas.text({Canvas::margin, middle + 8}, lane.measure);
-  for (const double tick : {0.0, y.limit()}) {
+  if (canvas.narrow) {
+    canvas.text({box.left + 3, box.top - 10}, lane.name, {.bold = true});
+    canvas.text({box.right, box.top - 10}, lane.measure, {"end"});
+  } else {
+    canvas.text({canvas.margin, middle - 8}, lane.name, {.bold = true});
+    canvas.text({canvas.margin, middle + 8}, lane.measure);
+  }
+  for (const double tick : {0.0, y.most()}) {
     canvas.line({box.left - 4, y(tick)}, {box.right, y(tick)},
                 tick == 0 ? colour::grey : colour::faint);
     canvas.text({box.left - 8, y(tick)}, Scale::label(tick), {"end"});
@@ -66,19 +71,19 @@ void draw_lane(Canvas& canvas, const Lane& lane, const std::vector<Bin>& bins, c
   }
 }
 
-} // namespace
-
-Markup lane_chart(const std::string& title, const std::vector<Lane>& lanes, double bin_ms,
-                  double end_ms) {
-  Canvas canvas{title};
+Markup draw_lanes(const std::string& title, const std::vector<Lane>& lanes, double bin_ms,
+                  double end_ms, Layout layout) {
+  Canvas canvas{title, layout};
+  const double lane_pitch = lane_height + (canvas.narrow ? 28 : 18);
   for (const Lane& lane : lanes) {
     for (const Series& series : lane.series) {
       canvas.key(series.name, series.colour);
     }
   }
-  const Box plot{190, canvas.top(), Canvas::width - 2 * Canvas::margin,
-                 canvas.top() + lane_pitch * static_cast<double>(lanes.size() - 1) + lane_height};
-  const Scale x = Scale::exact(end_ms, plot.left, plot.right);
+  const double first_top = canvas.top() + (canvas.narrow ? 14 : 0);
+  const Box plot{canvas.narrow ? 52.0 : 190.0, first_top, canvas.width - 2 * canvas.margin,
+                 first_top + lane_pitch * static_cast<double>(lanes.size() - 1) + lane_height};
+  const Scale x = Scale::exact(0, end_ms, {plot.left, plot.right}, canvas.narrow ? 5 : 10);
   canvas.x_axis(x, plot, "time from the start of the measured region (ms)");
 
   std::vector<Bin> bins;
@@ -93,6 +98,14 @@ Markup lane_chart(const std::string& title, const std::vector<Lane>& lanes, doub
     top += lane_pitch;
   }
   return canvas.finish(plot.bottom + 38);
+}
+
+} // namespace
+
+Drawing lane_chart(const std::string& title, const std::vector<Lane>& lanes, double bin_ms,
+                   double end_ms) {
+  return in_both_layouts(
+      [&](Layout layout) { return draw_lanes(title, lanes, bin_ms, end_ms, layout); });
 }
 
 } // namespace laegis::report

@@ -1,6 +1,7 @@
 """Runs the table's commands when a formula first asks, and keeps what they wrote."""
 
 import hashlib
+import json
 import re
 import shlex
 import subprocess
@@ -9,6 +10,7 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from quoting import NUMBER, FigureError
 from results import Runs, read_json, read_sweep
@@ -75,6 +77,10 @@ class Runner:
             )
         return self._runs[folder]
 
+    def document(self, name: str, line: str) -> Any:
+        self.text(name, line)
+        return json.loads((self._cache / name / "result.json").read_text(encoding="utf-8"))
+
     def narrowed(self, study: str, cases: Sequence[str]) -> str:
         """A copy of a shipped study with only these cases and its baseline, as a command's word."""
         text = (self._folders["studies"] / f"{study}.toml").read_text(encoding="utf-8")
@@ -123,6 +129,16 @@ class Command:
     @property
     def text(self) -> str:
         return self.runner.text(self.name, self.line)
+
+    @property
+    def json(self) -> Any:
+        """What the command wrote with `--json`."""
+        return self.runner.document(self.name, self.line)
+
+    def speedups(self, key: str) -> list[float]:
+        """Of `laegis sensitivity`: with the key's value lowered, and raised."""
+        (found,) = (each for each in self.json["parameters"] if each["key"] == key)
+        return [variation["speedup"] for variation in found["variations"]]
 
     def rows(self, start: str = "", under: str = "") -> dict[str, list[float]]:
         """The numbers in a printed table, the first or that headed `under`, by the rows' labels."""

@@ -95,7 +95,7 @@ class Runs:
     def _of_one_design(self) -> list[Run]:
         """A sum or a mean is over workloads and seeds. One over anything else is a slip."""
         for key in self.runs[0].labels:
-            free = key == "seed" or key.startswith("workload.")
+            free = key in ("seed", "workload.model")
             if not free and len({run.labels[key] for run in self.runs}) > 1:
                 raise FigureError(f"these runs differ in {key}; choose one")
         return self.runs

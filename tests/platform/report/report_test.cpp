@@ -1,82 +1,14 @@
 #include "platform/report/report.h"
 
-#include "platform/report/findings.h"
-#include "tests/platform/runs.h"
+#include "platform/report/findings/findings.h"
+#include "tests/platform/report/page_elements.h"
 
 #include <fmt/format.h>
 
 #include <cmath>
-#include <set>
 
 namespace laegis::test {
 namespace {
-
-struct Element {
-  std::string name;
-  std::string attributes;
-  std::string text; // up to the next tag, still escaped
-
-  double number(const std::string& attribute) const {
-    return std::stod(
-        attributes.substr(attributes.find(' ' + attribute + "=\"") + attribute.size() + 3));
-  }
-};
-
-bool has_only_known_entities(std::string_view text) {
-  for (auto at = text.find('&'); at != std::string::npos; at = text.find('&', at + 1)) {
-    if (!std::set<std::string_view>{"&amp", "&lt", "&gt", "&quot"}.contains(
-            text.substr(at, text.find(';', at) - at))) {
-      return false;
-    }
-  }
-  return true;
-}
-
-/// The page's elements in order. Fails unless it is well-formed and all its numbers are finite.
-std::vector<Element> parse(const std::string& page) {
-  REQUIRE(page.starts_with("<!DOCTYPE html>"));
-  REQUIRE(has_only_known_entities(page));
-  REQUIRE_NOTHROW(Json(page).dump()); // which refuses invalid UTF-8
-  std::vector<Element> elements;
-  std::vector<std::string> open;
-  std::string faults;
-  for (auto at = page.find("<html"); at != std::string::npos;) {
-    const auto end = page.find('>', at);
-    const auto next = page.find('<', at + 1);
-    const std::string tag = page.substr(at + 1, end - at - 1);
-    const std::string name = tag.substr(0, tag.find(' '));
-    bool sound = end < next && std::ranges::count(tag, '"') % 2 == 0 && !contains(tag, "nan") &&
-                 !contains(tag, "inf") && !contains(tag, "width=\"-");
-    if (tag.starts_with('/')) {
-      sound = sound && !open.empty() && open.back() == tag.substr(1);
-      open.resize(open.size() - (sound ? 1 : 0));
-    } else {
-      elements.push_back({name, tag.substr(name.size()), page.substr(end + 1, next - end - 1)});
-      if (!tag.ends_with('/')) {
-        open.push_back(name);
-      }
-    }
-    faults += sound ? "" : tag + '\n';
-    at = next;
-  }
-  REQUIRE(faults.empty());
-  REQUIRE(open.empty());
-  return elements;
-}
-
-std::size_t count_of(const std::vector<Element>& page, const std::string& name) {
-  return static_cast<std::size_t>(std::ranges::count(page, name, &Element::name));
-}
-
-/// The last shape that has this tooltip.
-Element shape(const std::vector<Element>& page, const std::string& tip) {
-  CAPTURE(tip);
-  const auto title = std::find_if(page.rbegin(), page.rend(), [&](const Element& each) {
-    return each.name == "title" && each.text == tip;
-  });
-  REQUIRE(title != page.rend());
-  return title[1];
-}
 
 Json result_of(Count time_ns) {
   const Count tenth = time_ns / 10;
@@ -103,18 +35,45 @@ Findings two_by_two() {
           "",
           "Slow",
           {"workload.model"},
-          {{"Slow", {"gemm"}, result_of(8'000'000), "", 1},
-           {"Slow", {"bfs"}, result_of(8'000'000), "", 1},
-           {"Fast", {"gemm"}, result_of(4'000'000), "", 2},
-           {"Fast", {"bfs"}, result_of(1'000'000), "", 8}},
-          {{"Slow", 1, {}, 1, {}, {}}, {"Fast", 4, 0.25, 8, 5, 6.4}}};
+          {{"Slow", {"gemm"}, result_of(8'000'000), "", 1, 0, true},
+           {"Slow", {"bfs"}, result_of(8'000'000), "", 1, 0, true},
+           {"Fast", {"gemm"}, result_of(4'000'000), "", 2, 1},
+           {"Fast", {"bfs"}, result_of(1'000'000), "", 8, 1}},
+          {{"Slow"}, {"Fast", 5, 6.4}}};
 }
 
 TEST_CASE("a report sets ours beside the reference") {
   const std::string page = html_report(two_by_two());
-  CHECK(contains(page, "Fast</td><td>4.00×</td><td>± 0.25</td><td>5.00×</td><td>−20.0%</td>"
+  CHECK(contains(page, "Fast</td><td>4.00×</td><td>5.00×</td><td>−20.0%</td>"
                        "<td>8.00×</td><td>6.40×</td><td>+25.0%</td>"));
   CHECK(contains(page, "geomean, Fast: 4.00×"));
+  CHECK(
+      contains(page, "The speedup over Slow is 4.00× for Fast. These are geometric means over 2 "));
+}
+
+TEST_CASE("a fitted row does not look like a predicted one") {
+  Findings findings = two_by_two();
+  findings.cases[0] = {"Slow", 1, {}, true};
+  const std::string page = html_report(findings);
+  CHECK(contains(page, "<td>0.0%</td><td>fitted</td>"));
+  CHECK(contains(page, "<td>−20.0%</td><td>predicted</td>"));
+  const auto fill = [&](const std::string& tip) {
+    const std::string attributes = shape(parse(page), tip).attributes;
+    return attributes.substr(attributes.find("fill"));
+  };
+  CHECK(fill("Slow, ours: 1.00×") != fill("Fast, ours: 4.00×"));
+}
+
+TEST_CASE("a workload that one row lacks is in no row's mean and the page says so") {
+  Findings findings = two_by_two();
+  findings.cases.push_back({"Third"});
+  findings.runs.push_back({"Third", {"gemm"}, result_of(2'000'000), "", 4, 2});
+  findings.runs.push_back({"Third", {"bfs"}, {}, "it has not run", {}, 2});
+  const std::string page = html_report(findings);
+  CHECK(contains(page, "geomean, Fast: 2.00×"));
+  CHECK(contains(page, "geomean, Third: 4.00×"));
+  CHECK(contains(page, "bfs, Fast: 8.00×"));
+  CHECK(contains(page, "means are without bfs in every row"));
 }
 
 TEST_CASE("a report derives the driver's activity from the counters") {
@@ -181,10 +140,10 @@ TEST_CASE("seeds are averaged and failed runs are listed instead") {
   Json stalled = result_of(900'000'000);
   stalled["status"] = "stalled";
   stalled["message"] = "nothing has completed";
-  findings.runs.push_back({"Fast", {"gemm", "2"}, result_of(2'000'000), "", 4});
-  findings.runs.push_back({"Fast", {"bfs", "2"}, result_of(500'000), "", 16});
-  findings.runs.push_back({"Fast", {"gemm", "3"}, stalled, "", {}});
-  findings.runs.push_back({"Fast", {"bfs", "3"}, {}, "killed by signal 9", {}});
+  findings.runs.push_back({"Fast", {"gemm", "2"}, result_of(2'000'000), "", 4, 1});
+  findings.runs.push_back({"Fast", {"bfs", "2"}, result_of(500'000), "", 16, 1});
+  findings.runs.push_back({"Fast", {"gemm", "3"}, stalled, "", {}, 1});
+  findings.runs.push_back({"Fast", {"bfs", "3"}, {}, "killed by signal 9", {}, 1});
   const std::string page = html_report(findings);
   CHECK(contains(page, "gemm, Fast: 3.00×"));
   CHECK(contains(page, "geomean, Fast: 6.00×"));
@@ -206,7 +165,8 @@ TEST_CASE("without a baseline a report shows times") {
     }
   }
   const std::string page = html_report(findings);
-  CHECK(shape(parse(page), "128, threshold 51: 65.28 ms").name == "circle");
+  CHECK(shape(parse(page), "128, threshold 51: 65.28 ms").name == "rect");
+  CHECK(shape(parse(page), "51, batch_size 32: 16.32 ms").name == "circle");
   CHECK_FALSE(contains(page, "peedup"));
 }
 
@@ -226,11 +186,11 @@ TEST_CASE("names from users' files stay text") {
                         name,
                         name,
                         {name},
-                        {{name, {name}, result, "", 1},
+                        {{name, {name}, result, "", 1, 0},
                          {"b", {"b"}, result, "", 2},
                          {name, {"b"}, failed, "", {}},
                          {"b", {name}, {}, name, {}}},
-                        {{name, 1, {}, 1, 1, 1}}});
+                        {{name, 1, 1}}});
   };
   const std::string name = GENERATE(as<std::string>{}, "</script><script>alert(1)</script>",
                                     "\" onload=\"x", "</title></svg><img src=x>", "a&b{}]]><!--",
@@ -252,7 +212,7 @@ TEST_CASE("a report of a real run refers to nothing outside and each chart stand
   const Json result = run({"data=timing", "workload.footprint=4MiB"});
   const std::string text = html_report({"", "", "", {}, {{"", {}, result, "", {}}}, {}});
   const std::vector<Element> page = parse(text);
-  CHECK(count_of(page, "svg") == 5);
+  CHECK(count_of(page, "svg") == 10);
   CHECK(count_of(page, "button") == 5);
   for (const Element& element : page) {
     CAPTURE(element.name, element.attributes);
@@ -277,8 +237,8 @@ TEST_CASE("findings that lack almost everything still make a page") {
       R"({"status": "ok", "time_ns": 5, "timeline": {"bin_ns": 9, "sms": [1, null], "link": [2]}})");
   CAPTURE(result);
   Findings findings = two_by_two();
-  findings.cases.push_back({"Odd", NAN, INFINITY, -1, 0, 0});
-  findings.runs.push_back({"Odd", {}, Json::parse(result), "", INFINITY});
+  findings.cases.push_back({"Odd", NAN, 0});
+  findings.runs.push_back({"Odd", {}, Json::parse(result), "", INFINITY, 2});
   CHECK(contains(html_report(findings), "gemm, Fast: 2.00×"));
   parse(html_report(findings));
   for (Findings::Run& run : findings.runs) {
@@ -296,10 +256,10 @@ TEST_CASE("a report of thousands of runs stays small and says what it leaves out
         {fmt::format("case {}", i / 50), {fmt::format("w{}", i % 50)}, result, "", 2});
   }
   const std::string page = html_report(findings);
-  CHECK(page.size() < 4'000'000);
+  CHECK(page.size() < 6'000'000);
   CHECK(contains(page, "64 of 100 rows"));
   CHECK(contains(page, "24 of 50 columns"));
-  CHECK(contains(page, "300 of 5000 timelines"));
+  CHECK(contains(page, "(the first 4 of 50)"));
 }
 
 } // namespace

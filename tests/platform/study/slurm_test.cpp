@@ -68,7 +68,7 @@ TEST_CASE("a real Slurm gives the same bytes as a local sweep") {
   }
   const Folder folder;
   write_study(folder);
-  check_same_as_local(folder, "");
+  check_same_as_local(folder, "SQUEUE_PARTITION=elsewhere SQUEUE_NAMES=other");
 }
 
 TEST_CASE("runs share tasks to stay within the array limit and names stay text") {
@@ -85,6 +85,33 @@ TEST_CASE("only missing runs are submitted and within max_array_tasks") {
   slurm.program("scontrol", "echo 'MaxArraySize = 9\nSchedulerParameters = a,max_array_tasks=1'");
   CHECK(slurm.sweep("--set driver.batch_size=8").status == 0);
   CHECK(slurm.read("arrays") == "--array=0-1%5\n--array=0-0\n");
+}
+
+TEST_CASE("a sweep stays within an account's limit of submitted jobs") {
+  const MockSlurm slurm;
+  fs::rename(slurm.path("bin/sbatch"), slurm.path("bin/accept"));
+  const std::string refusal = "echo 'sbatch: error: AssocMaxSubmitJobLimit' >&2; exit 1";
+  slurm.program("sbatch", refusal);
+  CHECK(contains(slurm.sweep().err, "refused even one more job"));
+  slurm.program("sbatch", "[ $2 = --array=0-0 ] && exec accept \"$@\"; " + refusal);
+  check_same_as_local(slurm, MockSlurm::on_path);
+}
+
+TEST_CASE("the user's filters for squeue do not hide the job") {
+  const MockSlurm slurm;
+  slurm.program("squeue", "env | grep '^SQUEUE_\\|^SLURM_CONF' >variables; echo state=COMPLETED");
+  slurm.laegis("sweep study.toml --slurm --out out",
+               "SQUEUE_USERS=x SLURM_CONF=y " + std::string{MockSlurm::on_path});
+  CHECK(slurm.read("variables") == "SLURM_CONF=y\n");
+}
+
+TEST_CASE("a node gives the warnings that a local run gives") {
+  const MockSlurm slurm;
+  slurm.write("bare.toml", "cpu.cores = 8\n");
+  slurm.write("study.toml", "[set]\npreset = 'bare.toml'\nworkload.footprint = "
+                            "'1MiB'\n[axes]\ngpu.remote.requests = [1]\n");
+  check_same_as_local(slurm, MockSlurm::on_path);
+  CHECK(contains(slurm.read("local/report.html"), "had no effect"));
 }
 
 TEST_CASE("a missing or silent or refusing Slurm gives a clear error") {
