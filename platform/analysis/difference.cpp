@@ -65,7 +65,7 @@ Json decisive_in(const Json& result) {
 
 /// Of runs that differ only in workload and seed. Its times are of those that ended ok on both
 /// sides.
-Json row_json(const std::string& label, const std::vector<RunPair>& pairs, const Findings& of_a) {
+Json row_json(const std::string& label, const std::vector<RunPair>& pairs) {
   ValuesBySeed ratios;
   std::array<Json, 2> sums{Json::object(), Json::object()};
   Json left_out = Json::array();
@@ -75,13 +75,13 @@ Json row_json(const std::string& label, const std::vector<RunPair>& pairs, const
     const double after = b->time_ns().value_or(0);
     if (before == 0 || after == 0) {
       const auto status = [](const Findings::Run* run) {
-        return run->result.is_null() ? Json("failed") : run->result.at("status");
+        return run->result.is_null() ? Json("no result") : run->result.at("status");
       };
       left_out.push_back({{"run", label_of(*a)}, {"a", status(a)}, {"b", status(b)}});
       continue;
     }
     ++compared;
-    ratios[of_a.value_of(*a, seed_axis)].push_back(after / before);
+    ratios[""].push_back(after / before);
     for (std::size_t side = 0; side < 2; ++side) {
       const Json& result = (side == 0 ? a : b)->result;
       const auto add = [](Json& sum, const Json& more) {
@@ -212,7 +212,7 @@ Json difference_of(const std::filesystem::path& a, const std::filesystem::path& 
                   {"rows", Json::array()},     {"only_in_a", only_in_a},
                   {"only_in_b", Json::array()}};
   for (const std::string& label : labels) {
-    difference["rows"].push_back(row_json(label, rows[label], one.findings));
+    difference["rows"].push_back(row_json(label, rows[label]));
   }
   for (const auto& [place, run] : unmatched) {
     difference["only_in_b"].push_back(label_of(*run));

@@ -64,6 +64,8 @@ private:
   std::vector<BaseRun> bases_; // by workload, and then by scheme
   std::map<std::string, Config::Entry> guesses_;
   std::vector<Trial> trials_;
+  std::set<std::string> own_keys_;
+  std::set<std::string> overridden_; // guesses of the preset's
   std::set<std::string> warnings_;
 };
 
@@ -75,6 +77,20 @@ void Analysis::add_base(const Setup& setup) {
   // Timing mode gives the same time.
   Setup& added = bases_.emplace_back(BaseRun{with_values(setup, {{"data", "timing"}})}).setup;
   added.provenance.warnings = setup.provenance.warnings;
+  for (const std::string& key : setup.provenance.own_keys) {
+    if (setup.config.entries().contains(key)) {
+      added.provenance.own_keys.push_back(key);
+      own_keys_.insert(key);
+    }
+  }
+  for (const Setting& setting : setup.preset.settings) {
+    const auto entry = setup.config.entries().find(setting.key);
+    if (own_keys_.contains(setting.key) && entry != setup.config.entries().end() &&
+        entry->second.source.basis.empty() &&
+        (mark_of(setting) == "fitted" || mark_of(setting) == "assumed")) {
+      overridden_.insert(setting.key);
+    }
+  }
   for (const auto& [key, entry] : added.config.entries()) {
     if (!guess_mark_of(entry).empty()) {
       guesses_.insert_or_assign(key, entry);
@@ -100,6 +116,12 @@ void Analysis::run_bases() {
     for (const std::string& warning : result.value("warnings", std::vector<std::string>{})) {
       const std::optional<std::string> key = unused_key_in(warning);
       (key ? bases_[i].unused : warnings_).insert(key.value_or(warning));
+    }
+  }
+  for (const std::string& key : own_keys_) {
+    if (std::ranges::all_of(bases_,
+                            [&](const BaseRun& base) { return base.unused.contains(key); })) {
+      warnings_.insert(key + " was set, but had no effect");
     }
   }
 }
@@ -229,6 +251,9 @@ Json Analysis::to_json() const {
   const Json base = outcome_of(times_ns);
   std::vector<Json> parameters;
   Json not_varied = Json::array();
+  for (const std::string& key : overridden_) {
+    not_varied.push_back({{"key", key}, {"reason", "you set it without a mark"}});
+  }
   for (const auto& [key, entry] : guesses_) {
     Json parameter = parameter_json(key, entry, base);
     if (parameter.contains("time_effect")) {

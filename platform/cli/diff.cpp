@@ -52,7 +52,12 @@ std::string parameters_text(const Json& difference) {
                         : fmt::format("in {} of {} runs", to_line(each["runs"]),
                                       to_line(difference["runs"]))});
   }
-  return rows.size() == 1 ? "No parameter differs.\n\n" : limited(rows, "llll");
+  const Json& compared = difference["rows"];
+  const bool any_compared = std::any_of(compared.begin(), compared.end(),
+                                        [](const Json& row) { return row["runs"] > 0; });
+  const char* otherwise =
+      any_compared ? "No parameter differs.\n\n" : "No run ended well on both sides.\n\n";
+  return rows.size() == 1 ? otherwise : limited(rows, "llll");
 }
 
 Row time_row(const std::string& name, const Json& change) {

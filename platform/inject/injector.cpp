@@ -253,6 +253,7 @@ bool Injector::neighbour_is_pending(const MessageLocation& location) {
 
 void Injector::attack_private(Attack& attack, const MessageLocation& location) {
   std::vector<std::byte> bytes(location.size.value, std::byte{0x5a});
+  latest_access_ = global_time(); // its own
   if (attack.injection.kind == Kind::dma) {
     note_fired(attack,
                fmt::format("a device tried to write host address {:#x}", location.address.value));

@@ -12,8 +12,9 @@ struct Document {
   std::vector<Setting> settings; // with flat, lower-case keys
   std::optional<Setting> base;   // the preset or scheme that it starts from
   std::vector<Injection> injections;
-  std::vector<Setting> plugins;  // their paths, relative to the file
-  std::vector<InputFile> traces; // that a result was made from
+  std::vector<Setting> plugins;      // their paths, relative to the file
+  std::vector<InputFile> traces;     // that a result was made from
+  std::vector<std::string> warnings; // of a result, that still hold when it is repeated
 };
 
 inline constexpr Bytes toml_size_limit = 256_KiB;

@@ -103,4 +103,9 @@ std::optional<std::string> uncalibrated_warning(const Document& preset, const Co
                      preset.name, join(unset));
 }
 
+bool is_uncalibrated_warning(const std::string& warning) {
+  return warning.starts_with("the preset ") &&
+         warning.find(" has no shipped base") != std::string::npos;
+}
+
 } // namespace laegis

@@ -15,5 +15,6 @@ bool has_extension(const std::string& name, std::string_view extension);
 
 /// For a user's preset that has no base: the fitted values that it leaves to their defaults.
 std::optional<std::string> uncalibrated_warning(const Document& preset, const Config& config);
+bool is_uncalibrated_warning(const std::string& warning);
 
 } // namespace laegis

@@ -81,6 +81,7 @@ void Scenario::add_document(Document document, const fs::path& folder) {
     add({std::move(setting), folder});
   }
   recorded_traces_ = std::move(document.traces);
+  recorded_warnings_ = std::move(document.warnings);
   injections_ = std::move(document.injections);
   description_ = std::move(document.description);
 }
@@ -157,6 +158,7 @@ Setup Scenario::resolve(const LocatedSetting& scheme_choice, bool with_own_setti
       guard_input(entry.value.text);
     }
   }
+  setup.provenance.warnings = recorded_warnings_;
   if (earlier_result_.empty()) { // a result sets every key
     for (const Setting& setting : settings_) {
       setup.provenance.own_keys.push_back(setting.key);

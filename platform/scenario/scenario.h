@@ -60,6 +60,7 @@ private:
   std::string description_;
   std::string earlier_result_;
   std::vector<InputFile> recorded_traces_;
+  std::vector<std::string> recorded_warnings_;
   /// Copies share these, so a file that is edited during a sweep does not change its runs.
   std::shared_ptr<DocumentCache> documents_ = std::make_shared<DocumentCache>();
 };

@@ -2,6 +2,7 @@
 
 #include "models/base/config/former_value.h"
 #include "models/base/util/errors.h"
+#include "platform/scenario/loading.h"
 #include "platform/scenario/plugins.h"
 #include "platform/scenario/release.h"
 
@@ -115,6 +116,11 @@ Document parse_result(std::string_view text, const std::string& source) {
       document.traces.push_back(std::move(file));
     } else {
       reload_plugin(file, source, other_release(result));
+    }
+  }
+  for (const Json& warning : result.value("warnings", Json::array())) {
+    if (warning.is_string() && is_uncalibrated_warning(warning)) {
+      document.warnings.push_back(warning);
     }
   }
   for (const auto& [key, value] : result["config"].items()) {

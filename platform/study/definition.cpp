@@ -1,5 +1,6 @@
 #include "platform/study/definition.h"
 
+#include "models/base/crypto/hash.h"
 #include "models/base/util/errors.h"
 #include "models/base/util/text.h"
 #include "platform/scenario/input_file.h"
@@ -21,8 +22,11 @@ public:
   Reader(std::string_view text, fs::path path)
       : file_(text, path, Layer::command_line), path_(std::move(path)) {}
 
-  StudyDefinition study() const {
+  StudyDefinition study(std::string_view origin) const {
     StudyDefinition study;
+    Sha256 hash;
+    hash.update(std::as_bytes(std::span{origin}));
+    study.identity = hash.hex_digest();
     study.name = path_ == "-" ? "study" : path_.stem();
     for (const Item& item : file_.members()) {
       if (item.key == "description") {
@@ -149,13 +153,18 @@ private:
 } // namespace
 
 StudyDefinition load_study(const std::string& source) {
-  return names_a_file(source) ? Reader{read_guarded(source, toml_size_limit), source}.study()
-                              : load_shipped_study(source);
+  if (!names_a_file(source)) {
+    return load_shipped_study(source);
+  }
+  const std::string text = read_guarded(source, toml_size_limit);
+  std::error_code ignored;
+  const bool is_file = source != "-" && fs::is_regular_file(source, ignored);
+  return Reader{text, source}.study(is_file ? fs::canonical(source).string() : text);
 }
 
 StudyDefinition load_shipped_study(std::string_view name) {
   const ShippedFile& file = find_shipped(ShippedCategory::studies, name);
-  return Reader{file.text, file.path}.study();
+  return Reader{file.text, file.path}.study(file.path);
 }
 
 } // namespace laegis

@@ -21,6 +21,7 @@ struct StudyDefinition {
   };
 
   std::string name;
+  std::string identity; // a hash of where it came from, or of its text if that was a pipe
   std::string description;
   std::optional<LocatedSetting> scenario;
   std::vector<LocatedSetting> settings;

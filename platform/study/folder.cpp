@@ -57,6 +57,14 @@ std::vector<std::string> StudyFolder::claim(const Plan& plan) {
 }
 
 void StudyFolder::check(const Plan& plan) const {
+  fs::path existing = fs::absolute(path_);
+  while (!path_exists(existing)) {
+    existing = existing.parent_path();
+  }
+  if (access((existing / ".").c_str(), W_OK) != 0) {
+    throw InputError(fmt::format("{}: cannot make the folder, or write to it: {}", path_.string(),
+                                 std::strerror(errno)));
+  }
   const Earlier earlier = look_back(plan);
   std::vector<std::string> foreign;
   const auto check_replaceable = [&](const fs::path& file, bool is_ours) {
@@ -185,7 +193,7 @@ void StudyFolder::remove_superseded(const Earlier& earlier, const Plan& plan) co
     fs::remove(error_path(plan.links[i].file));
   }
   // Another study's runs stay, whatever their names.
-  const bool is_same_study = earlier.plan && earlier.plan->outline.title == plan.outline.title &&
+  const bool is_same_study = earlier.plan && earlier.plan->identity == plan.identity &&
                              earlier.plan->outline.axes == plan.outline.axes;
   for (std::size_t i = 0; is_same_study && i < earlier.plan->links.size(); ++i) {
     const Findings::Run& run = earlier.plan->outline.runs[i];

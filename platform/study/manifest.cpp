@@ -35,6 +35,7 @@ Plan plan_of(const Json& manifest) {
     row.reference_max = get<double>(each, "reference_max");
     row.fitted = each.value("fitted", false);
   }
+  plan.identity = manifest.value("study", "");
   outline.schemes = manifest.value("schemes", outline.schemes);
   const Json& runs = manifest.at("runs");
   for (const Json& each : runs) {
@@ -72,6 +73,7 @@ std::string manifest_of(const Plan& plan) {
     put(each, "row", outline.runs[i].case_index);
   }
   return to_text(Json{{"manifest_format", manifest_format},
+                      {"study", plan.identity},
                       {"title", outline.title},
                       {"description", outline.description},
                       {"baseline", outline.baseline},

@@ -12,6 +12,12 @@ Findings compute_speedups(Plan plan) {
   for (std::size_t i = 0; i < findings.runs.size(); ++i) {
     const std::optional<std::size_t> baseline = plan.links.at(i).baseline;
     findings.runs[i].is_baseline = baseline == i;
+    for (const std::string& axis : findings.axes) {
+      if (baseline && findings.value_of(findings.runs[i], axis) !=
+                          findings.value_of(findings.runs.at(*baseline), axis)) {
+        findings.baseline_axes.insert(axis);
+      }
+    }
     const double before = baseline ? findings.runs.at(*baseline).time_ns().value_or(0) : 0;
     if (const double after = findings.runs[i].time_ns().value_or(0); before > 0 && after > 0) {
       findings.runs[i].speedup = before / after;

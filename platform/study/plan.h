@@ -13,6 +13,7 @@ struct Plan {
 
   Findings outline;
   std::vector<Link> links; // one for each run
+  std::string identity{};  // of its study
 };
 
 /// Works out each run's speedup, once the results are in `plan.outline`.

@@ -96,6 +96,7 @@ Study::Study(StudyDefinition definition, const std::vector<std::string>& sets)
   check_dimensions();
 
   Findings& outline = plan_.outline;
+  plan_.identity = definition_.identity;
   outline.title = definition_.name;
   outline.description = definition_.description;
   outline.axes = each_of(definition_.axes, &Axis::key);

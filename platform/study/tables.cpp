@@ -129,8 +129,7 @@ std::string results_csv(const Findings& findings) {
 
 std::string summary_csv(const Findings& findings) {
   std::vector<std::string> axes = findings.axes;
-  std::erase_if(axes,
-                [](const std::string& axis) { return axis == workload_axis || axis == seed_axis; });
+  std::erase_if(axes, [&](const std::string& axis) { return findings.is_averaged(axis); });
   const LeftOut left_out{findings};
   const auto mean = [](const std::optional<Estimate>& found) {
     return found ? std::optional{found->mean} : std::nullopt;

@@ -64,6 +64,8 @@ class Package(Case):
     def test_refusals_failures_and_warnings_are_pythons(self):
         with self.assertRaisesRegex(self.package.InputError, "did you mean 'seed'"):
             self.package.run({"sead": 1})
+        with self.assertRaisesRegex(self.package.InputError, "workload.n: expected"):
+            self.package.run({"workload": {"n": None}})
         attack = {
             "workload.footprint": "1MiB",
             "inject": [{"kind": "flip", "target": "h2d", "nth": 1}],

@@ -57,7 +57,8 @@ def compare(
     check: bool = True,
 ) -> Comparison:
     """Runs a scenario under each of `schemes`, or under the program's usual four."""
-    options = [f"--schemes={','.join(schemes)}"] if schemes else []
+    names = schemes if isinstance(schemes, str) else ",".join(schemes)
+    options = [f"--schemes={names}"] if names else []
     document = _document(call("compare", scenario, settings or {}, [*options, "--json=-"]), check)
     rows = {
         scheme: {

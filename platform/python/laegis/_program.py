@@ -39,14 +39,16 @@ def _program() -> str:
     return path
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: Any, place: str = "") -> Any:
     """What TOML can hold, from paths, ranges, and NumPy's numbers and arrays too."""
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, Mapping):
-        return {key: _plain(each) for key, each in value.items()}
+        return {str(key): _plain(each, f"{place}.{key}") for key, each in value.items()}
     if isinstance(value, list | tuple | range):
-        return [_plain(each) for each in value]
+        return [_plain(each, place) for each in value]
+    if not isinstance(value, str | int | float | os.PathLike):
+        raise InputError(f"{place[1:]}: expected a number, a flag, text or a path, not {value!r}")
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 

@@ -6,10 +6,11 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 namespace laegis {
 
-/// Means are taken along these two axes, and along no other.
+/// Means are taken along no axis but these two.
 inline constexpr std::string_view workload_axis = "workload.model";
 inline constexpr std::string_view seed_axis = "seed";
 
@@ -43,11 +44,20 @@ struct Findings {
   std::vector<std::string> axes;
   std::vector<Run> runs;
   std::vector<Case> cases;
-  std::map<std::string, std::string> schemes{}; // the description of each, by name
+  std::map<std::string, std::string> schemes{};       // the description of each, by name
+  std::set<std::string, std::less<>> baseline_axes{}; // along which runs share one baseline
 
   std::optional<std::size_t> axis(std::string_view key) const;
   /// Empty if there is no such axis.
   std::string value_of(const Run& run, std::string_view key) const;
+  /// Along an axis of the baseline, a mean would hold the baseline's own 1.
+  bool is_averaged(std::string_view key) const {
+    return (key == workload_axis || key == seed_axis) && !baseline_axes.contains(key);
+  }
+  /// Empty unless it is averaged.
+  std::string sample_of(const Run& run, std::string_view key) const {
+    return is_averaged(key) ? value_of(run, key) : "";
+  }
   /// Whether the runs have more than one value on the axis.
   bool varies(std::size_t axis) const;
 };

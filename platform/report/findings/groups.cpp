@@ -96,7 +96,7 @@ Dimensions dimensions_except(const Samples& samples, std::optional<std::size_t> 
 
 std::optional<std::size_t> find_workloads(const Samples& samples) {
   const auto found = std::ranges::find(samples.dimensions, workload_axis);
-  if (found == samples.dimensions.end()) {
+  if (found == samples.dimensions.end() || !samples.averages_workloads) {
     return std::nullopt;
   }
   return found - samples.dimensions.begin();

@@ -16,8 +16,6 @@ double average_of(const std::vector<double>& samples) {
   return std::accumulate(samples.begin(), samples.end(), 0.0) / static_cast<double>(samples.size());
 }
 
-bool is_averaged(std::string_view axis) { return axis == workload_axis || axis == seed_axis; }
-
 bool has_speedup(const Findings::Run* run) { return run->speedup > 0 && run->speedup < 1e30; }
 
 std::vector<RunsOfRow> runs_by_row(const Findings& findings) {
@@ -26,7 +24,7 @@ std::vector<RunsOfRow> runs_by_row(const Findings& findings) {
   for (const Findings::Run& run : findings.runs) {
     std::vector<std::string> values{run.case_name};
     for (const std::string& axis : findings.axes) {
-      values.push_back(is_averaged(axis) ? "" : findings.value_of(run, axis));
+      values.push_back(findings.is_averaged(axis) ? "" : findings.value_of(run, axis));
     }
     const auto row = indices.emplace(std::pair{run.case_index, std::move(values)}, rows.size());
     (row.second ? rows.emplace_back() : rows[row.first->second]).push_back(&run);
@@ -40,7 +38,7 @@ std::optional<Estimate> geomean_over(const Findings& findings, const RunsOfRow& 
     if (!has_speedup(run)) {
       return std::nullopt;
     }
-    speedups[findings.value_of(*run, seed_axis)].push_back(run->speedup.value_or(0));
+    speedups[findings.sample_of(*run, seed_axis)].push_back(run->speedup.value_or(0));
   }
   return geomean_of(speedups);
 }
@@ -82,14 +80,17 @@ LeftOut::LeftOut(const Findings& findings) {
   for (const RunsOfRow& row : runs_by_row(findings)) {
     const bool has_any = std::ranges::any_of(row, counts);
     for (const Findings::Run* run : row) {
-      all_workloads.insert(findings.value_of(*run, workload_axis));
+      all_workloads.insert(findings.sample_of(*run, workload_axis));
       if (has_any && !counts(run)) {
-        workloads.insert(findings.value_of(*run, workload_axis));
-        seeds.insert(findings.value_of(*run, seed_axis));
+        workloads.insert(findings.sample_of(*run, workload_axis));
+        seeds.insert(findings.sample_of(*run, seed_axis));
       }
     }
   }
-  (workloads == all_workloads && findings.axis(seed_axis) ? workloads : seeds).clear();
+  (workloads == all_workloads && findings.axis(seed_axis) && findings.is_averaged(seed_axis)
+       ? workloads
+       : seeds)
+      .clear();
 }
 
 std::string LeftOut::in_words() const {
@@ -107,7 +108,7 @@ std::vector<SummaryRow> summary_rows(const Findings& findings) {
   const LeftOut left_out{findings};
   std::vector<std::string> telling; // the axes that tell rows apart
   for (std::size_t axis = 0; axis < findings.axes.size(); ++axis) {
-    if (findings.varies(axis) && !is_averaged(findings.axes[axis])) {
+    if (findings.varies(axis) && !findings.is_averaged(findings.axes[axis])) {
       telling.push_back(findings.axes[axis]);
     }
   }
@@ -120,9 +121,7 @@ std::vector<SummaryRow> summary_rows(const Findings& findings) {
     const Findings::Case& of_case = findings.cases.at(*first.case_index);
     std::vector<std::string> words;
     // Without [[case]], its name is made of axes' values, which need not be said twice.
-    if (!first.case_name.empty() || telling.empty() ||
-        of_case.name == findings.value_of(first, workload_axis) ||
-        of_case.name == findings.value_of(first, seed_axis)) {
+    if (!first.case_name.empty() || telling.empty()) {
       words.push_back(of_case.name);
     }
     for (const std::string& axis : telling) {
@@ -134,8 +133,8 @@ std::vector<SummaryRow> summary_rows(const Findings& findings) {
       row.max = std::ranges::max(runs, {}, &Findings::Run::speedup)->speedup;
     }
     std::erase_if(runs, [&](const Findings::Run* run) {
-      return left_out.workloads.contains(findings.value_of(*run, workload_axis)) ||
-             left_out.seeds.contains(findings.value_of(*run, seed_axis));
+      return left_out.workloads.contains(findings.sample_of(*run, workload_axis)) ||
+             left_out.seeds.contains(findings.sample_of(*run, seed_axis));
     });
     row.like_for_like = geomean_over(findings, runs);
   }

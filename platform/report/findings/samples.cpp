@@ -63,15 +63,15 @@ Sample sample_of(const Findings::Run& run) {
 
 /// `values` holds one for each sample.
 void add_dimension(Samples& samples, const std::string& name,
-                   const std::vector<std::string>& values) {
+                   const std::vector<std::string>& values, bool is_seed) {
   if (std::ranges::adjacent_find(values, std::not_equal_to{}) == values.end()) {
     return;
   }
-  if (name != seed_axis) {
+  if (!is_seed) {
     samples.dimensions.push_back(name);
   }
   for (std::size_t i = 0; i < values.size(); ++i) {
-    (name == seed_axis ? samples.all[i].seed : samples.all[i].place.emplace_back()) = values[i];
+    (is_seed ? samples.all[i].seed : samples.all[i].place.emplace_back()) = values[i];
   }
 }
 
@@ -138,14 +138,15 @@ OptionalValue Sample::number(std::string_view key) const {
 }
 
 Samples::Samples(const Findings& findings)
-    : shared_parameters(shared_by(findings.runs)), left_out(findings) {
+    : shared_parameters(shared_by(findings.runs)), left_out(findings),
+      averages_workloads(findings.is_averaged(workload_axis)) {
   std::vector<std::string> cases;
   std::vector<std::vector<std::string>> axes(findings.axes.size());
   for (const Findings::Run& run : findings.runs) {
     Sample& sample = all.emplace_back(sample_of(run));
-    sample.workload = findings.value_of(run, workload_axis);
+    sample.workload = findings.sample_of(run, workload_axis);
     sample.workload_left_out = left_out.workloads.contains(sample.workload);
-    sample.seed_left_out = left_out.seeds.contains(findings.value_of(run, seed_axis));
+    sample.seed_left_out = left_out.seeds.contains(findings.sample_of(run, seed_axis));
     if (sample.speedup) {
       baseline = findings.baseline.empty() ? "the baseline" : findings.baseline;
     }
@@ -159,9 +160,10 @@ Samples::Samples(const Findings& findings)
     }
   }
   rate = common_rate(all);
-  add_dimension(*this, std::string{case_dimension}, cases);
+  add_dimension(*this, std::string{case_dimension}, cases, false);
   for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-    add_dimension(*this, findings.axes[axis], axes[axis]);
+    const std::string& key = findings.axes[axis];
+    add_dimension(*this, key, axes[axis], key == seed_axis && findings.is_averaged(key));
   }
 }
 

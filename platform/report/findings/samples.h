@@ -42,6 +42,7 @@ struct Samples {
   std::vector<std::pair<std::string, std::string>> shared_parameters;
   std::vector<std::string> versions;
   LeftOut left_out;
+  bool averages_workloads;
 };
 
 /// Null if there is no such member, or `object` is none.

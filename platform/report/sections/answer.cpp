@@ -45,9 +45,10 @@ std::string coverage_of(const Samples& samples) {
                ? ""
                : " " + qualified("These are means over the seeds", samples) + ".";
   }
-  const std::size_t workloads = split(samples, everything(samples), {*dimension}).size();
-  return fmt::format(" These are geometric means over {} workloads{}.",
-                     workloads - samples.left_out.workloads.size(),
+  const std::size_t covered =
+      split(samples, everything(samples), {*dimension}).size() - samples.left_out.workloads.size();
+  return fmt::format(" These are geometric means over {} workload{}{}.", covered,
+                     covered == 1 ? "" : "s",
                      samples.left_out.any() ? ", " + samples.left_out.in_words() : "");
 }
 
@@ -90,19 +91,10 @@ std::string answer_for_study(const Samples& samples) {
 } // namespace
 
 std::string answer(const Samples& samples) {
-  if (samples.all.size() != 1) {
-    const auto attacked = std::ranges::count_if(
-        samples.all, [](const Sample& run) { return !account_of_attack(run).empty(); });
-    const auto caught = std::ranges::count_if(samples.all, [](const Sample& run) {
-      return !account_of_attack(run).empty() && !run.ok() && run.status != "wrong-output" &&
-             run.status != "stalled";
-    });
-    return attacked > 0
-               ? fmt::format("The machine caught the attack in {} of {} runs.", caught, attacked)
-               : answer_for_study(samples);
+  if (std::string attacks = account_of_attacks(samples); !attacks.empty()) {
+    return attacks;
   }
-  const std::string attack = account_of_attack(samples.all.front());
-  return attack.empty() ? answer_for_run(samples.all.front()) : attack;
+  return samples.all.size() == 1 ? answer_for_run(samples.all.front()) : answer_for_study(samples);
 }
 
 } // namespace laegis::report

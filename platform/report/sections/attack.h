@@ -4,7 +4,7 @@
 
 namespace laegis::report {
 
-/// For a run with injections, in a sentence or two. Empty for any other.
-std::string account_of_attack(const Sample& run);
+/// What came of the runs' injections, in a sentence or two. Empty if they have none.
+std::string account_of_attacks(const Samples& samples);
 
 } // namespace laegis::report

@@ -41,44 +41,71 @@ std::string time_in(const Json& object) {
 
 const Json& injections_of(const Sample& run) { return member(run.source->result, "injections"); }
 
-/// Completes "It ...".
-std::string fate_of(const Sample& run) {
-  const Json& injections = injections_of(run);
-  const auto all_are = [&](const char* field, bool value) {
-    return std::all_of(injections.begin(), injections.end(),
-                       [&](const Json& each) { return member(each, field) == value; });
-  };
-  const Json& failure = member(run.source->result, "failure");
-  if (all_are("fired", false)) {
-    return "never happened, as the run had no such message";
+struct Fate {
+  const char* in_short; // each completes "The attack ..."
+  std::string in_full;
+};
+
+Fate fate_of(const Sample& run, const Json& injection) {
+  constexpr auto in_vain = "came to nothing";
+  constexpr auto missed = "went unnoticed";
+  if (member(injection, "fired") != true) {
+    return {"never happened", "never happened, as the run had no such message"};
+  }
+  if (member(injection, "blocked") == true ||
+      text_in(member(injection, "outcome")).ends_with("all were zero")) {
+    return {in_vain, std::string{in_vain} + ", as the page is private"};
   }
   if (run.ok()) {
-    return all_are("blocked", true) ? "was blocked, as the page is private"
-                                    : "raised no alarm, and the run ended well";
+    return {missed, "raised no alarm, and the run went on to its end"};
   }
-  if (run.status == "wrong-output") {
-    return "was caught by nothing in the machine, and the output is wrong";
+  if (run.status == "wrong-output" || run.status == "stalled") {
+    return {missed, std::string{"was caught by nothing in the machine, and the "} +
+                        (run.status == "stalled" ? "run stalled" : "output is wrong")};
   }
-  if (run.status == "stalled") {
-    return "was caught by nothing in the machine, and the run stalled";
-  }
-  return fmt::format("was caught by {} at {}, and the run ended as {}",
-                     text_in(member(failure, "component")), time_in(failure), run.status);
+  const Json& failure = member(run.source->result, "failure");
+  // A refusal is reported at the port that was refused.
+  const std::string component = text_in(member(failure, "component"));
+  return {"was caught",
+          fmt::format("was caught by {} at {}, and the run ended as {}",
+                      component.starts_with("attacker") ? "the memory controller" : component,
+                      time_in(failure), run.status)};
+}
+
+/// The last that fired, or else the first.
+const Json& decisive_injection(const Sample& run) {
+  const Json& all = injections_of(run);
+  return *std::max_element(all.begin(), all.end(), [](const Json& one, const Json& other) {
+    const auto rank = [](const Json& each) {
+      return std::pair{member(each, "fired") == true, value_in(member(each, "time_ns"))};
+    };
+    return rank(one) < rank(other);
+  });
 }
 
 } // namespace
 
-std::string account_of_attack(const Sample& run) {
-  const Json& injections = injections_of(run);
-  if (!injections.is_array() || injections.empty()) {
-    return "";
+std::string account_of_attacks(const Samples& samples) {
+  std::map<std::string, std::size_t> fates;
+  for (const Sample& run : samples.all) {
+    if (!injections_of(run).empty()) {
+      ++fates[fate_of(run, decisive_injection(run)).in_short];
+    }
   }
-  const Json& first = injections.front();
-  return fmt::format("The attack was to {}{}{}. It {}.", deed_of(first),
-                     first.contains("time_ns") ? ", at " + time_in(first) : "",
-                     injections.size() > 1 ? fmt::format(", with {} more", injections.size() - 1)
-                                           : "",
-                     fate_of(run));
+  if (samples.all.size() == 1 && !fates.empty()) {
+    const Sample& run = samples.all.front();
+    const Json& injection = decisive_injection(run);
+    const std::size_t count = injections_of(run).size();
+    return fmt::format("The attack was to {}{}{}. It {}.", deed_of(injection),
+                       injection.contains("time_ns") ? ", at " + time_in(injection) : "",
+                       count > 1 ? fmt::format(" (one of {} injections)", count) : "",
+                       fate_of(run, injection).in_full);
+  }
+  std::string account;
+  for (const auto& [fate, runs] : fates) {
+    account += fmt::format("{} {} in {}", account.empty() ? "The attack" : ",", fate, runs);
+  }
+  return account.empty() ? "" : fmt::format("{} of {} runs.", account, samples.all.size());
 }
 
 Section attacks(const Samples& samples) {
@@ -88,7 +115,7 @@ Section attacks(const Samples& samples) {
     for (const Json& injection : injections_of(run)) {
       if (++total <= most_rows) {
         rows.push_back({label_of(samples, run), deed_of(injection), time_in(injection),
-                        text_in(member(injection, "outcome")), fate_of(run)});
+                        text_in(member(injection, "outcome")), fate_of(run, injection).in_full});
       }
     }
   }

@@ -52,6 +52,21 @@ const Json& config_of(const Group& group) {
   return member(group.runs.front()->source->result, "config");
 }
 
+/// Puts first in each group a run that has a result, and that has one in every other group too.
+std::vector<Group> counterparts(std::vector<Group> groups) {
+  for (std::size_t i = 0; i < groups.front().runs.size(); ++i) {
+    if (std::ranges::all_of(groups, [&](const Group& group) {
+          return i < group.runs.size() && group.runs[i]->source->result.contains("config");
+        })) {
+      for (Group& group : groups) {
+        std::swap(group.runs.front(), group.runs[i]);
+      }
+      break;
+    }
+  }
+  return groups;
+}
+
 /// Empty unless there is exactly one.
 std::string only_key_that_differs(const std::vector<Group>& groups) {
   std::set<std::string> keys;
@@ -66,7 +81,8 @@ std::string only_key_that_differs(const std::vector<Group>& groups) {
 std::vector<NumericAxis> numeric_axes(const Samples& samples) {
   std::vector<NumericAxis> axes;
   for (const std::size_t dimension : dimensions_except(samples, find_workloads(samples))) {
-    const std::vector<Group> groups = split(samples, everything(samples), {dimension});
+    const std::vector<Group> groups =
+        counterparts(split(samples, everything(samples), {dimension}));
     const bool is_case = samples.dimensions[dimension] == case_dimension;
     NumericAxis axis{
         dimension, is_case ? only_key_that_differs(groups) : samples.dimensions[dimension], {}};

@@ -78,7 +78,8 @@ TEST_CASE("Sensitivity takes the user's own marks and says what it could not try
   CHECK(lanes.at("note") == "a guess");
   CHECK(lanes.at("variations").at(0).at("value") == "27");
   CHECK(lanes.at("variations").at(1).at("value") == "32"); // its limit
-  CHECK(entry_for(found.at("parameters"), "pcie.latency").is_null());
+  CHECK(entry_for(found.at("not_varied"), "pcie.latency").at("reason") ==
+        "you set it without a mark");
   CHECK(contains(entry_for(found.at("not_varied"), "hbm.capacity").value("reason", ""),
                  "must be a multiple"));
   CHECK(entry_for(found.at("not_varied"), "cpu.conversion_call").at("reason") == "it is zero");

@@ -52,6 +52,17 @@ TEST_CASE("Cases that differ in one number are a numeric axis too") {
   CHECK(places_along(page, {"4", "7", "16"})[1] == Approx(0.25).margin(0.002));
 }
 
+TEST_CASE("No mean is taken along an axis that the baseline names") {
+  for (const std::string cases : {"", "[[case]]\nname = 'a'\n"}) {
+    const std::string page =
+        page_of_study("[axes]\nworkload.model = ['triad', 'bfs']\nscheme = ['plain', 'ideal']\n"
+                      "[baseline]\nworkload.model = 'triad'\n" +
+                      cases);
+    CHECK_FALSE(contains(page, "eomean"));
+    CHECK(contains(page, " for bfs, ideal"));
+  }
+}
+
 TEST_CASE("A comparison's page says what the schemes are and what they protect against") {
   const Folder folder;
   folder.write("mine.toml", "base = 'lite'\ndescription = 'my own design'\n");
@@ -76,6 +87,21 @@ TEST_CASE("An attack's page says what was injected and when and what caught it")
                              injection.at("nth").get<Count>())));
   CHECK(contains(page, "It was caught by " + result["failure"].at("component").get<std::string>()));
   CHECK(contains(folder.laegis("run flip-h2d-plain --html -").out, "caught by nothing"));
+}
+
+TEST_CASE("An attack that failed or never happened is not told as one that got through") {
+  const Folder folder;
+  const std::string flip = "[[inject]]\nkind = 'flip'\ntarget = 'h2d'\nnth = ";
+  folder.write("two.toml", flip + "100000\n" + flip + "2\n");
+  for (const auto& [command, words] : std::map<std::string, std::string>{
+           {"run two.toml", "The attack was to flip a bit of page 2 "},
+           {"run dma-private", "caught by the memory controller"},
+           {"compare snoop-private --schemes baseline,lite",
+            "The attack came to nothing in 2 of 2 runs."}}) {
+    CAPTURE(command);
+    CHECK(
+        contains(folder.laegis(command + " --set workload.footprint=256KiB --html -").out, words));
+  }
 }
 
 } // namespace

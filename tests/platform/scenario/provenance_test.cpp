@@ -47,6 +47,9 @@ TEST_CASE("A preset that rests on no shipped one is warned of the fitted values 
     const std::string warnings = warnings_in(run(little + Sets{"preset=" + preset}));
     CHECK(contains(warnings, "driver.batch_preparation"));
     CHECK_FALSE(contains(warnings, "driver.wakeup_delay"));
+    const std::string stored =
+        folder.write("result.json", run(little + Sets{"preset=" + preset}).dump());
+    CHECK(warnings_in(run({}, stored)) == warnings);
   }
 }
 
@@ -60,7 +63,6 @@ TEST_CASE(
       {"baseline", "cpu.cipher.user_rate=1GB/s", false},
       {"baseline", "driver.eviction.model=random", false},
       {"baseline", "driver.preencrypt.helpers=2", false},
-      {"baseline", "driver.idle_time.model=simulated", false},
       {"ideal", "gpu.copy_engine.aes_rate=1GB/s", false},
       {"baseline", "gpu.copy_engine.aes_rate=1GB/s", true},
       {"baseline", "gpu.remote.requests=1", false},

@@ -111,8 +111,8 @@ TEST_CASE("A sweep keeps another study's results whatever their names") {
   REQUIRE(folder.named("z", ".json").size() == 2);
   CHECK(folder.named("z", ".json")[0].starts_with("z/基线_"));
 
-  folder.write("same-name.toml", folder.read("name-2.toml") + "[axes]\n");
-  folder.succeed("sweep same-name.toml --out z --set seed=2");
+  folder.write("other/name-2.toml", folder.read("name-2.toml"));
+  folder.succeed("sweep other/name-2.toml --out z --set seed=2");
   for (const std::string study : {"name-1", "name-2"}) {
     CHECK(contains(folder.succeed("sweep " + study + ".toml --out z").err, "0 to do"));
   }
@@ -195,6 +195,7 @@ TEST_CASE("A dry run lists what is left to do and writes nothing") {
   CHECK(folder.succeed("sweep seeded.toml --out d --dry-run")
             .out.starts_with("  baseline, 2\nruns: 1 to do"));
   CHECK(folder.read("d/study.manifest") == manifest);
+  CHECK(folder.laegis("sweep seeded.toml --out seeded.toml/d --dry-run").status == 2);
   CHECK(folder.laegis("sweep seeded.toml --out d --dry-run --set hbm.capacity=1025MiB").status ==
         2);
 }
