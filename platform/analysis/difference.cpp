@@ -63,6 +63,19 @@ Json decisive_in(const Json& result) {
   return all;
 }
 
+void accumulate(Json& sums, const Json& result) {
+  const auto add = [](Json& sum, const Json& more) {
+    sum = (sum.is_null() ? 0 : sum.get<std::uint64_t>()) +
+          (more.is_number_unsigned() ? more.get<std::uint64_t>() : 0);
+  };
+  add(sums["time_ns"], result.at("time_ns"));
+  for (const char* part : {"breakdown_ns", "counters"}) {
+    for (const auto& [key, value] : result.at(part).items()) {
+      add(sums[part][key], value);
+    }
+  }
+}
+
 /// Of runs that differ only in workload and seed. Its times are of those that ended ok on both
 /// sides.
 Json row_json(const std::string& label, const std::vector<RunPair>& pairs) {
@@ -82,19 +95,8 @@ Json row_json(const std::string& label, const std::vector<RunPair>& pairs) {
     }
     ++compared;
     ratios[""].push_back(after / before);
-    for (std::size_t side = 0; side < 2; ++side) {
-      const Json& result = (side == 0 ? a : b)->result;
-      const auto add = [](Json& sum, const Json& more) {
-        sum = (sum.is_null() ? 0 : sum.get<std::uint64_t>()) +
-              (more.is_number_unsigned() ? more.get<std::uint64_t>() : 0);
-      };
-      add(sums[side]["time_ns"], result["time_ns"]);
-      for (const char* part : {"breakdown_ns", "counters"}) {
-        for (const auto& [key, value] : result.at(part).items()) {
-          add(sums[side][part][key], value);
-        }
-      }
-    }
+    accumulate(sums[0], a->result);
+    accumulate(sums[1], b->result);
   }
   Json row{{"label", label}, {"runs", compared}};
   if (const std::optional<Estimate> ratio = geomean_of(ratios)) {

@@ -27,6 +27,13 @@ struct Trial {
   std::string problem{};
 };
 
+/// A run that a trial needs.
+struct Job {
+  std::size_t trial;
+  std::size_t base;
+  std::string value;
+};
+
 class Analysis {
 public:
   Analysis(const Scenario& scenario, const SensitivityRequest& request) : request_(request) {
@@ -56,6 +63,7 @@ public:
 private:
   void add_base(const Setup& setup);
   void run_bases();
+  void plan_trial(const std::string& key, double factor, std::vector<Job>& jobs);
   void run_trials();
   Json outcome_of(const std::vector<double>& times_ns) const;
   Json parameter_json(const std::string& key, const Config::Entry& entry, const Json& base) const;
@@ -126,34 +134,33 @@ void Analysis::run_bases() {
   }
 }
 
-void Analysis::run_trials() {
-  struct Job {
-    std::size_t trial;
-    std::size_t base;
-    std::string value;
-  };
-  std::vector<Job> jobs;
-  for (const auto& [key, unused] : guesses_) {
-    for (const double factor : {1 / request_.factor, request_.factor}) {
-      Trial trial{key, factor};
-      for (const BaseRun& base : bases_) {
-        const auto entry = base.setup.config.entries().find(key);
-        const bool is_guess =
-            entry != base.setup.config.entries().end() && !guess_mark_of(entry->second).empty();
-        if (const auto value = is_guess ? scaled_value(entry->second, factor) : std::nullopt) {
-          if (std::ranges::count(trial.values, *value) == 0) {
-            trial.values.push_back(*value);
-          }
-          if (!base.unused.contains(key)) {
-            jobs.push_back({trials_.size(), trial.times_ns.size(), *value});
-          }
-        }
-        trial.times_ns.push_back(base.time_ns);
-      }
-      if (!trial.values.empty()) {
-        trials_.push_back(std::move(trial));
-      }
+void Analysis::plan_trial(const std::string& key, double factor, std::vector<Job>& jobs) {
+  Trial trial{key, factor};
+  for (const BaseRun& base : bases_) {
+    const std::size_t index = trial.times_ns.size();
+    trial.times_ns.push_back(base.time_ns);
+    const auto entry = base.setup.config.entries().find(key);
+    const bool is_guess =
+        entry != base.setup.config.entries().end() && !guess_mark_of(entry->second).empty();
+    const std::optional<std::string> value =
+        is_guess ? scaled_value(entry->second, factor) : std::nullopt;
+    if (value && std::ranges::count(trial.values, *value) == 0) {
+      trial.values.push_back(*value);
     }
+    if (value && !base.unused.contains(key)) {
+      jobs.push_back({trials_.size(), index, *value});
+    }
+  }
+  if (!trial.values.empty()) {
+    trials_.push_back(std::move(trial));
+  }
+}
+
+void Analysis::run_trials() {
+  std::vector<Job> jobs;
+  for (const auto& [key, entry] : guesses_) {
+    plan_trial(key, 1 / request_.factor, jobs);
+    plan_trial(key, request_.factor, jobs);
   }
   ProgressLine progress{"finished", jobs.size()};
   const auto run = [&](std::size_t i) {

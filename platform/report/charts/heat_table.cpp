@@ -63,6 +63,19 @@ void draw_heat_legend(Canvas& canvas, const Shading& shading, Unit unit) {
   }
 }
 
+void draw_cell(Canvas& canvas, const Chart& chart, const Shading& shading, const Series& series,
+               std::size_t column, const Box& box) {
+  const OptionalValue value = series.values[column];
+  canvas.rect(box, value ? shading.fill(*value) : std::string{colour::paper},
+              tip_for(chart, series, column));
+  if (box.right - box.left >= 29) {
+    const bool is_mean = chart.ends_in_mean && column + 1 == chart.categories.size();
+    canvas.text({(box.left + box.right) / 2, (box.top + box.bottom) / 2},
+                value ? figure_of(*value, chart.unit) : "–",
+                {"middle", is_mean, value ? colour::black : colour::ink});
+  }
+}
+
 Markup draw_heat(const Chart& chart, Layout layout) {
   const Shading shading{chart};
   Canvas canvas{chart.title, layout};
@@ -96,16 +109,8 @@ Markup draw_heat(const Chart& chart, Layout layout) {
         {.anchor = slanted ? "start" : "middle", .bold = is_mean, .angle = slanted ? -60.0 : 0.0});
     y = top;
     for (const Series& series : chart.series) {
-      const OptionalValue value = series.values[column];
       y += above;
-      canvas.rect({x, y, x + width - 1, y + cell_height - 1},
-                  value ? shading.fill(*value) : std::string{colour::paper},
-                  tip_for(chart, series, column));
-      if (width >= 30) {
-        canvas.text({x + width / 2, y + cell_height / 2},
-                    value ? figure_of(*value, chart.unit) : "–",
-                    {"middle", is_mean, value ? colour::black : colour::ink});
-      }
+      draw_cell(canvas, chart, shading, series, column, {x, y, x + width - 1, y + cell_height - 1});
       y += cell_height;
     }
   }
