@@ -7,6 +7,7 @@ from case import FIRST, Case
 from release import read_json, releases
 
 RESUME = ("sweep", "inputs/study.toml", "--out", "sweep")
+IDLE_AXIS = "warning: the axis seed changed no run's time\n"
 
 
 def contents(folder: Path) -> dict[str, bytes]:
@@ -21,7 +22,7 @@ class Sweep(Case):
     def test_a_report_has_every_run_and_changes_nothing(self) -> None:
         for release in releases():
             self.enter(release)
-            self.assertEqual(self.laegis("report", "sweep", "--html", "again.html"), "")
+            self.assertEqual(self.laegis("report", "sweep", "--html", "again.html"), IDLE_AXIS)
             page = (self.folder / "again.html").read_text()
             self.assertIn(f"Results of laegis {release.version}", page)
             geomean = (release.folder / "sweep/summary.csv").read_text().splitlines()[2].split(",")
@@ -38,7 +39,7 @@ class Sweep(Case):
         sweep, kept = self.folder / "sweep", self.folder / f"sweep/release-{FIRST.version}"
         self.assertIn(f"sweep/release-{FIRST.version}", self.laegis(*RESUME))
         self.assertEqual(contents(kept), contents(FIRST.folder / "sweep"))
-        self.assertEqual(self.laegis("report", kept, "--html", "kept.html"), "")
+        self.assertEqual(self.laegis("report", kept, "--html", "kept.html"), IDLE_AXIS)
 
         versions = [read_json(path)["version"] for path in sweep.glob("*.json")]
         self.assertEqual(versions, [self.laegis("--version").removeprefix("laegis ").strip()] * 4)

@@ -59,13 +59,15 @@ TEST_CASE("A report says what each scheme protects against, if they differ") {
   CHECK_FALSE(contains(folder.read("alike.html"), "protects against"));
 
   const std::string page = folder.read("mixed.html");
-  const std::size_t start = page.find("HBM altered");
+  const std::size_t start = page.find("Against altering HBM");
   std::string words;
   for (std::size_t at = start; at < page.find("</table>", start); at = page.find('>', at) + 1) {
     const std::string word = page.substr(at, page.find('<', at) - at);
     words += !word.empty() && std::islower(word.front()) != 0 ? word + " " : "";
   }
-  CHECK(words == "baseline yes yes yes no no lite yes no yes yes no pssm yes yes yes yes yes ");
+  CHECK(words == "baseline protected protected protected exposed exposed "
+                 "lite protected exposed protected protected exposed "
+                 "pssm protected protected protected protected protected ");
 }
 
 } // namespace

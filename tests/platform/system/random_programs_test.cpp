@@ -159,7 +159,11 @@ Sets random_policies(Count seed) {
 
 void check_invariants(const Json& result) {
   CHECK(result.at("verified") == true);
-  CHECK(result.value("warnings", Json()).dump() == "null");
+  for (const Json& warning : result.value("warnings", Json::array())) {
+    // Keys are drawn whether or not the program will need them.
+    INFO(warning.dump());
+    CHECK(contains(warning.get<std::string>(), "had no effect"));
+  }
   const Json& audit = result.at("audit");
   CHECK(audit.at("nonce_reuses") == 0);
   CHECK(audit.at("plaintext_leaks") == 0);
