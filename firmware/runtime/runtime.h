@@ -135,6 +135,11 @@ public:
     streams().forget_contents(array.base, array.bytes());
   }
 
+  // For workloads that stand for a whole program.
+  /// Opens the driver's explicit path now, if it has one, and not within the first call to use it.
+  void create_context() { driver_.streams(); }
+  Machine machine() const { return machine_; }
+
   /// A stream of generated input, which depends on `name` and the run's seed.
   RandomStream random(std::string_view name) const;
 

@@ -130,6 +130,10 @@ public:
   virtual std::optional<Time> start_store(VirtAddr address, ByteView from, Content content,
                                           Time at) = 0;
 
+  /// While this is on, the calling thread's work and memory accesses take no time. It is for what
+  /// stands in for state that a real program would already have.
+  virtual void set_untimed(bool /*on*/) {}
+
   virtual const Key& session_secret() const = 0;
   /// A cipher call is not preempted. A message that does not verify ends the run.
   virtual void seal(const PageMessages& messages) = 0;

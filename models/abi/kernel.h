@@ -152,6 +152,8 @@ struct Kernel {
   std::function<BlockTask(Block&)> body;
   /// Its pointer arguments, which a driver may take as a hint.
   std::vector<VirtAddr> arguments{};
+  /// Of a block. It limits how many are resident.
+  Bytes shared_memory{};
 };
 
 struct StartedKernel {

@@ -41,6 +41,7 @@ struct Context::Shared {
   MeasuredRegion region;
   KernelTable kernels;
   std::vector<Figure> figures;
+  std::optional<ProgramReport> program;
   Warnings warnings;
   std::map<unsigned, std::string_view> vector_names;
   std::vector<Path> inputs;
@@ -62,7 +63,7 @@ Context::Context(Config resolved, std::shared_ptr<Local> local, std::shared_ptr<
       shared_(shared ? std::move(shared) : std::make_shared<Shared>(local_->stats)),
       config(std::move(resolved)), stats(local_->stats), probes(local_->probes),
       breakdown(shared_->breakdown), region(shared_->region), kernels(shared_->kernels),
-      figures(shared_->figures), warnings(shared_->warnings), vector_names(shared_->vector_names),
+      figures(shared_->figures), program(shared_->program), warnings(shared_->warnings), vector_names(shared_->vector_names),
       inputs(shared_->inputs), progress(shared_->progress), error(shared_->error),
       wait_reporters(shared_->wait_reporters) {}
 

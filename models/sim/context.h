@@ -17,6 +17,12 @@ struct Figure {
   std::variant<Count, double, std::string> value;
 };
 
+/// What a workload that is a program of its own has printed, and how it ended.
+struct ProgramReport {
+  std::optional<int> exit_status; // none if the run ended first
+  std::string output;
+};
+
 /// What the parts of one run share besides their sockets, as one scope sees it. A model that is
 /// given an instance's scope needs no change to be that instance.
 class Context {
@@ -45,6 +51,7 @@ public:
   MeasuredRegion& region;
   KernelTable& kernels;
   std::vector<Figure>& figures;
+  std::optional<ProgramReport>& program;
   Warnings& warnings;
   /// The names of the interrupts that extensions have added, by vector.
   std::map<unsigned, std::string_view>& vector_names;

@@ -93,7 +93,14 @@ struct CommandEvent {
   Count push = 0; // its number on the channel
 };
 
-/// The same for a command of the GPU's extension.
+/// The front end has finished a push, and releases its semaphore.
+struct PushCompletion {
+  Time time;
+  unsigned channel;
+  Count push;
+};
+
+/// A CommandEvent for a command of the GPU's extension.
 struct CustomCommandEvent {
   Time time;
   unsigned channel;
@@ -217,6 +224,7 @@ struct Probes {
   Probe<PlaintextInHbm> clear_in_hbm;
   Probe<DmaAccess> dma;
   Probe<CustomCommandEvent> custom_command;
+  Probe<PushCompletion> push_completion;
 
   /// Has `outer` hear each event too, with its track or component qualified by the instance.
   void pass_on_to(const Probes& outer, const Instance& instance);

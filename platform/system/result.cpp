@@ -115,6 +115,10 @@ Json result_json(const Setup& setup, const Context& context, const Outcome& outc
   for (const Figure& figure : context.figures) {
     std::visit([&](const auto& value) { result["figures"][figure.name] = value; }, figure.value);
   }
+  if (context.program) {
+    result["program"] = {{"exit_status", or_null(context.program->exit_status)},
+                         {"output", context.program->output}};
+  }
   if (!context.warnings.all().empty()) {
     result["warnings"] = context.warnings.all();
   }

@@ -18,6 +18,8 @@ namespace {
 std::string values_of(const Declaration& declaration) {
   switch (declaration.kind) {
   case Kind::flag: return "true or false";
+  case Kind::path:
+  case Kind::text: return std::string{name_of(declaration.kind)};
   case Kind::choice: return join(Registry::instance().choices_of(declaration));
   default:
     return fmt::format("{}, {} to {}", name_of(declaration.kind), declaration.range.min,

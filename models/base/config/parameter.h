@@ -32,7 +32,7 @@ consteval Kind kind_of() {
   if (std::same_as<T, Cycles>) {
     return Kind::cycles;
   }
-  return std::same_as<T, Path> ? Kind::path : Kind::choice;
+  return std::same_as<T, Path> ? Kind::path : Kind::text;
 }
 
 /// Declares a parameter, at namespace scope beside its use. `config[parameter]` reads it.
@@ -50,7 +50,7 @@ public:
       : Param(owner, key, fallback ? "true" : "false", Range{}, help) {}
 
   Param(Model owner, std::string_view key, std::string_view help)
-    requires std::same_as<T, Path>
+    requires std::same_as<T, Path> || std::same_as<T, std::string>
       : Param(owner, key, "", Range{}, help) {}
 
   std::string_view key() const { return key_; }

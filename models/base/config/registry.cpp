@@ -150,7 +150,8 @@ Value Registry::parse(const Declaration& declaration, std::string_view text) con
     if (std::ranges::find(choices, value.text) == choices.end()) {
       throw InputError(unknown_choice(declaration.seam.empty() ? "value" : "model", text, choices));
     }
-  } else if (declaration.kind != Kind::flag && declaration.kind != Kind::path) {
+  } else if (declaration.kind != Kind::flag && declaration.kind != Kind::path &&
+ declaration.kind != Kind::text) {
     check_range(declaration, value);
   }
   return value;

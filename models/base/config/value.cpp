@@ -161,7 +161,7 @@ Value flag(std::string_view typed) {
 
 std::string_view name_of(Kind kind) {
   constexpr std::array names{"flag", "count",     "size",   "size or share", "time",
-                             "rate", "frequency", "cycles", "choice",        "path"};
+                             "rate", "frequency", "cycles", "choice", "path", "text"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -175,7 +175,8 @@ Value parse_value(Kind kind, std::string_view text) {
   case Kind::rate: return quantity(text, rate_units);
   case Kind::frequency: return quantity(text, frequency_units);
   case Kind::cycles: return quantity(text, cycle_units);
-  case Kind::path: return {std::string{text}};
+  case Kind::path:
+  case Kind::text: return {std::string{text}};
   case Kind::choice: break;
   }
   return {normalised(text)};

@@ -17,7 +17,8 @@ enum class Kind : std::uint8_t {
   frequency,
   cycles,
   choice,
-  path
+  path,
+  text
 };
 
 std::string_view name_of(Kind kind);

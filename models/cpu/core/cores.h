@@ -56,6 +56,8 @@ public:
   std::optional<Time> start_store(VirtAddr address, ByteView from, Content content,
                                   Time at) override;
 
+  void set_untimed(bool on) override { scheduler_.set_untimed(on); }
+
   const Key& session_secret() const override { return session_secret_; }
   void seal(const PageMessages& messages) override;
   void open(const PageMessages& messages) override;

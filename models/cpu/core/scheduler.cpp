@@ -65,7 +65,7 @@ Time Scheduler::now() const {
 }
 
 void Scheduler::work(Time duration) {
-  if (duration > Time{}) {
+  if (duration > Time{} && !is_untimed()) {
     Thread& thread = current();
     if (threads_.size() > cores_.size()) {
       thread.clock.synchronize(); // a shared core goes to whoever asks first in simulated time

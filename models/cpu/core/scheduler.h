@@ -17,6 +17,8 @@ public:
   LocalClock& clock() { return current().clock; }
   Time now() const;
   void work(Time duration);
+  void set_untimed(bool on) { untimed_ = on ? &current() : nullptr; }
+  bool is_untimed() const { return untimed_ != nullptr && untimed_ == caller(); }
   void wait_until(const WaitQueue& queue, WaitMode wait_mode, std::string_view what,
                   const std::function<bool()>& ready);
 
@@ -44,6 +46,7 @@ private:
   Time thread_switch_;
   std::vector<Occupancy> cores_;
   std::vector<std::unique_ptr<Thread>> threads_;
+  const Thread* untimed_ = nullptr;
 };
 
 } // namespace laegis

@@ -274,6 +274,7 @@ void FrontEnd::release(Channel& channel, Count number) {
   host.write(push::slot_of(channel.ring, number, channel.slots).value, bytes_of(semaphore), at,
              {.cargo = DmaKind::semaphore});
   send_interrupt(host, channel_vector(channel.index), at);
+  context().probes.push_completion({at, channel.index, number});
   channel.get = number;
   report_depth(channel);
   channel.completed.notify();

@@ -1,3 +1,4 @@
+#include "models/base/config/former_value.h"
 #include "models/gpu/gpu_parameters.h"
 #include "models/gpu/sm/event_queue.h"
 #include "models/gpu/sm/load_store_unit.h"
@@ -16,6 +17,9 @@ const Param<Count> warps{
     roofline, "gpu.sm.warps", "64", {"32", "1024"}, "Resident warps of an SM."};
 const Param<Count> blocks{
     roofline, "gpu.sm.blocks", "32", {"1", "1024"}, "Resident thread blocks of an SM."};
+const Param<Bytes> shared_memory{roofline, "gpu.sm.shared_memory", "96KiB", {"48KiB", "16MiB"},
+ "Shared memory of an SM, which its resident blocks divide."};
+const FormerValue former_shared_memory{roofline, "gpu.sm.shared_memory", "96KiB"};
 const Param<Count> operations{roofline,
                               "gpu.sm.operations_per_cycle",
                               "128",
@@ -41,7 +45,7 @@ public:
   RooflineSms(const sc_core::sc_module_name& name, Context& context)
       : SmArray(name, context), clock_(context.config[gpu_clock]),
         peak_(context.config[operations]), launch_latency_(context.config[launch_latency] / clock_),
-        sms_(context.config[sm_count], Sm{context.config[warps], context.config[blocks]}),
+        sms_(context.config[sm_count], Sm{context.config[warps], context.config[blocks], context.config[shared_memory]}),
         unit_(mmu, memory, context.config[memory_latency] / clock_,
               context.stats.counter("gpu.sm.bytes")),
         retired_(context.stats.counter("gpu.sm.blocks")),
@@ -59,6 +63,7 @@ private:
   struct Sm {
     Count free_warps;
     Count free_blocks;
+    Bytes free_shared_memory;
     Time computing_until{}; // only this thread books it, and in order
   };
   struct Grid {
@@ -116,6 +121,9 @@ private:
     if (kernel.blocks == 0 || kernel.threads_per_block == 0 ||
         kernel.threads_per_block > max_threads) {
       device_error(name(), "kernel '" + kernel.name + "' needs blocks of 1 to 1024 threads");
+    }
+    if (kernel.shared_memory > context().config[shared_memory]) {
+      device_error(name(), "kernel '" + kernel.name + "' needs more shared memory than an SM has");
     }
     catch_up_to(at + launch_latency_);
     const Time start = global_time();
@@ -260,6 +268,7 @@ private:
     const unsigned sm = resident.sm;
     sms_[sm].free_warps += grid.warps_per_block();
     ++sms_[sm].free_blocks;
+    sms_[sm].free_shared_memory += grid.kernel.shared_memory;
     resident.task = {};
     spare_.push_back(&resident);
     ++retired_;
@@ -283,12 +292,14 @@ private:
   bool dispatch_to(unsigned index, Time at) {
     Sm& sm = sms_[index];
     if (waiting_.empty() || sm.free_blocks == 0 ||
-        sm.free_warps < waiting_.front()->warps_per_block()) {
+        sm.free_warps < waiting_.front()->warps_per_block() ||
+ sm.free_shared_memory < waiting_.front()->kernel.shared_memory) {
       return false;
     }
     Grid& grid = *waiting_.front();
     sm.free_warps -= grid.warps_per_block();
     --sm.free_blocks;
+    sm.free_shared_memory -= grid.kernel.shared_memory;
     if (spare_.empty()) {
       spare_.push_back(&residents_.emplace_back());
     }
