@@ -27,7 +27,7 @@ laegis_layer(laegis_base
 # copy of any template that it shares is the one kept.
 laegis_layer(laegis_platform
   FOLDERS platform/scenario platform/system platform/report platform/study platform/analysis
-          platform/conformance platform/starter platform/cli
+          platform/conformance platform/starter platform/cuda/compiler platform/cli
   UNITS platform/scenario platform/report platform/report/sections platform/study platform/analysis
         platform/cli
   USES laegis_monitors Boost::filesystem Boost::program_options tomlplusplus::tomlplusplus
@@ -50,6 +50,11 @@ laegis_layer(laegis_monitors
   UNITS platform/record platform/audit/driver
   USES laegis_hardware nlohmann_json::nlohmann_json
   OPTIMISE -O1)
+laegis_layer(laegis_cuda
+  FOLDERS platform/cuda/simt platform/cuda/host
+  UNITS platform/cuda/simt
+  USES laegis_hardware laegis_firmware Boost::iostreams Boost::program_options
+  HEADERS_OF laegis_hardware)
 laegis_layer(laegis_firmware
   FOLDERS firmware
   UNITS firmware/uvm/copy firmware/uvm/transfer
@@ -82,7 +87,7 @@ target_link_options(laegis_library PRIVATE -Wl,-Bsymbolic-functions INTERFACE ${
 target_link_libraries(laegis_library
   PUBLIC laegis_systemc
   PRIVATE laegis_options laegis_base laegis_hardware laegis_firmware laegis_workloads
-          laegis_monitors laegis_platform)
+          laegis_cuda laegis_monitors laegis_platform)
 
 add_executable(laegis platform/cli/main.cpp)
 add_executable(laegis::program ALIAS laegis)
@@ -97,6 +102,14 @@ if(PROJECT_IS_TOP_LEVEL)
   file(GLOB example_sources CONFIGURE_DEPENDS scenarios/examples/*/*.cpp)
   add_library(laegis_examples OBJECT EXCLUDE_FROM_ALL ${example_sources})
   target_link_libraries(laegis_examples PRIVATE laegis_options laegis::laegis)
+
+  # The same for the CUDA toolkit, which `laegis cc` builds when it first needs it.
+  add_library(laegis_toolkit OBJECT EXCLUDE_FROM_ALL)
+  laegis_add_sources(laegis_toolkit FOLDERS platform/cuda/toolkit UNITS platform/cuda/toolkit/runtime)
+  target_sources(laegis_toolkit PRIVATE platform/cuda/toolkit/translator/main.cpp)
+  target_link_libraries(laegis_toolkit PRIVATE laegis_options)
+  target_include_directories(laegis_toolkit SYSTEM
+    PRIVATE platform/cuda/toolkit/include /usr/lib/llvm-19/include)
 endif()
 
 if(LAEGIS_INSTALL)

@@ -9,6 +9,7 @@ struct Option {
   const char* value; // null for a flag
   const char* help;
   const char* letter = "";
+  bool repeats = false;
 };
 
 struct Command {
@@ -18,7 +19,7 @@ struct Command {
   ExitStatus (*action)(const Arguments&);
   bool takes_settings;
   std::vector<Option> options{};
-  int subjects = 1;
+  int subjects = 1; // -1 for any number
 };
 
 const std::vector<Command>& commands();

@@ -39,6 +39,8 @@ po::options_description options_of(const Command& command) {
     const std::string names = option.name + (*option.letter == 0 ? "" : ",") + option.letter;
     if (option.value == nullptr) {
       options.add_options()(names.c_str(), option.help);
+    } else if (option.repeats) {
+      options.add_options()(names.c_str(), po::value<std::vector<std::string>>()->value_name(option.value), option.help);
     } else {
       options.add_options()(names.c_str(), po::value<std::string>()->value_name(option.value),
                             option.help);
@@ -52,20 +54,19 @@ ExitStatus execute(const Command& command, const std::vector<std::string>& words
   const po::options_description options = options_of(command);
   Arguments arguments;
   po::options_description all;
-  all.add(options).add_options()("subject", po::value(&arguments.subject))(
-      "second", po::value(&arguments.second));
+  all.add(options).add_options()("subject", po::value(&arguments.subjects));
   po::variables_map given;
   // Abbreviations would become promises that each new option could break.
   po::store(
       po::command_line_parser(words)
           .options(all)
-          .positional(po::positional_options_description{}
-                          .add("subject", 1)
-                          .add("second", command.subjects - 1))
+          .positional(po::positional_options_description{}.add("subject", command.subjects))
           .style(po::command_line_style::default_style & ~po::command_line_style::allow_guessing)
           .run(),
       given);
   po::notify(given);
+  arguments.subject = !arguments.subjects.empty() ? arguments.subjects[0] : "";
+  arguments.second = arguments.subjects.size() > 1 ? arguments.subjects[1] : "";
 
   if (given.contains("help")) {
     const bool writes_files = std::ranges::any_of(command.options, [](const Option& option) {
@@ -79,7 +80,9 @@ ExitStatus execute(const Command& command, const std::vector<std::string>& words
     arguments.sets = given["set"].as<std::vector<std::string>>();
   }
   for (const Option& option : command.options) {
-    if (given.contains(option.name)) {
+    if (given.contains(option.name) && option.repeats) {
+      arguments.lists[option.name] = given[option.name].as<std::vector<std::string>>();
+    } else if (given.contains(option.name)) {
       arguments.options[option.name] =
           option.value == nullptr ? "" : given[option.name].as<std::string>();
     }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "platform/cuda/abi/bytecode.h"
+
 #include <array>
 #include <cstdint>
 
@@ -14,11 +16,11 @@ inline constexpr int view_descriptor = 4;
 /// The comments give the operands, and what comes back. Before any call but `touch`, the program
 /// gives up all its pages.
 enum class Call : std::uint32_t {
-  touch,          // address, is a write -> is writable
+  touch,          // address, is known to be a write -> is writable
   pass_time,      // nothing but the request's own time
   warn,           // the text follows
   properties,     // -> Properties follows
-  find_kernel,    // the symbol follows -> index; a FoundKernel and its Arguments follow
+  find_kernel,    // the symbol follows -> index, static shared bytes; its Arguments follow
   find_variable,  // the symbol follows -> address, size
   allocate,       // Memory, size -> address
   free,           // address, is for host memory
@@ -64,7 +66,7 @@ struct Request {
 };
 
 struct Reply {
-  std::uint64_t error = 0; // if it is one, the cause follows
+  std::uint64_t error = 0;
   std::array<std::uint64_t, 2> values{};
   std::uint64_t following = 0;
   std::uint64_t now_ns = 0;
@@ -79,5 +81,10 @@ struct Properties {
   std::uint64_t blocks; // likewise
   std::uint64_t shared_memory;
 };
+
+/// Whether it is in the runtime's range. Any other host pointer is to pageable memory.
+constexpr bool is_global(std::uint64_t pointer) {
+  return pointer - window::global < window::global_size;
+}
 
 } // namespace laegis::cuda

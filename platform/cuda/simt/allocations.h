@@ -58,6 +58,4 @@ private:
   Pointer next_ = window::global;
 };
 
-constexpr bool is_global(Pointer pointer) { return pointer - window::global < window::global_size; }
-
 } // namespace laegis::cuda

@@ -164,7 +164,7 @@ std::optional<RegisterId> Selector::select_maths(llvm::CallBase& call, llvm::Str
   const bool is_fast = name.consume_front("__nv_fast_");
   if (name.consume_front("llvm.")) {
     name = name.split('.').first;
-  } else if (!(is_fast || name.consume_front("__nv_")) || !(is_wide(type) || name.consume_back("f"))) {
+  } else if (!(is_fast || name.consume_front("__nv_") || name.consume_front("__laegis_")) || !(is_wide(type) || name.consume_back("f"))) {
     return std::nullopt;
   }
   const auto* function =

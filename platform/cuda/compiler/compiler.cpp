@@ -1,0 +1,141 @@
+#include "platform/cuda/compiler/compiler.h"
+
+#include "models/base/util/errors.h"
+#include "models/base/util/temporary_folder.h"
+#include "platform/cuda/compiler/toolkit.h"
+#include "platform/io/external_program.h"
+#include "platform/io/input_guard.h"
+#include "platform/io/output_file.h"
+
+#include <boost/algorithm/string.hpp>
+#include <boost/program_options/parsers.hpp>
+
+#include <iostream>
+
+namespace laegis::cuda {
+namespace {
+
+using Words = std::vector<std::string>;
+
+Words operator+(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+/// nvcc accepts these, so programs have them.
+const Words lenient{"-std=gnu++17", "-Wno-c++11-narrowing", "-Wno-register",
+                    "-Wno-reserved-user-defined-literal", "-Wno-dynamic-exception-spec"};
+const Words lenient_c{"-x", "c", "-fcommon", "-Wno-implicit-function-declaration",
+                      "-Wno-implicit-int", "-Wno-int-conversion"};
+// The SDK's version chooses how a launch calls the runtime.
+const Words as_cuda{"-x", "cuda", "-nocudainc", "-nocudalib", "--cuda-path=none",
+                    "--cuda-gpu-arch=sm_90", "--cuda-feature=+ptx80", "-Xclang",
+                    "-target-sdk-version=12.0", "-include", "cuda_runtime.h"};
+// The translator optimises, once it has all the files.
+const Words for_device{"--cuda-device-only", "-O3", "-Xclang", "-disable-llvm-passes",
+                       "-gline-tables-only", "-fdebug-compilation-dir=.", "-emit-llvm"};
+
+class Compiler {
+public:
+  explicit Compiler(const Compilation& job) : toolkit_(ready_toolkit()) {
+    for (const std::string& folder : job.include_folders) {
+      common_.push_back("-I" + folder);
+    }
+    for (const std::string& definition : job.definitions) {
+      common_.push_back("-D" + definition);
+    }
+    common_ = common_ + Words{"-isystem", toolkit_.headers(), "-w", "-c", "-MMD", "-MF",
+                              scratch_.path() / "headers"};
+  }
+
+  void add(std::string source, std::string_view extension) {
+    source.insert(0, source.starts_with('-') ? "./" : "");
+    objects_.push_back(scratch_.path() / (std::to_string(objects_.size()) + ".o"));
+    const Words for_host{"-O2", "-fno-strict-aliasing", source, "-o", objects_.back()};
+    if (extension != ".cu") {
+      run_clang((extension == ".c" ? lenient_c : lenient + Words{"-x", "c++"}) + for_host);
+      return;
+    }
+    // In place of its device code, each file registers its own number.
+    const std::string number = objects_.back() + ".number";
+    write_file(number, std::to_string(bitcode_.size()) + '\0');
+    bitcode_.push_back(objects_.back() + ".bc");
+    run_clang(lenient + as_cuda + for_device + Words{source, "-o", bitcode_.back()});
+    run_clang(lenient + as_cuda +
+              Words{"--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", number} +
+              for_host);
+  }
+
+  /// Returns the executable's path.
+  std::filesystem::path link() const {
+    const std::filesystem::path& folder = scratch_.path();
+    run(toolkit_.translator(), Words{folder / "image", toolkit_.folder} + bitcode_);
+    write_file(folder / "image.s", ".section .note.GNU-stack,\"\"\n.section .laegis_image,\"a\"\n"
+                                   ".incbin \"image\"\n");
+    run(clang, {"-working-directory", folder, "-c", "image.s", "-o", folder / "image.o"});
+    run(clang, objects_ + Words{folder / "image.o", toolkit_.runtime(), "-pthread", "-ldl", "-o",
+                                folder / "program"});
+    return folder / "program";
+  }
+
+private:
+  void run_clang(const Words& words) const {
+    run(clang, common_ + words);
+    std::ifstream listed{scratch_.path() / "headers"};
+    std::string rule{std::istreambuf_iterator<char>{listed}, {}};
+    boost::replace_all(rule, "\\\n", "");
+    boost::replace_all(rule, "\\ ", std::string(1, '\0'));
+    for (std::string& file : boost::program_options::split_unix(rule, " \n", "", "")) {
+      std::ranges::replace(file, '\0', ' ');
+      guard_input(file);
+    }
+  }
+
+  static void run(const std::string& program, const Words& words) {
+    if (const ProgramExit ran = run_program(program, words); ran.status != 0) {
+      throw InputError("the program was not built:\n" + ran.output);
+    }
+  }
+
+  Toolkit toolkit_;
+  ScratchFolder scratch_{std::filesystem::absolute(temporary_folder())};
+  Words common_;
+  Words objects_;
+  Words bitcode_;
+};
+
+std::string extension_of(const std::string& source) {
+  std::string extension = boost::to_lower_copy(std::filesystem::path{source}.extension().string());
+  constexpr std::array known{".cu", ".cpp", ".cc", ".cxx", ".c"};
+  if (std::ranges::count(known, extension) == 0) {
+    throw InputError(source + ": a source's name ends in .cu, .cpp, .cc, .cxx or .c");
+  }
+  if (!std::filesystem::is_regular_file(source)) {
+    throw InputError(source + ": there is no such file");
+  }
+  return extension;
+}
+
+} // namespace
+
+void compile(const Compilation& job) {
+  namespace fs = std::filesystem;
+  for (const std::string& source : job.sources) {
+    extension_of(source);
+    guard_input(source);
+  }
+  OutputFile{job.program}; // finds a bad path before the work
+  Compiler compiler{job};
+  for (const std::string& source : job.sources) {
+    compiler.add(source, extension_of(source));
+  }
+  const fs::path built = compiler.link();
+  OutputFile output{job.program}; // the headers are guarded by now
+  output.stream() << std::ifstream{built, std::ios::binary}.rdbuf();
+  output.commit();
+  if (fs::is_regular_file(job.program)) {
+    fs::permissions(job.program, fs::status(built).permissions());
+  }
+}
+
+} // namespace laegis::cuda

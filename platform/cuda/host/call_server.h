@@ -1,0 +1,52 @@
+#pragma once
+
+#include "platform/cuda/host/host_view.h"
+#include "platform/cuda/host/transfers.h"
+#include "platform/cuda/simt/launch.h"
+
+namespace laegis::cuda {
+
+/// Does on the platform what the program's CUDA runtime asks.
+class CallServer {
+public:
+  struct Settings {
+    KernelTiming timing;
+    Count instruction_limit;
+    Properties properties; // apart from the memory's
+  };
+
+  CallServer(Runtime& runtime, const Image& image, const Settings& settings,
+             std::function<void(std::string_view)> print);
+
+  int view_descriptor() const { return view_.descriptor(); }
+  /// `bytes` has what follows the request, and gets what follows the reply.
+  Reply serve(const Request& request, std::vector<std::byte>& bytes);
+  /// Where host code touched memory that it may not, if it has.
+  const std::string& stray_access() const { return stray_access_; }
+
+private:
+  using Values = std::array<std::uint64_t, 2>;
+
+  Values dispatch(const Request& request, std::vector<std::byte>& bytes);
+  Values serve_streams(const Request& request);
+  Values find_kernel(std::vector<std::byte>& bytes) const;
+  Values find_variable(std::string_view symbol) const;
+  Pointer allocate(Space space, Bytes size);
+  void free(Pointer first, bool is_for_host);
+  Array<std::byte> managed_cells(Pointer first, Bytes size) const;
+  void advise(const Array<std::byte>& cells, std::uint64_t advice, bool is_gpu_meant);
+  void launch(Count index, Bytes dynamic_shared, Handle stream, std::vector<std::byte> parameters);
+  void load_variables();
+
+  Runtime& runtime_;
+  Properties properties_;
+  Allocations allocations_;
+  HostView view_;
+  StreamOrder streams_;
+  Transfers transfers_;
+  Device device_;
+  std::vector<DecodedKernel> kernels_;
+  std::string stray_access_;
+};
+
+} // namespace laegis::cuda

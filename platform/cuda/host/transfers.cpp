@@ -1,0 +1,151 @@
+#include "platform/cuda/host/transfers.h"
+
+#include "platform/cuda/host/call_error.h"
+#include "platform/cuda/host/untimed.h"
+
+#include <fmt/format.h>
+
+namespace laegis::cuda {
+namespace {
+
+constexpr Bytes most_stood_in{Count{2} << 30};
+constexpr Count tile_bytes = 16384;
+
+/// One block of the runtime's own kernel, which copies, or fills if there is no source.
+BlockTask move_tile(Block& block, Array<std::byte> to, std::optional<Array<std::byte>> from,
+                    std::byte value) {
+  const Count first = block.index() * tile_bytes;
+  std::vector<std::byte> tile(std::min(tile_bytes, to.size - first), value);
+  if (from) {
+    block.load(from->slice(first, tile.size()), tile);
+    co_await block.wait();
+  }
+  block.store(to.slice(first, tile.size()), tile);
+  co_await block.wait();
+}
+
+Kernel moving_kernel(Array<std::byte> to, std::optional<Array<std::byte>> from, std::byte value) {
+  constexpr Count threads = 256;
+  return {from ? "cudaMemcpy" : "cudaMemset", divide_up(to.size, tile_bytes), threads,
+          [=](Block& block) { return move_tile(block, to, from, value); },
+          {to.base, from.value_or(to).base}};
+}
+
+bool is_on_host(Space space) { return space == Space::pageable || space == Space::pinned; }
+
+} // namespace
+
+const Allocation& Transfers::allocation_of(Pointer first, Bytes size) const {
+  const Allocation* found = allocations_.holding(first, size);
+  if (found == nullptr) {
+    throw CallError(Error::invalid_value,
+                    fmt::format("its {} bytes are not in one allocation: they start {}", size.value,
+                                allocations_.describe(first)));
+  }
+  return *found;
+}
+
+Space Transfers::space_of(Pointer first, Bytes size) const {
+  return is_global(first) ? allocation_of(first, size).space : Space::pageable;
+}
+
+void Transfers::copy(const Copy& copy, std::vector<std::byte>& pageable) {
+  const Space to = space_of(copy.to, copy.size);
+  const Space from = space_of(copy.from, copy.size);
+  if (!is_on_host(to) && !is_on_host(from)) { // which CUDA never waits for
+    runtime_.launch(moving_kernel(cells_of(copy.to, copy.size), cells_of(copy.from, copy.size), {}),
+                    streams_.enter(copy.stream));
+    if (copy.is_blocking && (to == Space::managed || from == Space::managed)) {
+      streams_.await_stream(copy.stream, true);
+    }
+  } else if (to == Space::device || from == Space::device) {
+    copy_over_link(copy, pageable);
+  } else {
+    if (to == Space::managed || from == Space::managed) {
+      runtime_.machine().context.warnings.add(
+          "a copy between managed and host memory is modelled as the CPU's own loads and stores, "
+          "where CUDA may use a copy engine");
+    }
+    copy_on_host(copy, pageable);
+  }
+}
+
+void Transfers::copy_on_host(const Copy& copy, std::vector<std::byte>& pageable) {
+  streams_.await_stream(copy.stream, true);
+  pageable.resize(copy.size.value);
+  if (is_global(copy.from)) {
+    runtime_.read(cells_of(copy.from, copy.size), 0, pageable);
+  }
+  if (is_global(copy.to)) {
+    runtime_.write(cells_of(copy.to, copy.size), 0, pageable);
+  }
+}
+
+void Transfers::copy_over_link(const Copy& copy, std::vector<std::byte>& pageable) {
+  const Array<std::byte> to = cells_of(copy.to, copy.size);
+  const Array<std::byte> from = cells_of(copy.from, copy.size);
+  if (!is_global(copy.from)) {
+    stage(from, pageable);
+  }
+  const Stream stream = streams_.enter(copy.stream);
+  if (!copy.is_blocking && is_global(copy.to)) {
+    runtime_.copy_async(to, from, stream);
+    return;
+  }
+  runtime_.copy(to, from, stream);
+  streams_.await_stream(copy.stream, true);
+  if (!is_global(copy.to)) {
+    const Untimed already_there{runtime_};
+    pageable.resize(copy.size.value);
+    runtime_.read(to, 0, pageable);
+  }
+}
+
+Array<std::byte> Transfers::cells_of(Pointer first, Bytes size) {
+  if (is_global(first)) {
+    return allocation_of(first, size).part(first, size);
+  }
+  if (const auto found = stand_ins_.find({first, size}); found != stand_ins_.end()) {
+    return found->second;
+  }
+  const Untimed already_there{runtime_};
+  if (stood_in_ > most_stood_in) {
+    if (streams_.gpu_is_busy()) {
+      runtime_.machine().context.warnings.add(
+          "a copy waited for the GPU, since over 2 GiB of pageable buffers had been copied");
+    }
+    for (const auto& [range, buffer] : std::exchange(stand_ins_, {})) {
+      runtime_.free(buffer);
+    }
+    stood_in_ = {};
+  }
+  stood_in_ += round_up(size, 64_KiB);
+  return stand_ins_[{first, size}] =
+             runtime_.allocate<std::byte>(MemoryKind::pageable, size.value, Role::steering);
+}
+
+/// A page that has not changed is left alone, as it may have been sealed ahead.
+void Transfers::stage(const Array<std::byte>& buffer, ByteView bytes) {
+  const Untimed already_there{runtime_};
+  std::vector<std::byte> held(page_size.value);
+  for (Count first = 0; first < bytes.size(); first += held.size()) {
+    held.resize(std::min(page_size.value, bytes.size() - first));
+    runtime_.read(buffer, first, held);
+    if (std::memcmp(held.data(), &bytes[first], held.size()) != 0) {
+      runtime_.write(buffer, first, bytes.subspan(first, held.size()));
+    }
+  }
+}
+
+void Transfers::fill(Pointer to, std::byte value, Bytes size, Handle stream) {
+  const Allocation& allocation = allocation_of(to, size);
+  if (allocation.space == Space::pinned) {
+    streams_.await_stream(stream, true);
+    runtime_.fill(allocation.part(to, size), [&](Count) { return value; });
+  } else {
+    runtime_.launch(moving_kernel(allocation.part(to, size), std::nullopt, value),
+                    streams_.enter(stream));
+  }
+}
+
+} // namespace laegis::cuda
