@@ -299,7 +299,7 @@ private:
     Grid& grid = *waiting_.front();
     sm.free_warps -= grid.warps_per_block();
     --sm.free_blocks;
-    sm.free_shared_memory -= grid.kernel.shared_memory;
+    sm.free_shared_memory = sm.free_shared_memory - grid.kernel.shared_memory;
     if (spare_.empty()) {
       spare_.push_back(&residents_.emplace_back());
     }

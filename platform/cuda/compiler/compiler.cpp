@@ -2,6 +2,7 @@
 
 #include "models/base/util/errors.h"
 #include "models/base/util/temporary_folder.h"
+#include "platform/cuda/compiler/chevrons.h"
 #include "platform/cuda/compiler/toolkit.h"
 #include "platform/io/external_program.h"
 #include "platform/io/input_guard.h"
@@ -22,8 +23,13 @@ Words operator+(Words first, const Words& second) {
   return first;
 }
 
+std::string contents_of(const std::filesystem::path& path) {
+  std::ifstream file{path, std::ios::binary};
+  return {std::istreambuf_iterator<char>{file}, {}};
+}
+
 /// nvcc accepts these, so programs have them.
-const Words lenient{"-std=gnu++17", "-Wno-c++11-narrowing", "-Wno-register",
+const Words lenient{"-std=gnu++17", "-fno-strict-return", "-Wno-c++11-narrowing", "-Wno-register",
                     "-Wno-reserved-user-defined-literal", "-Wno-dynamic-exception-spec"};
 const Words lenient_c{"-x", "c", "-fcommon", "-Wno-implicit-function-declaration",
                       "-Wno-implicit-int", "-Wno-int-conversion"};
@@ -51,7 +57,8 @@ public:
   void add(std::string source, std::string_view extension) {
     source.insert(0, source.starts_with('-') ? "./" : "");
     objects_.push_back(scratch_.path() / (std::to_string(objects_.size()) + ".o"));
-    const Words for_host{"-O2", "-fno-strict-aliasing", source, "-o", objects_.back()};
+    // nvcc does not optimise host code unless asked, so programs get away with these.
+    const Words for_host{"-O2", "-fno-strict-aliasing", "-fwrapv", source, "-o", objects_.back()};
     if (extension != ".cu") {
       run_clang((extension == ".c" ? lenient_c : lenient + Words{"-x", "c++"}) + for_host);
       return;
@@ -60,8 +67,9 @@ public:
     const std::string number = objects_.back() + ".number";
     write_file(number, std::to_string(bitcode_.size()) + '\0');
     bitcode_.push_back(objects_.back() + ".bc");
-    run_clang(lenient + as_cuda + for_device + Words{source, "-o", bitcode_.back()});
-    run_clang(lenient + as_cuda +
+    const Words language = lenient + as_cuda + respelled(source);
+    run_clang(language + for_device + Words{source, "-o", bitcode_.back()});
+    run_clang(language +
               Words{"--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", number} +
               for_host);
   }
@@ -79,10 +87,21 @@ public:
   }
 
 private:
+  /// Has clang read a copy under the source's own name, if it needs one.
+  Words respelled(const std::string& source) const {
+    const std::string text = contents_of(source);
+    const std::string joined = with_joined_chevrons(text);
+    if (joined == text) {
+      return {};
+    }
+    const std::string copy = objects_.back() + ".cu";
+    write_file(copy, joined);
+    return {"-Xclang", "-remap-file", "-Xclang", source + ';' + copy};
+  }
+
   void run_clang(const Words& words) const {
     run(clang, common_ + words);
-    std::ifstream listed{scratch_.path() / "headers"};
-    std::string rule{std::istreambuf_iterator<char>{listed}, {}};
+    std::string rule = contents_of(scratch_.path() / "headers");
     boost::replace_all(rule, "\\\n", "");
     boost::replace_all(rule, "\\ ", std::string(1, '\0'));
     for (std::string& file : boost::program_options::split_unix(rule, " \n", "", "")) {

@@ -107,7 +107,7 @@ CallServer::Values CallServer::dispatch(const Request& request, std::vector<std:
   const auto [a, b, c, d, e] = request.operands;
   Values values{};
   switch (request.call) {
-  case Call::touch: values = {view_.grant(a, b != 0, streams_.gpu_is_busy()) ? 1U : 0U}; break;
+  case Call::touch: values = {touch(a, b != 0) ? 1U : 0U}; break;
   case Call::pass_time: break;
   case Call::warn: runtime_.machine().context.warnings.add(std::string{text_in(bytes)}); break;
   case Call::properties:
@@ -167,6 +167,16 @@ CallServer::Values CallServer::serve_streams(const Request& request) {
   return {};
 }
 
+bool CallServer::touch(Pointer pointer, bool is_write) {
+  const Allocation* allocation = allocations_.holding(pointer, 1_B);
+  if (allocation != nullptr && !users_[allocation->first].expired()) {
+    runtime_.machine().context.warnings.add(
+        "host code touches memory that a running kernel was given. Its own computing takes no time "
+        "here, so if the two race, it may win where it would lose on a GPU");
+  }
+  return view_.grant(pointer, is_write, streams_.gpu_is_busy());
+}
+
 CallServer::Values CallServer::find_kernel(std::vector<std::byte>& bytes) const {
   const std::vector<KernelCode>& kernels = device_.image.kernels;
   const auto found = std::ranges::find(kernels, text_in(bytes), &KernelCode::symbol);
@@ -217,6 +227,7 @@ void CallServer::free(Pointer first, bool is_for_host) {
   runtime_.free(found->part(first, found->size));
   properties_.free_memory += found->space == Space::device ? found->size.value : 0;
   allocations_.remove(first);
+  users_.erase(first);
 }
 
 Array<std::byte> CallServer::managed_cells(Pointer first, Bytes size) const {
@@ -240,9 +251,23 @@ void CallServer::advise(const Array<std::byte>& cells, std::uint64_t advice, boo
 
 void CallServer::launch(Count index, Bytes dynamic_shared, Handle stream,
                         std::vector<std::byte> parameters) {
-  Launch grid{device_, kernels_.at(index), std::move(parameters), dynamic_shared};
-  check_sizes(grid, Bytes{properties_.shared_memory});
-  runtime_.launch(kernel_for(std::move(grid)), streams_.enter(stream));
+  const auto grid = std::make_shared<Launch>(device_, kernels_.at(index), std::move(parameters), dynamic_shared);
+  check_sizes(*grid, Bytes{properties_.shared_memory});
+  const Stream queue = streams_.enter(stream);
+  std::vector<VirtAddr> given;
+  // Any word of the arguments that points into an allocation, be it inside a structure.
+  for (std::size_t at = first_argument_offset; at + sizeof(Pointer) <= grid->parameters.size();
+       at += sizeof(Pointer)) {
+    Pointer word = 0;
+    std::memcpy(&word, &grid->parameters[at], sizeof word);
+    if (const Allocation* allocation = allocations_.holding(word, 1_B)) {
+      given.push_back(allocation->address_of(word));
+      users_[allocation->first] = grid;
+    }
+  }
+  Kernel kernel = kernel_for(grid);
+  kernel.arguments = std::move(given);
+  runtime_.launch(std::move(kernel), queue);
 }
 
 } // namespace laegis::cuda

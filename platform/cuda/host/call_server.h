@@ -29,6 +29,7 @@ private:
 
   Values dispatch(const Request& request, std::vector<std::byte>& bytes);
   Values serve_streams(const Request& request);
+  bool touch(Pointer pointer, bool is_write);
   Values find_kernel(std::vector<std::byte>& bytes) const;
   Values find_variable(std::string_view symbol) const;
   Pointer allocate(Space space, Bytes size);
@@ -46,6 +47,8 @@ private:
   Transfers transfers_;
   Device device_;
   std::vector<DecodedKernel> kernels_;
+  /// The last launch that each allocation was given to, until it ends.
+  std::map<Pointer, std::weak_ptr<Launch>> users_;
   std::string stray_access_;
 };
 

@@ -16,7 +16,7 @@ const Model cuda_model = workload_seam.model("cuda");
 const Param<Path> program_file{cuda_model, "workload.program", "What `laegis cc` built."};
 const Param<std::string> arguments{cuda_model, "workload.arguments",
                                    "Its arguments. Spaces part them, except within quotes."};
-const Param<Time> patience{cuda_model, "workload.patience", "120s", {"10ms", "1000000s"},
+const Param<Time> patience{cuda_model, "workload.patience", "120s", {"10ms", "1000s"},
     "Real time that host code may run without a CUDA call before the run has stalled."};
 const Param<Count> call_limit{cuda_model, "workload.call_limit", "10000000", {"1", "1000000000000"},
     "CUDA calls after which the run has stalled."};

@@ -64,13 +64,13 @@ std::size_t Coalescer::merge(std::vector<Piece>& pieces, Bytes granule,
     const VirtAddr first{address & ~spare};
     const VirtAddr end{(piece->end.value + spare) & ~spare};
     if (extents.empty() || first > extents.back().end) {
-      before += extents.empty() ? 0 : (extents.back().end - extents.back().first).value;
+      before += extents.empty() ? 0 : extents.back().size().value;
       extents.push_back({first, end});
     }
     extents.back().end = std::max(extents.back().end, end);
     piece->offset = before + (piece->first - extents.back().first).value;
   }
-  return extents.empty() ? 0 : before + (extents.back().end - extents.back().first).value;
+  return extents.empty() ? 0 : before + extents.back().size().value;
 }
 
 /// Extents of one size are the rows of one access.
@@ -78,11 +78,11 @@ void Coalescer::issue_extents(Block& block, AccessType type, std::span<const Ext
                               std::byte* buffer) {
   while (!extents.empty()) {
     const VirtAddr base = extents[0].first;
-    const Bytes size = extents[0].end - base;
+    const Bytes size = extents[0].size();
     const Bytes pitch = extents.size() > 1 ? extents[1].first - base : size;
     Count rows = 1;
     bool is_regular = true;
-    for (; rows < extents.size() && extents[rows].end - extents[rows].first == size &&
+    for (; rows < extents.size() && extents[rows].size() == size &&
            extents[rows].first - base <= index_reach;
          ++rows) {
       is_regular = is_regular && extents[rows].first == base + pitch * rows;
@@ -123,6 +123,30 @@ void Coalescer::issue_atomics(Block& block) {
   }
 }
 
+void Coalescer::issue_loads(Block& block) {
+  std::span<const Extent> missed{read_.data(), 0};
+  std::byte* missed_bytes = loaded_.data();
+  std::byte* to = loaded_.data();
+  const std::byte* from = cache_.data();
+  auto held = cached_.begin();
+  for (const Extent& wanted : read_) {
+    for (; held != cached_.end() && held->end < wanted.end; ++held) {
+      from += held->size().value;
+    }
+    to += wanted.size().value;
+    if (held == cached_.end() || held->first > wanted.first) {
+      missed = {missed.data(), missed.size() + 1};
+      has_missed_ = true;
+      continue;
+    }
+    std::memcpy(to - wanted.size().value, from + (wanted.first - held->first).value,
+                wanted.size().value);
+    issue_extents(block, AccessType::read, std::exchange(missed, {&wanted + 1, 0}),
+                  std::exchange(missed_bytes, to));
+  }
+  issue_extents(block, AccessType::read, missed, missed_bytes);
+}
+
 bool Coalescer::loads_overlap_writes() const {
   const auto is_read = [&](VirtAddr first, VirtAddr end) {
     const auto next = std::ranges::upper_bound(read_, first, {}, &Extent::end);
@@ -142,10 +166,11 @@ bool Coalescer::issue(Block& block) {
     issue_atomics(block);
     // A write may fault where a read does not, and the read would then see the old bytes.
     if (loads_overlap_writes()) {
+      bypass_cache();
       return false;
     }
   }
-  issue_extents(block, AccessType::read, read_, loaded_.data());
+  issue_loads(block);
   return true;
 }
 
@@ -158,9 +183,11 @@ void Coalescer::deliver() {
       std::memcpy(atomic.result, &operands_[atomic.offset], atomic.size.value);
     }
   }
+  cached_.swap(read_);
+  cache_.swap(loaded_);
   const auto clear = [](auto&... lists) { (lists.clear(), ...); };
   clear(loads_, stores_, atomics_, read_, written_, stored_, operands_, indices_);
-  writes_issued_ = false;
+  writes_issued_ = has_missed_ = false;
 }
 
 } // namespace laegis::cuda

@@ -27,6 +27,7 @@ public:
   void start(Count index) {
     state_.position = position_of(index, state_.launch.grid_size);
     state_.cycles = 0;
+    coalescer().bypass_cache();
     std::ranges::for_each(warps_, &Warp::start);
   }
   Coalescer& coalescer() { return state_.coalescer; }
@@ -52,11 +53,13 @@ public:
       state_.cycles += longest * timing.instruction_latency.value;
     } while (pass_barrier(issued));
 
-    block.compute(std::max(issued * operations_per_instruction,
-                           std::exchange(state_.wavefronts, 0) * timing.operations_per_cycle));
-    const bool reads = coalescer().has_loads() || coalescer().has_atomics();
-    block.pause(Cycles{state_.cycles - first_cycle} / timing.clock +
-                (reads ? timing.load_latency : Time{}));
+    // It takes the longer of its share of the SM and its slowest warp's chain of instructions.
+    const Count operations = std::max(issued * operations_per_instruction,
+                           std::exchange(state_.wavefronts, 0) * timing.operations_per_cycle);
+    const Count alone =
+        operations / std::min(timing.operations_per_cycle, operations_per_instruction * warps_.size());
+    block.compute(operations);
+    block.pause(Cycles{std::max(state_.cycles - first_cycle, alone) - alone} / timing.clock);
     device.instructions += issued;
     return issued;
   }
@@ -85,7 +88,7 @@ private:
 
 class Grid {
 public:
-  explicit Grid(Launch launch) : launch_(std::move(launch)) {
+  explicit Grid(Launch& launch) : launch_(launch) {
     const Count threads = volume_of(launch_.block_size);
     launch_.thread_ids.resize(3 * divide_up(threads, Count{warp_lanes}));
     for (Count thread = 0; thread < threads; ++thread) {
@@ -123,6 +126,7 @@ public:
         co_await block.wait();
         threads->coalescer().issue(block);
       }
+      block.pause(threads->coalescer().awaits_data() ? device.timing.load_latency : Time{});
       co_await block.wait();
       threads->memory_answered();
     } while (threads->first_that_is(Warp::State::ready) != nullptr);
@@ -163,7 +167,7 @@ private:
     return taken;
   }
 
-  Launch launch_;
+  Launch& launch_;
   std::vector<std::unique_ptr<ThreadBlock>> spare_;
   Bytes local_memory_;
   Count since_block_ended_ = 0;
@@ -173,25 +177,13 @@ private:
 
 } // namespace
 
-Kernel kernel_for(Launch launch) {
-  Kernel kernel{.name = launch.kernel.code.name,
-                .blocks = volume_of(launch.grid_size),
-                .threads_per_block = volume_of(launch.block_size),
-                .body = {},
-                .shared_memory = launch.shared_bytes};
-  // Any word of the arguments that points into an allocation, be it inside a structure.
-  for (std::size_t at = first_argument_offset; at + sizeof(Pointer) <= launch.parameters.size();
-       at += sizeof(Pointer)) {
-    Pointer word = 0;
-    std::memcpy(&word, &launch.parameters[at], sizeof word);
-    if (const Allocation* allocation = launch.device.allocations.holding(word, 1_B)) {
-      kernel.arguments.push_back(allocation->address_of(word));
-    }
-  }
-  kernel.body = [grid = std::make_shared<Grid>(std::move(launch))](Block& block) {
-    return grid->run(block);
-  };
-  return kernel;
+Kernel kernel_for(std::shared_ptr<Launch> launch) {
+  const Count warps = divide_up(volume_of(launch->block_size), Count{warp_lanes});
+  return {.name = launch->kernel.code.name,
+          .blocks = volume_of(launch->grid_size),
+          .threads_per_block = warps * warp_lanes,
+          .body = [launch, grid = std::make_shared<Grid>(*launch)](Block& block) { return grid->run(block); },
+          .shared_memory = launch->shared_bytes};
 }
 
 } // namespace laegis::cuda

@@ -66,7 +66,7 @@ bool Warp::execute(const Decoded& instruction) {
   case Op::jump:
   case Op::branch: return branch(instruction);
   case Op::wait: ++path_.next; return !awaits_results_ || wait_for_memory();
-  case Op::fence: ++path_.next; return !block_.coalescer.has_writes() || wait_for_memory();
+  case Op::fence: ++path_.next; block_.coalescer.bypass_cache(); return !block_.coalescer.has_writes() || wait_for_memory();
   case Op::shuffle:
   case Op::ballot: return exchange(instruction);
   case Op::barrier:

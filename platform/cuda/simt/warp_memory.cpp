@@ -49,7 +49,10 @@ bool Warp::access(const Decoded& instruction) {
     }
   }
   access_alike(instruction, addresses);
-  has_polled_ = has_polled_ || instruction.op == Op::load_volatile || instruction.op == Op::atomic;
+  if (instruction.op == Op::load_volatile || instruction.op == Op::atomic) {
+    has_polled_ = true;
+    block_.coalescer.bypass_cache();
+  }
   issued_ += instruction.cost;
   ++path_.next;
   return true;
