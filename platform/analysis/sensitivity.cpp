@@ -37,22 +37,8 @@ struct Job {
 class Analysis {
 public:
   Analysis(const Scenario& scenario, const SensitivityRequest& request) : request_(request) {
-    std::set<std::string> named;
-    for (const std::string& workload : request.workloads) {
-      if (normalised(workload).empty() || !named.insert(normalised(workload)).second) {
-        throw InputError(fmt::format("--workloads: '{}' is empty or named twice", workload));
-      }
-    }
-    for (const std::string& workload :
-         request.workloads.empty() ? std::vector<std::string>{""} : request.workloads) {
-      Scenario one = scenario;
-      if (!workload.empty()) {
-        one.add({{std::string{workload_axis}, workload, "--workloads"}});
-        one.vary(std::string{workload_axis});
-      }
-      for (const Setup& setup : one.resolve_each(request.schemes)) {
-        add_base(setup);
-      }
+    for (const Setup& setup : setups_to_weigh(scenario, request)) {
+      add_base(setup);
     }
     run_bases();
     run_trials();
@@ -305,6 +291,26 @@ Json Analysis::to_json() const {
 }
 
 } // namespace
+
+std::vector<Setup> setups_to_weigh(const Scenario& scenario, const SensitivityRequest& request) {
+  std::set<std::string> named;
+  for (const std::string& workload : request.workloads) {
+    if (normalised(workload).empty() || !named.insert(normalised(workload)).second) {
+      throw InputError(fmt::format("--workloads: '{}' is empty or named twice", workload));
+    }
+  }
+  std::vector<Setup> setups;
+  for (const std::string& workload :
+       request.workloads.empty() ? std::vector<std::string>{""} : request.workloads) {
+    Scenario one = scenario;
+    if (!workload.empty()) {
+      one.add({{std::string{workload_axis}, workload, "--workloads"}});
+      one.vary(std::string{workload_axis});
+    }
+    std::ranges::move(one.resolve_each(request.schemes), std::back_inserter(setups));
+  }
+  return setups;
+}
 
 Json sensitivity_of(const Scenario& scenario, const SensitivityRequest& request) {
   return Analysis{scenario, request}.to_json();

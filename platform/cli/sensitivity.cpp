@@ -46,7 +46,7 @@ ExitStatus sensitivity(const Arguments& arguments) {
       list_option(arguments, "workloads").value_or(std::vector<std::string>{}),
       parse_option(arguments, "factor", parse_factor).value_or(2),
       jobs_of(arguments).value_or(available_cores())};
-  scenario.resolve_each(request.schemes); // so that its files are known for inputs
+  setups_to_weigh(scenario, request); // so that their files are known for inputs
   Outputs outputs{arguments, {"json", "html"}};
   const Json found = sensitivity_of(scenario, request);
   if (std::ostream* json = outputs["json"]) {

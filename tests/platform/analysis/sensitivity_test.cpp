@@ -23,6 +23,12 @@ double time_with(const Sets& sets) {
   return run(Sets{"workload.footprint=256KiB"} + sets).at("time_ns");
 }
 
+TEST_CASE("Sensitivity takes a key that only the named workloads have") {
+  const Json found =
+      sensitivity_of(Folder{}, "--schemes ideal --workloads hotspot --set workload.launches=1");
+  CHECK(found.at("workloads") == Json{"hotspot"});
+}
+
 TEST_CASE("Sensitivity gives what runs with each value halved and doubled give") {
   const Json found = sensitivity_of(Folder{}, "--schemes ideal,baseline --workloads triad,bfs");
   CHECK(found.at("schemes") == Json{"baseline", "ideal"});
