@@ -29,11 +29,12 @@ laegis_tests(hardware_tests FOLDERS models/tlm models/cpu models/cxl models/pcie
   USES laegis_library)
 laegis_tests(platform_tests FOLDERS platform scenarios
   UNITS platform/audit platform/record platform/scenario platform/study platform/system
-        platform/workbench platform/analysis scenarios scenarios/replay
+        platform/workbench platform/analysis platform/cuda scenarios scenarios/replay
   USES laegis_library nlohmann_json::nlohmann_json fmt::fmt)
 add_dependencies(platform_tests laegis)
 target_compile_definitions(platform_tests
-  PRIVATE LAEGIS_PROGRAM="$<TARGET_FILE:laegis>" LAEGIS_PYTHON="${Python3_EXECUTABLE}")
+  PRIVATE LAEGIS_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache"
+          LAEGIS_PROGRAM="$<TARGET_FILE:laegis>" LAEGIS_PYTHON="${Python3_EXECUTABLE}")
 
 # Each file of plugins/ is a library of its own, for the tests to load, and so are some examples.
 set(plugin_folder ${CMAKE_CURRENT_BINARY_DIR}/plugins)

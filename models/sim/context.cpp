@@ -63,9 +63,9 @@ Context::Context(Config resolved, std::shared_ptr<Local> local, std::shared_ptr<
       shared_(shared ? std::move(shared) : std::make_shared<Shared>(local_->stats)),
       config(std::move(resolved)), stats(local_->stats), probes(local_->probes),
       breakdown(shared_->breakdown), region(shared_->region), kernels(shared_->kernels),
-      figures(shared_->figures), program(shared_->program), warnings(shared_->warnings), vector_names(shared_->vector_names),
-      inputs(shared_->inputs), progress(shared_->progress), error(shared_->error),
-      wait_reporters(shared_->wait_reporters) {}
+      figures(shared_->figures), program(shared_->program), warnings(shared_->warnings),
+      vector_names(shared_->vector_names), inputs(shared_->inputs), progress(shared_->progress),
+      error(shared_->error), wait_reporters(shared_->wait_reporters) {}
 
 Context::~Context() = default;
 

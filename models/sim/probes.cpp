@@ -58,7 +58,7 @@ void Probes::pass_on_to(const Probes& outer, const Instance& instance) {
            &Probes::exposure, &Probes::unauthenticated, &Probes::register_access,
            &Probes::interrupt, &Probes::depth, &Probes::log, &Probes::stage, &Probes::release,
            &Probes::pad, &Probes::clear_in_hbm, &Probes::dma, &Probes::custom_command,
- &Probes::push_completion);
+           &Probes::push_completion);
 }
 
 } // namespace laegis

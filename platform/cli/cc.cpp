@@ -12,8 +12,8 @@ ExitStatus cc(const Arguments& arguments) {
   if (arguments.subject.empty() || !arguments.options.contains("output")) {
     throw InputError("expected: laegis cc SOURCE... -o PROGRAM");
   }
-  cuda::compile({arguments.subjects, all_of("include"), all_of("define"),
-                 arguments.options.at("output")});
+  cuda::compile(
+      {arguments.subjects, all_of("include"), all_of("define"), arguments.options.at("output")});
   return as_expected;
 }
 

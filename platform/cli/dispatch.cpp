@@ -40,7 +40,9 @@ po::options_description options_of(const Command& command) {
     if (option.value == nullptr) {
       options.add_options()(names.c_str(), option.help);
     } else if (option.repeats) {
-      options.add_options()(names.c_str(), po::value<std::vector<std::string>>()->value_name(option.value), option.help);
+      options.add_options()(names.c_str(),
+                            po::value<std::vector<std::string>>()->value_name(option.value),
+                            option.help);
     } else {
       options.add_options()(names.c_str(), po::value<std::string>()->value_name(option.value),
                             option.help);

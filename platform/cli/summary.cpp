@@ -3,7 +3,11 @@
 #include "platform/cli/common/table.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
+
+#include <deque>
+#include <sstream>
 
 namespace laegis::cli {
 namespace {
@@ -20,6 +24,10 @@ std::string heading(const Json& config) {
     text += " with n = " + text_of(config["workload.n"]);
   } else if (config.contains("workload.footprint")) {
     text += " of " + text_of(config["workload.footprint"]);
+  } else if (config.contains("workload.program")) {
+    const std::string arguments = config.value("workload.arguments", "");
+    text = std::filesystem::path{text_of(config["workload.program"])}.filename().string() +
+           (arguments.empty() ? "" : " " + arguments);
   } else if (config.contains("workload.api_trace")) {
     text +=
         " of " + std::filesystem::path{text_of(config["workload.api_trace"])}.filename().string();
@@ -36,7 +44,8 @@ std::string verdict(const Json& result) {
     return text_of(result["status"]) + (ended_as_expected(result) ? ", as expected" : "");
   }
   const std::string expected = text_of(result.at("config").at("expect"));
-  return (result.at("verified") == true ? "output verified" : "output not checked") +
+  const char* unverified = result.contains("program") ? "exit status 0" : "output not checked";
+  return (result.at("verified") == true ? "output verified" : unverified) +
          (expected == "ok" ? "" : ", but " + expected + " was expected");
 }
 
@@ -118,6 +127,23 @@ std::string figures_of(const Json& runs) {
   return by_name.empty() ? "" : table(rows, "l" + std::string(runs.size(), 'r')) + words + "\n";
 }
 
+/// The end of it, since that is where a program gives its verdict.
+std::string output_of(const Json& result) {
+  constexpr std::size_t most_lines = 20;
+  constexpr std::size_t most_columns = 200;
+  std::istringstream output{result.value("program", Json::object()).value("output", "")};
+  std::deque<std::string> lines;
+  bool is_cut = false;
+  for (std::string line; std::getline(output, line);) {
+    is_cut = is_cut || line.size() > most_columns || lines.size() == most_lines;
+    lines.push_back(fmt::format("  | {:.{}}\n", line, most_columns));
+    lines.erase(lines.begin(), lines.end() - static_cast<int>(std::min(lines.size(), most_lines)));
+  }
+  return lines.empty() ? ""
+                       : fmt::format("The program printed{}:\n{}\n",
+                                     is_cut ? " (--json has more)" : "", fmt::join(lines, ""));
+}
+
 std::string injections_of(const Json& result) {
   std::string text;
   for (const Json& each : result.value("injections", Json::array())) {
@@ -195,7 +221,7 @@ std::string summarise(const Json& result) {
   rows.push_back({"total", milliseconds(time) + " ms"});
   return fmt::format("{}, under {}\n\n{}\n{}{}{}\n{}", heading(result.at("config")),
                      text_of(result["config"].at("scheme")), table(rows, "lrr"),
-                     copy_launch_of(result) +
+                     copy_launch_of(result) + output_of(result) +
                          figures_of({{text_of(result["config"]["scheme"]), result}}) +
                          activity(result.at("counters")),
                      injections_of(result), verdict(result), failure_of(result));

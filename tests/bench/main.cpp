@@ -17,6 +17,7 @@ using Sets = std::vector<std::string>;
 
 constexpr int rounds = 5;
 constexpr Bytes usual = 256_MiB;
+constexpr Seconds peer{145}; // the LÆGIS artifact's simulator, on a machine of this kind
 
 Sets sized(const std::string& workload, Bytes footprint, Sets more = {}) {
   more.insert(more.end(),
@@ -83,10 +84,30 @@ void memory_encryption() {
 }
 
 void against_the_peer() {
-  constexpr Seconds peer{145}; // the LÆGIS artifact's simulator, on a machine of this kind
   const std::vector found =
       fastest({program({"workload.model=2dconv", "workload.n=512"})}, 3 * rounds);
   report("2dconv 512 x 512: the paper's simulator / ours", peer, found[0].wall, at_least(2000));
+}
+
+void cuda_programs() {
+  const std::string blur = LAEGIS_BENCH_FOLDER "/blur";
+  build_cuda(LAEGIS_SOURCE "/scenarios/examples/cuda/blur.cu", blur);
+  const auto sided = [&](const std::string& side, Sets more = {}) {
+    more.insert(more.end(),
+                {"workload.model=cuda", "workload.program=" + blur, "workload.arguments=" + side});
+    return program(more);
+  };
+  report("CUDA 2dconv 512 x 512: the paper's simulator / ours", peer,
+         fastest({sided("512")}, 3 * rounds)[0].wall, at_least(300));
+  const Sets plain{"scheme=plain", "runtime.preload=true"};
+  const std::vector found =
+      fastest({sided("6476", plain), sided("2048", plain), sided("6476"), sided("2048")}, 3);
+  report("CUDA 2dconv 320MiB, plain HBM: million accesses / second",
+         static_cast<double>(found[0].counters.at("cuda.accesses")) / 1e6, found[0].wall.count(),
+         "", at_least(50));
+  report("CUDA 2dconv: 320MiB / 32MiB", found[2].wall, found[3].wall, at_most(12));
+  report("CUDA 2dconv, memory: 320MiB / 32MiB", mib(found[2].peak_memory),
+         mib(found[3].peak_memory), "MiB", at_most(12));
 }
 
 void scaling() {
@@ -171,7 +192,8 @@ int run(const std::vector<std::string>& chosen) {
   const std::vector<std::pair<std::string, void (*)()>> cases{
       {"floor", against_the_floor}, {"xts", memory_encryption}, {"peer", against_the_peer},
       {"scaling", scaling},         {"bfs", graph_scaling},     {"trace", tracing},
-      {"checks", driver_checks},    {"6gib", oversubscribed},   {"120gib", full_size}};
+      {"checks", driver_checks},    {"6gib", oversubscribed},   {"120gib", full_size},
+      {"cuda", cuda_programs}};
   std::vector<std::string> names(cases.size());
   std::ranges::transform(cases, names.begin(), [](const auto& each) { return each.first; });
   for (const std::string& name : chosen) {

@@ -75,11 +75,15 @@ Job program(const std::vector<std::string>& sets, bool traced) {
     const auto result = nlohmann::json::parse(std::ifstream{json.path});
     sample.simulated = std::chrono::nanoseconds{result.at("time_ns").get<std::int64_t>()};
     result.at("counters").get_to(sample.counters);
-    if (result.at("config").at("data") == "real") {
+    if (result.at("config").at("data") == "real" && !result.contains("program")) {
       sample.output_sha256 = result.at("output_sha256"); // null, and so an error, if unchecked
     }
     return sample;
   };
+}
+
+void build_cuda(const std::string& source, const std::string& program) {
+  in_process("laegis cc", [&] { execute({LAEGIS_PROGRAM, "cc", source, "-o", program}); });
 }
 
 std::vector<Sample> fastest(const std::vector<Job>& jobs, int rounds) {

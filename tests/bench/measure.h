@@ -28,6 +28,8 @@ Job native(std::function<std::string()> body);
 /// `laegis run` with these `--set`s, which must end ok and, with real data, verified.
 Job program(const std::vector<std::string>& sets, bool traced = false);
 
+void build_cuda(const std::string& source, const std::string& program);
+
 /// Takes the jobs in turn, `rounds` times, and returns each one's fastest sample: whatever
 /// else the machine is doing only ever adds time.
 std::vector<Sample> fastest(const std::vector<Job>& jobs, int rounds);

@@ -15,6 +15,7 @@ endfunction()
 
 package_test("it installs into a prefix, which is then moved" install SETS_UP prefix)
 package_test("the program runs the main job with nothing of the checkout" relocation NEEDS prefix)
+package_test("the tutorial on CUDA runs from the installed package" cuda NEEDS prefix)
 package_test("the headers need only each other and SystemC" headers NEEDS prefix)
 package_test("find_package refuses a later release or another SystemC" versions NEEDS prefix
   WITH -DRELEASE=${PROJECT_VERSION} -DSYSTEMC_FINDER=${systemc_finder})

@@ -151,7 +151,7 @@ Value Registry::parse(const Declaration& declaration, std::string_view text) con
       throw InputError(unknown_choice(declaration.seam.empty() ? "value" : "model", text, choices));
     }
   } else if (declaration.kind != Kind::flag && declaration.kind != Kind::path &&
- declaration.kind != Kind::text) {
+             declaration.kind != Kind::text) {
     check_range(declaration, value);
   }
   return value;

@@ -160,8 +160,8 @@ Value flag(std::string_view typed) {
 } // namespace
 
 std::string_view name_of(Kind kind) {
-  constexpr std::array names{"flag", "count",     "size",   "size or share", "time",
-                             "rate", "frequency", "cycles", "choice", "path", "text"};
+  constexpr std::array names{"flag",      "count",  "size",   "size or share", "time", "rate",
+                             "frequency", "cycles", "choice", "path",          "text"};
   return names.at(static_cast<std::size_t>(kind));
 }
 

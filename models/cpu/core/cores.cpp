@@ -205,7 +205,10 @@ std::optional<Time> Cores::issue_load(VirtAddr address, ByteSpan into, Time at) 
   if (!physical) {
     return std::nullopt;
   }
-  return memory.read(physical->value, into, std::max(at, now()), {.requester = Requester::trust_domain, .idealised = scheduler_.is_untimed()}).done;
+  return memory
+      .read(physical->value, into, std::max(at, now()),
+            {.requester = Requester::trust_domain, .idealised = scheduler_.is_untimed()})
+      .done;
 }
 
 std::optional<Time> Cores::issue_store(VirtAddr address, ByteView from, Content content, Time at) {
@@ -213,9 +216,11 @@ std::optional<Time> Cores::issue_store(VirtAddr address, ByteView from, Content 
   if (!physical) {
     return std::nullopt;
   }
-  const Time done =
-      memory.write(physical->value, from, std::max(at, now()),
-                   {.requester = Requester::trust_domain, .content = content, .secret = true, .idealised = scheduler_.is_untimed()});
+  const Time done = memory.write(physical->value, from, std::max(at, now()),
+                                 {.requester = Requester::trust_domain,
+                                  .content = content,
+                                  .secret = true,
+                                  .idealised = scheduler_.is_untimed()});
   // While a memory waits, the driver may protect the page and read it. The store then faults.
   return translate(address, &UserMapping::writable) ? std::optional{done} : std::nullopt;
 }
@@ -235,7 +240,7 @@ Time Cores::write_memory(HostAddr address, ByteView from, Content content, bool 
                                  {.requester = Requester::trust_domain,
                                   .content = content,
                                   .secret = secret,
- .idealised = scheduler_.is_untimed(),
+                                  .idealised = scheduler_.is_untimed(),
                                   .withheld = withheld});
   return std::max(done, start + size_of(from) / copy_rate_);
 }

@@ -17,8 +17,11 @@ const Param<Count> warps{
     roofline, "gpu.sm.warps", "64", {"32", "1024"}, "Resident warps of an SM."};
 const Param<Count> blocks{
     roofline, "gpu.sm.blocks", "32", {"1", "1024"}, "Resident thread blocks of an SM."};
-const Param<Bytes> shared_memory{roofline, "gpu.sm.shared_memory", "96KiB", {"48KiB", "16MiB"},
- "Shared memory of an SM, which its resident blocks divide."};
+const Param<Bytes> shared_memory{roofline,
+                                 "gpu.sm.shared_memory",
+                                 "96KiB",
+                                 {"48KiB", "16MiB"},
+                                 "Shared memory of an SM, which its resident blocks divide."};
 const FormerValue former_shared_memory{roofline, "gpu.sm.shared_memory", "96KiB"};
 const Param<Count> operations{roofline,
                               "gpu.sm.operations_per_cycle",
@@ -45,7 +48,8 @@ public:
   RooflineSms(const sc_core::sc_module_name& name, Context& context)
       : SmArray(name, context), clock_(context.config[gpu_clock]),
         peak_(context.config[operations]), launch_latency_(context.config[launch_latency] / clock_),
-        sms_(context.config[sm_count], Sm{context.config[warps], context.config[blocks], context.config[shared_memory]}),
+        sms_(context.config[sm_count],
+             Sm{context.config[warps], context.config[blocks], context.config[shared_memory]}),
         unit_(mmu, memory, context.config[memory_latency] / clock_,
               context.stats.counter("gpu.sm.bytes")),
         retired_(context.stats.counter("gpu.sm.blocks")),
@@ -293,7 +297,7 @@ private:
     Sm& sm = sms_[index];
     if (waiting_.empty() || sm.free_blocks == 0 ||
         sm.free_warps < waiting_.front()->warps_per_block() ||
- sm.free_shared_memory < waiting_.front()->kernel.shared_memory) {
+        sm.free_shared_memory < waiting_.front()->kernel.shared_memory) {
       return false;
     }
     Grid& grid = *waiting_.front();

@@ -59,9 +59,9 @@ enum class Op : std::uint8_t {
   shuffle, // lane b's a, among the lanes of c
   ballot,  // of a, among the lanes of c
   barrier,
-  print, // the format at a, with the arguments packed at b
-  fail,  // with the text at a
-  jump,  // to the low half of `immediate`
+  print,  // the format at a, with the arguments packed at b
+  fail,   // with the text at a
+  jump,   // to the low half of `immediate`
   branch, // there if a, and otherwise to the high half
   exit
 };
@@ -69,7 +69,15 @@ enum class Op : std::uint8_t {
 constexpr bool is_lanewise(Op op) { return op <= Op::maths; }
 constexpr bool has_effects(Op op) { return op >= Op::load; }
 
-enum class Identity : std::uint8_t { thread_x, thread_y, thread_z, block_x, block_y, block_z, lane };
+enum class Identity : std::uint8_t {
+  thread_x,
+  thread_y,
+  thread_z,
+  block_x,
+  block_y,
+  block_z,
+  lane
+};
 
 enum class AtomicKind : std::uint8_t {
   exchange,

@@ -18,7 +18,8 @@ std::size_t end_of_three(const std::string& source, std::size_t first, char chev
 }
 
 void join_three(std::string& source, std::size_t first, std::size_t end) {
-  source.replace(first, end - first, std::string(3, source[first]) + std::string(end - first - 3, ' '));
+  source.replace(first, end - first,
+                 std::string(3, source[first]) + std::string(end - first - 3, ' '));
 }
 
 } // namespace
@@ -30,7 +31,8 @@ std::string with_joined_chevrons(std::string source) {
     if (opened == 0 || std::string_view{source}.substr(0, name_end).ends_with("operator")) {
       continue;
     }
-    for (std::size_t close = opened; close < source.size() && source[close] != ';' && source[close] != '"'; ++close) {
+    for (std::size_t close = opened;
+         close < source.size() && source[close] != ';' && source[close] != '"'; ++close) {
       const std::size_t closed = end_of_three(source, close, '>');
       const std::size_t next = source.find_first_not_of(" \t\r\n", closed);
       if (closed != 0 && next != std::string::npos && source[next] == '(') {

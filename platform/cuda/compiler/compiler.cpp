@@ -29,17 +29,38 @@ std::string contents_of(const std::filesystem::path& path) {
 }
 
 /// nvcc accepts these, so programs have them.
-const Words lenient{"-std=gnu++17", "-fno-strict-return", "-Wno-c++11-narrowing", "-Wno-register",
-                    "-Wno-reserved-user-defined-literal", "-Wno-dynamic-exception-spec"};
-const Words lenient_c{"-x", "c", "-fcommon", "-Wno-implicit-function-declaration",
-                      "-Wno-implicit-int", "-Wno-int-conversion"};
+const Words lenient{"-std=gnu++17",
+                    "-fno-strict-return",
+                    "-Wno-c++11-narrowing",
+                    "-Wno-register",
+                    "-Wno-reserved-user-defined-literal",
+                    "-Wno-dynamic-exception-spec"};
+const Words lenient_c{"-x",
+                      "c",
+                      "-fcommon",
+                      "-Wno-implicit-function-declaration",
+                      "-Wno-implicit-int",
+                      "-Wno-int-conversion"};
 // The SDK's version chooses how a launch calls the runtime.
-const Words as_cuda{"-x", "cuda", "-nocudainc", "-nocudalib", "--cuda-path=none",
-                    "--cuda-gpu-arch=sm_90", "--cuda-feature=+ptx80", "-Xclang",
-                    "-target-sdk-version=12.0", "-include", "cuda_runtime.h"};
+const Words as_cuda{"-x",
+                    "cuda",
+                    "-nocudainc",
+                    "-nocudalib",
+                    "--cuda-path=none",
+                    "--cuda-gpu-arch=sm_90",
+                    "--cuda-feature=+ptx80",
+                    "-Xclang",
+                    "-target-sdk-version=12.0",
+                    "-include",
+                    "cuda_runtime.h"};
 // The translator optimises, once it has all the files.
-const Words for_device{"--cuda-device-only", "-O3", "-Xclang", "-disable-llvm-passes",
-                       "-gline-tables-only", "-fdebug-compilation-dir=.", "-emit-llvm"};
+const Words for_device{"--cuda-device-only",
+                       "-O3",
+                       "-Xclang",
+                       "-disable-llvm-passes",
+                       "-gline-tables-only",
+                       "-fdebug-compilation-dir=.",
+                       "-emit-llvm"};
 
 class Compiler {
 public:
@@ -50,8 +71,8 @@ public:
     for (const std::string& definition : job.definitions) {
       common_.push_back("-D" + definition);
     }
-    common_ = common_ + Words{"-isystem", toolkit_.headers(), "-w", "-c", "-MMD", "-MF",
-                              scratch_.path() / "headers"};
+    common_ = common_ + Words{"-isystem", toolkit_.headers(),         "-w", "-c", "-MMD",
+                              "-MF",      scratch_.path() / "headers"};
   }
 
   void add(std::string source, std::string_view extension) {
@@ -112,7 +133,10 @@ private:
 
   static void run(const std::string& program, const Words& words) {
     if (const ProgramExit ran = run_program(program, words); ran.status != 0) {
-      throw InputError("the program was not built:\n" + ran.output);
+      // Clang refuses this itself, without the name that people know it by.
+      const bool launches = boost::contains(ran.output, "reference to __global__ function");
+      throw InputError("the program was not built:\n" + ran.output +
+                       (launches ? "\nlaegis cc does not support dynamic parallelism" : ""));
     }
   }
 

@@ -21,9 +21,9 @@ constexpr std::string_view what_to_install =
     "sudo apt-get install clang-19 llvm-19-dev";
 
 constexpr std::array aliases{
-    "builtin_types.h", "cuda_profiler_api.h",  "device_atomic_functions.h",
+    "builtin_types.h",    "cuda_profiler_api.h",        "device_atomic_functions.h",
     "device_functions.h", "device_launch_parameters.h", "device_types.h",
-    "host_defines.h", "math_functions.h", "vector_functions.h"};
+    "host_defines.h",     "math_functions.h",           "vector_functions.h"};
 
 struct Lacking {
   const char* name;
@@ -47,8 +47,9 @@ const std::vector<Lacking>& lacking() {
       {"textures", {"cuda_texture_types.h", "texture_fetch_functions.h", "texture_types.h"}},
       {"CUB", {"cub/cub.cuh"}},
       {"libcu++", {"cuda/atomic", "cuda/barrier", "cuda/pipeline"}},
-      {"Thrust", {"thrust/device_vector.h", "thrust/host_vector.h", "thrust/device_ptr.h",
-                  "thrust/reduce.h", "thrust/scan.h", "thrust/sort.h"}}};
+      {"Thrust",
+       {"thrust/device_vector.h", "thrust/host_vector.h", "thrust/device_ptr.h", "thrust/reduce.h",
+        "thrust/scan.h", "thrust/sort.h"}}};
   return all;
 }
 
@@ -96,7 +97,8 @@ void build(const Toolkit& toolkit) {
   if (!fs::exists(llvm_headers + "/llvm/IR/Module.h")) {
     throw InputError(std::string{what_to_install});
   }
-  const auto compile = [&](const char* unit, const fs::path& output, std::vector<std::string> words) {
+  const auto compile = [&](const char* unit, const fs::path& output,
+                           std::vector<std::string> words) {
     words.insert(words.begin(), {"-std=c++20", "-w", "-I" + toolkit.folder.string(),
                                  toolkit.folder / unit, "-o", output});
     if (const ProgramExit compiled = run_program(clang, words); compiled.status != 0) {
@@ -106,8 +108,7 @@ void build(const Toolkit& toolkit) {
   compile("translator.cpp", toolkit.translator(),
           {"-isystem", llvm_headers, "-L" + llvm_libraries, "-Wl,-rpath," + llvm_libraries,
            "-lLLVM-19"});
-  compile("runtime.cpp", toolkit.runtime(),
-          {"-O1", "-fPIC", "-c", "-isystem", toolkit.headers()});
+  compile("runtime.cpp", toolkit.runtime(), {"-O1", "-fPIC", "-c", "-isystem", toolkit.headers()});
 }
 
 } // namespace

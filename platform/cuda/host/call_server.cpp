@@ -211,7 +211,8 @@ Pointer CallServer::allocate(Space space, Bytes size) {
                                                    : MemoryKind::managed;
   // Any byte may steer a branch, so all are kept in timing mode too. A load takes whole sectors.
   const Count cells = round_up(size, 32_B).value;
-  return allocations_.add(size, space, runtime_.allocate<std::byte>(kind, cells, Role::steering).base);
+  return allocations_.add(size, space,
+                          runtime_.allocate<std::byte>(kind, cells, Role::steering).base);
 }
 
 void CallServer::free(Pointer first, bool is_for_host) {
@@ -251,7 +252,8 @@ void CallServer::advise(const Array<std::byte>& cells, std::uint64_t advice, boo
 
 void CallServer::launch(Count index, Bytes dynamic_shared, Handle stream,
                         std::vector<std::byte> parameters) {
-  const auto grid = std::make_shared<Launch>(device_, kernels_.at(index), std::move(parameters), dynamic_shared);
+  const auto grid =
+      std::make_shared<Launch>(device_, kernels_.at(index), std::move(parameters), dynamic_shared);
   check_sizes(*grid, Bytes{properties_.shared_memory});
   const Stream queue = streams_.enter(stream);
   std::vector<VirtAddr> given;

@@ -16,20 +16,40 @@ const Model cuda_model = workload_seam.model("cuda");
 const Param<Path> program_file{cuda_model, "workload.program", "What `laegis cc` built."};
 const Param<std::string> arguments{cuda_model, "workload.arguments",
                                    "Its arguments. Spaces part them, except within quotes."};
-const Param<Time> patience{cuda_model, "workload.patience", "120s", {"10ms", "1000s"},
+const Param<Time> patience{
+    cuda_model,
+    "workload.patience",
+    "120s",
+    {"10ms", "1000s"},
     "Real time that host code may run without a CUDA call before the run has stalled."};
-const Param<Count> call_limit{cuda_model, "workload.call_limit", "10000000", {"1", "1000000000000"},
-    "CUDA calls after which the run has stalled."};
-const Param<Count> instruction_limit{cuda_model, "workload.instruction_limit", "4000000000",
+const Param<Count> call_limit{cuda_model,
+                              "workload.call_limit",
+                              "10000000",
+                              {"1", "1000000000000"},
+                              "CUDA calls after which the run has stalled."};
+const Param<Count> instruction_limit{
+    cuda_model,
+    "workload.instruction_limit",
+    "4000000000",
     {"1000", "1000000000000000"},
     "A kernel has stalled if its warps issue this many instructions and no block ends."};
 
-const Param<Time> kernel_overhead{cuda_model, "cuda.kernel_overhead", "0ns", {"0ns", "1ms"},
-    "What a kernel takes before its first instruction."};
-const Param<Cycles> load_latency{cuda_model, "cuda.load_latency", "0cycles", {"0cycles", "100000cycles"},
+const Param<Time> kernel_overhead{cuda_model,
+                                  "cuda.kernel_overhead",
+                                  "0ns",
+                                  {"0ns", "1ms"},
+                                  "What a kernel takes before its first instruction."};
+const Param<Cycles> load_latency{
+    cuda_model,
+    "cuda.load_latency",
+    "0cycles",
+    {"0cycles", "100000cycles"},
     "What each wait for loads takes, besides gpu.sm.memory_latency and the memory's own time."};
-const Param<Cycles> instruction_latency{cuda_model, "cuda.instruction_latency", "4cycles",
-    {"1cycles", "1000cycles"}, "From one of a warp's instructions to its next."};
+const Param<Cycles> instruction_latency{cuda_model,
+                                        "cuda.instruction_latency",
+                                        "4cycles",
+                                        {"1cycles", "1000cycles"},
+                                        "From one of a warp's instructions to its next."};
 
 /// Of the stock SMs. Others are taken to be like an H100's.
 Count sm_value(const Config& config, const std::string& name, Count otherwise) {

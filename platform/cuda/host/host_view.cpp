@@ -63,9 +63,9 @@ void HostView::write_back() {
   // A few pages are kept for a loop that will touch them again, but a large array is not.
   constexpr std::size_t most_kept = 256;
   if (granted_.size() > most_kept) {
-    or_throw(fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
-                       window::global_size),
-             cannot_share);
+    or_throw(
+        fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, window::global_size),
+        cannot_share);
   }
   granted_.clear();
 }

@@ -102,7 +102,9 @@ bool StreamOrder::await(Event event, bool may_block) {
 
 bool StreamOrder::await_stream(Handle stream, bool may_block) {
   Queue& queue = queue_of(stream);
-  const auto leads = [](const auto& each) { return each.second.leads_default && each.second.is_busy; };
+  const auto leads = [](const auto& each) {
+    return each.second.leads_default && each.second.is_busy;
+  };
   if (queue.stream.index == 0 && std::ranges::any_of(queues_, leads)) {
     enter(stream);
   }

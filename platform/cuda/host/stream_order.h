@@ -35,10 +35,10 @@ private:
   struct Queue {
     Stream stream;
     bool is_non_blocking = false;
-    bool is_busy = false;           // as far as the host knows
-    bool leads_default = false;     // it has work that the default stream has not followed
-    Count default_followed = 0;     // how much of the default stream's work
-    std::optional<Event> marker{};  // after all its work
+    bool is_busy = false;          // as far as the host knows
+    bool leads_default = false;    // it has work that the default stream has not followed
+    Count default_followed = 0;    // how much of the default stream's work
+    std::optional<Event> marker{}; // after all its work
   };
   struct Marker {
     bool has_no_time;

@@ -26,7 +26,9 @@ BlockTask move_tile(Block& block, Array<std::byte> to, std::optional<Array<std::
 
 Kernel moving_kernel(Array<std::byte> to, std::optional<Array<std::byte>> from, std::byte value) {
   constexpr Count threads = 256;
-  return {from ? "cudaMemcpy" : "cudaMemset", divide_up(to.size, tile_bytes), threads,
+  return {from ? "cudaMemcpy" : "cudaMemset",
+          divide_up(to.size, tile_bytes),
+          threads,
           [=](Block& block) { return move_tile(block, to, from, value); },
           {to.base, from.value_or(to).base}};
 }

@@ -152,7 +152,8 @@ bool Coalescer::loads_overlap_writes() const {
     const auto next = std::ranges::upper_bound(read_, first, {}, &Extent::end);
     return next != read_.end() && next->first < end;
   };
-  return std::ranges::any_of(written_, [&](Extent each) { return is_read(each.first, each.end); }) ||
+  return std::ranges::any_of(written_,
+                             [&](Extent each) { return is_read(each.first, each.end); }) ||
          std::ranges::any_of(atomics_, [&](const Atomic& each) {
            return is_read(each.address, each.address + each.size);
          });

@@ -15,8 +15,8 @@ public:
     VirtAddr address;
     std::byte* values; // of the first lane, in a register
     std::uint8_t lanes;
-    std::uint8_t element;  // bytes in memory
-    std::uint8_t width;    // bytes in the register
+    std::uint8_t element; // bytes in memory
+    std::uint8_t width;   // bytes in the register
     bool is_broadcast;
 
     Bytes size() const { return Bytes{is_broadcast ? element : Count{element} * lanes}; }

@@ -14,7 +14,8 @@ constexpr Count operations_per_instruction = Count{2} * warp_lanes;
 class ThreadBlock {
 public:
   explicit ThreadBlock(Launch& launch)
-      : state_{.launch = launch, .shared_memory = std::vector<std::byte>(launch.shared_bytes.value)} {
+      : state_{.launch = launch,
+               .shared_memory = std::vector<std::byte>(launch.shared_bytes.value)} {
     const Count count = divide_up(volume_of(launch.block_size), Count{warp_lanes});
     warps_.reserve(count);
     for (unsigned index = 0; index < count; ++index) {
@@ -40,7 +41,8 @@ public:
   Count run(Block& block) {
     const Device& device = state_.launch.device;
     const KernelTiming& timing = device.timing;
-    state_.cycles = std::max(state_.cycles, static_cast<Count>(device.now() / (Cycles{1} / timing.clock)));
+    state_.cycles =
+        std::max(state_.cycles, static_cast<Count>(device.now() / (Cycles{1} / timing.clock)));
     const Count first_cycle = state_.cycles;
     Count issued = 0;
     do {
@@ -54,10 +56,11 @@ public:
     } while (pass_barrier(issued));
 
     // It takes the longer of its share of the SM and its slowest warp's chain of instructions.
-    const Count operations = std::max(issued * operations_per_instruction,
-                           std::exchange(state_.wavefronts, 0) * timing.operations_per_cycle);
-    const Count alone =
-        operations / std::min(timing.operations_per_cycle, operations_per_instruction * warps_.size());
+    const Count operations =
+        std::max(issued * operations_per_instruction,
+                 std::exchange(state_.wavefronts, 0) * timing.operations_per_cycle);
+    const Count alone = operations / std::min(timing.operations_per_cycle,
+                                              operations_per_instruction * warps_.size());
     block.compute(operations);
     block.pause(Cycles{std::max(state_.cycles - first_cycle, alone) - alone} / timing.clock);
     device.instructions += issued;
@@ -182,7 +185,8 @@ Kernel kernel_for(std::shared_ptr<Launch> launch) {
   return {.name = launch->kernel.code.name,
           .blocks = volume_of(launch->grid_size),
           .threads_per_block = warps * warp_lanes,
-          .body = [launch, grid = std::make_shared<Grid>(*launch)](Block& block) { return grid->run(block); },
+          .body = [launch, grid = std::make_shared<Grid>(*launch)](
+                      Block& block) { return grid->run(block); },
           .shared_memory = launch->shared_bytes};
 }
 

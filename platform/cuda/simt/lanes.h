@@ -24,7 +24,9 @@ const T* lanes_of(const std::byte* bytes) {
   return reinterpret_cast<const T*>(bytes);
 }
 
-constexpr unsigned first_lane(LaneMask mask) { return static_cast<unsigned>(std::countr_zero(mask)); }
+constexpr unsigned first_lane(LaneMask mask) {
+  return static_cast<unsigned>(std::countr_zero(mask));
+}
 constexpr bool has_lane(LaneMask mask, unsigned lane) { return (mask >> lane & 1) != 0; }
 
 template <class Action>

@@ -66,7 +66,10 @@ bool Warp::execute(const Decoded& instruction) {
   case Op::jump:
   case Op::branch: return branch(instruction);
   case Op::wait: ++path_.next; return !awaits_results_ || wait_for_memory();
-  case Op::fence: ++path_.next; block_.coalescer.bypass_cache(); return !block_.coalescer.has_writes() || wait_for_memory();
+  case Op::fence:
+    ++path_.next;
+    block_.coalescer.bypass_cache();
+    return !block_.coalescer.has_writes() || wait_for_memory();
   case Op::shuffle:
   case Op::ballot: return exchange(instruction);
   case Op::barrier:
@@ -106,8 +109,9 @@ bool Warp::branch(const Decoded& instruction) {
   const LaneMask taken =
       instruction.op == Op::jump ? path_.lanes : path_.lanes & true_lanes((*this)[instruction.a]);
   if (taken != 0 && taken != path_.lanes) {
-    parked_.park({std::max(instruction.target(), instruction.other_target()),
-                  instruction.target() > instruction.other_target() ? taken : path_.lanes & ~taken});
+    parked_.park(
+        {std::max(instruction.target(), instruction.other_target()),
+         instruction.target() > instruction.other_target() ? taken : path_.lanes & ~taken});
     path_ = {std::min(instruction.target(), instruction.other_target()),
              path_.lanes & ~parked_.all().back().lanes};
   } else {

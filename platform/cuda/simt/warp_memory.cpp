@@ -138,8 +138,12 @@ void Warp::access_global(const Decoded& instruction, const Addresses& addresses,
     while (end < limit && at[end] == at[end - 1] + step) {
       ++end;
     }
-    const Coalescer::Run run{allocation.address_of(at[first]), values + std::size_t{first} * width,
-                             static_cast<std::uint8_t>(end - first), element, width, is_broadcast};
+    const Coalescer::Run run{allocation.address_of(at[first]),
+                             values + std::size_t{first} * width,
+                             static_cast<std::uint8_t>(end - first),
+                             element,
+                             width,
+                             is_broadcast};
     is_load(instruction) ? coalescer.load(run) : coalescer.store(run);
     const Pointer line = at[first] / line_bytes;
     lines += at[end - 1] / line_bytes - line + (line != last_line ? 1 : 0);

@@ -10,7 +10,9 @@ struct thread_block {
   static __device__ void sync() { __syncthreads(); }
   static __device__ unsigned size() { return blockDim.x * blockDim.y * blockDim.z; }
   static __device__ unsigned num_threads() { return size(); }
-  static __device__ unsigned thread_rank() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
+  static __device__ unsigned thread_rank() {
+    return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+  }
   static __device__ dim3 group_index() { return blockIdx; }
   static __device__ dim3 thread_index() { return threadIdx; }
   static __device__ dim3 group_dim() { return blockDim; }
@@ -31,19 +33,32 @@ public:
 
   static __device__ int any(int predicate) { return __any_sync(lanes(), predicate); }
   static __device__ int all(int predicate) { return __all_sync(lanes(), predicate); }
-  static __device__ unsigned ballot(int predicate) { return __ballot_sync(lanes(), predicate) >> first_lane(); }
+  static __device__ unsigned ballot(int predicate) {
+    return __ballot_sync(lanes(), predicate) >> first_lane();
+  }
   template <class T>
-  static __device__ T shfl(T value, int rank) { return __shfl_sync(lanes(), value, rank, Size); }
+  static __device__ T shfl(T value, int rank) {
+    return __shfl_sync(lanes(), value, rank, Size);
+  }
   template <class T>
-  static __device__ T shfl_up(T value, unsigned delta) { return __shfl_up_sync(lanes(), value, delta, Size); }
+  static __device__ T shfl_up(T value, unsigned delta) {
+    return __shfl_up_sync(lanes(), value, delta, Size);
+  }
   template <class T>
-  static __device__ T shfl_down(T value, unsigned delta) { return __shfl_down_sync(lanes(), value, delta, Size); }
+  static __device__ T shfl_down(T value, unsigned delta) {
+    return __shfl_down_sync(lanes(), value, delta, Size);
+  }
   template <class T>
-  static __device__ T shfl_xor(T value, unsigned flipped) { return __shfl_xor_sync(lanes(), value, flipped, Size); }
+  static __device__ T shfl_xor(T value, unsigned flipped) {
+    return __shfl_xor_sync(lanes(), value, flipped, Size);
+  }
 
-  __device__ thread_block_tile(unsigned parent_rank, unsigned parent_size) : parent_rank_(parent_rank), parent_size_(parent_size) {}
+  __device__ thread_block_tile(unsigned parent_rank, unsigned parent_size)
+      : parent_rank_(parent_rank), parent_size_(parent_size) {}
   template <class Other>
-  __device__ operator thread_block_tile<Size, Other>() const { return {parent_rank_, parent_size_}; }
+  __device__ operator thread_block_tile<Size, Other>() const {
+    return {parent_rank_, parent_size_};
+  }
 
 private:
   static __device__ unsigned first_lane() { return __laegis_lane() - thread_rank(); }
@@ -56,10 +71,14 @@ private:
 inline __device__ thread_block this_thread_block() { return {}; }
 
 template <unsigned Size, class Parent>
-__device__ thread_block_tile<Size, Parent> tiled_partition(const Parent& parent) { return {parent.thread_rank(), parent.size()}; }
+__device__ thread_block_tile<Size, Parent> tiled_partition(const Parent& parent) {
+  return {parent.thread_rank(), parent.size()};
+}
 
 template <class Group>
-__device__ void sync(const Group& group) { group.sync(); }
+__device__ void sync(const Group& group) {
+  group.sync();
+}
 
 __LAEGIS_LACKING_TYPE(grid_group, "cooperative launches");
 __LAEGIS_LACKING_CALL(this_grid, "cooperative launches");

@@ -37,9 +37,10 @@ __device__ inline void __assert_fail(const char* text, const char*, unsigned, co
 #include <__clang_cuda_cmath.h>
 #include <__clang_cuda_complex_builtins.h>
 #include <laegis_atomics.cuh>
+#include <laegis_overloads.cuh>
 #include <laegis_warp.cuh>
 
-#define __LAEGIS_CONVERSIONS(variable) \
+#define __LAEGIS_CONVERSIONS(variable)                                                             \
   __device__ inline __cuda_builtin_##variable##_t::operator dim3() const { return dim3(x, y, z); } \
   __device__ inline __cuda_builtin_##variable##_t::operator uint3() const { return {x, y, z}; }
 __LAEGIS_CONVERSIONS(threadIdx)
@@ -48,12 +49,12 @@ __LAEGIS_CONVERSIONS(blockDim)
 __LAEGIS_CONVERSIONS(gridDim)
 
 // CUDA has `min` and `max` of any two numbers, in host code too.
-#define __LAEGIS_MIN_MAX(where, A, B) \
-  static inline where decltype((A)0 + (B)0) min(A a, B b) { return b < a || a != a ? b : a; } \
+#define __LAEGIS_MIN_MAX(where, A, B)                                                              \
+  static inline where decltype((A)0 + (B)0) min(A a, B b) { return b < a || a != a ? b : a; }      \
   static inline where decltype((A)0 + (B)0) max(A a, B b) { return b > a || a != a ? b : a; }
-#define __LAEGIS_MIN_MAX_OF(A, B) \
-  __LAEGIS_MIN_MAX(__host__ __device__, A, B) \
-  __LAEGIS_MIN_MAX(__host__ __device__, B, A) \
+#define __LAEGIS_MIN_MAX_OF(A, B)                                                                  \
+  __LAEGIS_MIN_MAX(__host__ __device__, A, B)                                                      \
+  __LAEGIS_MIN_MAX(__host__ __device__, B, A)                                                      \
   __LAEGIS_MIN_MAX(__host__ __device__, B, B)
 __LAEGIS_MIN_MAX(__host__, int, int)
 __LAEGIS_MIN_MAX_OF(int, unsigned)
@@ -69,12 +70,22 @@ static inline __host__ double rsqrt(double x) { return 1 / sqrt(x); }
 
 // No cache is modelled that these hints could steer.
 template <class T>
-__device__ T __ldg(const T* from) { return *from; }
+__device__ T __ldg(const T* from) {
+  return *from;
+}
 template <class T>
-__device__ T __ldcg(const T* from) { return *from; }
+__device__ T __ldcg(const T* from) {
+  return *from;
+}
 template <class T>
-__device__ T __ldcs(const T* from) { return *from; }
+__device__ T __ldcs(const T* from) {
+  return *from;
+}
 template <class T>
-__device__ void __stcg(T* to, T value) { *to = value; }
+__device__ void __stcg(T* to, T value) {
+  *to = value;
+}
 template <class T>
-__device__ void __stcs(T* to, T value) { *to = value; }
+__device__ void __stcs(T* to, T value) {
+  *to = value;
+}

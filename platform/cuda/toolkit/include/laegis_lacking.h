@@ -1,9 +1,10 @@
 // Parts of CUDA that the simulator lacks. Using one is an error that names it.
 #pragma once
 
-#define __LAEGIS_LACKING_TYPE(name, what) struct __LAEGIS_LACKS(what) name {}
-#define __LAEGIS_LACKING_CALL(name, what) \
-  template <class... Given, class... Arguments> \
+#define __LAEGIS_LACKING_TYPE(name, what)                                                          \
+  struct __LAEGIS_LACKS(what) name {}
+#define __LAEGIS_LACKING_CALL(name, what)                                                          \
+  template <class... Given, class... Arguments>                                                    \
   __host__ __device__ cudaError_t name(Arguments&&...) __LAEGIS_LACKS(what)
 
 #define __managed__ __LAEGIS_LACKS("__managed__ variables; use cudaMallocManaged")

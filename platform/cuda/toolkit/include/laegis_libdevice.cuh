@@ -2,7 +2,7 @@
 // the transcendental ones, and refuses by name any other that a program uses.
 #pragma once
 
-#define __LAEGIS_NV(Result, name, parameters, ...) \
+#define __LAEGIS_NV(Result, name, parameters, ...)                                                 \
   extern "C" __device__ inline Result __nv_##name parameters { return __VA_ARGS__; }
 
 typedef unsigned long long __laegis_u64;

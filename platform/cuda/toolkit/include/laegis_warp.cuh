@@ -2,7 +2,8 @@
 #pragma once
 
 extern "C" {
-__device__ unsigned __laegis_shuffle(unsigned mask, unsigned value, unsigned lane) __attribute__((convergent));
+__device__ unsigned __laegis_shuffle(unsigned mask, unsigned value, unsigned lane)
+    __attribute__((convergent));
 __device__ unsigned __laegis_ballot(unsigned mask, int predicate) __attribute__((convergent));
 __device__ unsigned __laegis_active_mask() __attribute__((convergent));
 }
@@ -11,9 +12,15 @@ static inline __device__ unsigned __laegis_lane() { return __nvvm_read_ptx_sreg_
 static inline __device__ unsigned __activemask() { return __laegis_active_mask(); }
 static inline __device__ void __syncwarp(unsigned mask = ~0U) { __laegis_ballot(mask, 0); }
 
-static inline __device__ unsigned __ballot_sync(unsigned mask, int predicate) { return __laegis_ballot(mask, predicate); }
-static inline __device__ int __any_sync(unsigned mask, int predicate) { return __laegis_ballot(mask, predicate) != 0; }
-static inline __device__ int __all_sync(unsigned mask, int predicate) { return __laegis_ballot(mask, !predicate) == 0; }
+static inline __device__ unsigned __ballot_sync(unsigned mask, int predicate) {
+  return __laegis_ballot(mask, predicate);
+}
+static inline __device__ int __any_sync(unsigned mask, int predicate) {
+  return __laegis_ballot(mask, predicate) != 0;
+}
+static inline __device__ int __all_sync(unsigned mask, int predicate) {
+  return __laegis_ballot(mask, !predicate) == 0;
+}
 
 template <class T>
 __device__ T __laegis_from_lane(unsigned mask, T value, unsigned lane) {

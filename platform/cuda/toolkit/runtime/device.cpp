@@ -23,13 +23,15 @@ cudaError_t cudaGetLastError() { return std::exchange(last_error(), cudaSuccess)
 cudaError_t cudaPeekAtLastError() { return last_error(); }
 
 const char* cudaGetErrorName(cudaError_t error) {
-#define NAME(name, number, text) case name: return #name;
+#define NAME(name, number, text)                                                                   \
+  case name: return #name;
   switch (error) { __LAEGIS_ERRORS(NAME) }
   return "unrecognized error code";
 }
 
 const char* cudaGetErrorString(cudaError_t error) {
-#define TEXT(name, number, text) case name: return text;
+#define TEXT(name, number, text)                                                                   \
+  case name: return text;
   switch (error) { __LAEGIS_ERRORS(TEXT) }
   return "unrecognized error code";
 }
@@ -70,7 +72,8 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* answer, int device) {
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
   cudaDeviceProp all{};
   const cudaError_t error = cudaGetDeviceProperties(&all, device);
-#define FIELD(name, number, field) case name: *value = static_cast<int>(all.field); return error;
+#define FIELD(name, number, field)                                                                 \
+  case name: *value = static_cast<int>(all.field); return error;
   switch (attribute) { __LAEGIS_ATTRIBUTES(FIELD) }
   return refuse(cudaErrorInvalidValue, "the device has no such attribute");
 }

@@ -13,7 +13,9 @@
 
 namespace {
 
-bool is_ours(const void* pointer) { return laegis::cuda::is_global(laegis::cuda::word_of(pointer)); }
+bool is_ours(const void* pointer) {
+  return laegis::cuda::is_global(laegis::cuda::word_of(pointer));
+}
 
 template <auto ours>
 auto original(const char* name) {
@@ -35,7 +37,8 @@ auto read_into(void* to, std::size_t units, std::size_t unit, Read read) {
 
 template <class Write>
 auto write_from(const void* from, std::size_t size, Write write) {
-  return is_ours(from) ? write(std::string(static_cast<const char*>(from), size).data()) : write(from);
+  return is_ours(from) ? write(std::string(static_cast<const char*>(from), size).data())
+                       : write(from);
 }
 
 } // namespace
@@ -47,23 +50,30 @@ ssize_t read(int file, void* to, size_t size) {
 }
 
 ssize_t pread(int file, void* to, size_t size, off_t offset) {
-  return read_into(to, size, 1, [&](void* at) { return original<pread>("pread")(file, at, size, offset); });
+  return read_into(to, size, 1,
+                   [&](void* at) { return original<pread>("pread")(file, at, size, offset); });
 }
 
 size_t fread(void* to, size_t size, size_t count, FILE* file) {
-  return read_into(to, count, size, [&](void* at) { return original<fread>("fread")(at, size, count, file); });
+  return read_into(to, count, size,
+                   [&](void* at) { return original<fread>("fread")(at, size, count, file); });
 }
 
 ssize_t write(int file, const void* from, size_t size) {
-  return write_from(from, size, [&](const void* at) { return original<write>("write")(file, at, size); });
+  return write_from(from, size,
+                    [&](const void* at) { return original<write>("write")(file, at, size); });
 }
 
 ssize_t pwrite(int file, const void* from, size_t size, off_t offset) {
-  return write_from(from, size, [&](const void* at) { return original<pwrite>("pwrite")(file, at, size, offset); });
+  return write_from(from, size, [&](const void* at) {
+    return original<pwrite>("pwrite")(file, at, size, offset);
+  });
 }
 
 size_t fwrite(const void* from, size_t size, size_t count, FILE* file) {
-  return write_from(from, size * count, [&](const void* at) { return original<fwrite>("fwrite")(at, size, count, file); });
+  return write_from(from, size * count, [&](const void* at) {
+    return original<fwrite>("fwrite")(at, size, count, file);
+  });
 }
 
 /// Which `std::ofstream` calls.

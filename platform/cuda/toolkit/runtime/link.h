@@ -31,7 +31,9 @@ cudaError_t& last_error();
 /// Lets simulated time pass, and returns it.
 std::uint64_t pass_ns(std::uint64_t duration);
 
-inline std::uint64_t word_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+inline std::uint64_t word_of(const void* pointer) {
+  return reinterpret_cast<std::uintptr_t>(pointer);
+}
 
 /// Stores a call's first value if it succeeded.
 template <class T>

@@ -30,17 +30,27 @@ cudaError_t copy(void* to, const void* from, size_t size, cudaStream_t stream, b
     std::memmove(to, from, size);
     return error;
   }
-  return call(Call::copy, {word_of(to), word_of(from), size, word_of(stream), is_blocking ? 1U : 0U},
+  return call(Call::copy,
+              {word_of(to), word_of(from), size, word_of(stream), is_blocking ? 1U : 0U},
               {static_cast<const std::byte*>(from), sends ? size : 0},
-              {static_cast<std::byte*>(to), receives ? size : 0}).error;
+              {static_cast<std::byte*>(to), receives ? size : 0})
+      .error;
 }
 
 } // namespace
 
-cudaError_t cudaMalloc(void** pointer, size_t size) { return allocate(pointer, Space::device, size); }
-cudaError_t cudaMallocManaged(void** pointer, size_t size, unsigned) { return allocate(pointer, Space::managed, size); }
-cudaError_t cudaMallocHost(void** pointer, size_t size) { return allocate(pointer, Space::pinned, size); }
-cudaError_t cudaHostAlloc(void** pointer, size_t size, unsigned) { return cudaMallocHost(pointer, size); }
+cudaError_t cudaMalloc(void** pointer, size_t size) {
+  return allocate(pointer, Space::device, size);
+}
+cudaError_t cudaMallocManaged(void** pointer, size_t size, unsigned) {
+  return allocate(pointer, Space::managed, size);
+}
+cudaError_t cudaMallocHost(void** pointer, size_t size) {
+  return allocate(pointer, Space::pinned, size);
+}
+cudaError_t cudaHostAlloc(void** pointer, size_t size, unsigned) {
+  return cudaMallocHost(pointer, size);
+}
 
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
   constexpr size_t alignment = 512;
@@ -49,13 +59,18 @@ cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t 
 }
 
 cudaError_t cudaHostRegister(void*, size_t, unsigned) {
-  warn("cudaHostRegister is not modelled, so that memory is copied as pageable; use cudaMallocHost");
+  warn(
+      "cudaHostRegister is not modelled, so that memory is copied as pageable; use cudaMallocHost");
   return cudaSuccess;
 }
 cudaError_t cudaHostUnregister(void*) { return cudaSuccess; }
 
-cudaError_t cudaFree(void* pointer) { return pointer != nullptr ? call(Call::free, {word_of(pointer), 0}).error : cudaSuccess; }
-cudaError_t cudaFreeHost(void* pointer) { return pointer != nullptr ? call(Call::free, {word_of(pointer), 1}).error : cudaSuccess; }
+cudaError_t cudaFree(void* pointer) {
+  return pointer != nullptr ? call(Call::free, {word_of(pointer), 0}).error : cudaSuccess;
+}
+cudaError_t cudaFreeHost(void* pointer) {
+  return pointer != nullptr ? call(Call::free, {word_of(pointer), 1}).error : cudaSuccess;
+}
 
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
   const Properties gpu = properties();
@@ -67,7 +82,8 @@ cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
   const auto type = static_cast<cudaMemoryType>(call(Call::classify, {word_of(pointer)}).values[0]);
   void* const same = const_cast<void*>(pointer);
-  *attributes = {type, 0, type >= cudaMemoryTypeDevice ? same : nullptr, type != cudaMemoryTypeDevice ? same : nullptr};
+  *attributes = {type, 0, type >= cudaMemoryTypeDevice ? same : nullptr,
+                 type != cudaMemoryTypeDevice ? same : nullptr};
   return cudaSuccess;
 }
 
@@ -79,13 +95,20 @@ cudaError_t cudaMemPrefetchAsync(const void* first, size_t size, int device, cud
 }
 
 cudaError_t cudaMemAdvise(const void* first, size_t size, cudaMemoryAdvise advice, int device) {
-  return call(Call::advise, {word_of(first), size, advice, device != cudaCpuDeviceId ? 1U : 0U}).error;
+  return call(Call::advise, {word_of(first), size, advice, device != cudaCpuDeviceId ? 1U : 0U})
+      .error;
 }
 
-cudaError_t cudaMemcpy(void* to, const void* from, size_t size, cudaMemcpyKind) { return copy(to, from, size, nullptr, true); }
-cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t size, cudaMemcpyKind, cudaStream_t stream) { return copy(to, from, size, stream, false); }
+cudaError_t cudaMemcpy(void* to, const void* from, size_t size, cudaMemcpyKind) {
+  return copy(to, from, size, nullptr, true);
+}
+cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t size, cudaMemcpyKind,
+                            cudaStream_t stream) {
+  return copy(to, from, size, stream, false);
+}
 
-cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height, cudaMemcpyKind kind) {
+cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                         size_t width, size_t height, cudaMemcpyKind kind) {
   if (width > to_pitch || width > from_pitch) {
     return refuse(cudaErrorInvalidPitchValue, "a copy's rows are wider than their pitch");
   }
@@ -95,7 +118,8 @@ cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t fro
   warn("cudaMemcpy2D is modelled as a copy for each row, and so takes too long");
   cudaError_t error = cudaSuccess;
   for (size_t row = 0; row < height && error == cudaSuccess; ++row) {
-    error = cudaMemcpy(static_cast<char*>(to) + row * to_pitch, static_cast<const char*>(from) + row * from_pitch, width, kind);
+    error = cudaMemcpy(static_cast<char*>(to) + row * to_pitch,
+                       static_cast<const char*>(from) + row * from_pitch, width, kind);
   }
   return error;
 }

@@ -39,7 +39,8 @@ void add_symbol(void** file, const void* stand_in, const char* name) {
 std::span<const std::byte> symbol_of(const void* stand_in) {
   static constexpr std::string_view unknown = "that host address";
   const auto found = symbols().find(stand_in);
-  return std::as_bytes(std::span{found != symbols().end() ? std::string_view{found->second} : unknown});
+  return std::as_bytes(
+      std::span{found != symbols().end() ? std::string_view{found->second} : unknown});
 }
 
 const FoundKernel& kernel_of(const void* stand_in) {
@@ -49,7 +50,8 @@ const FoundKernel& kernel_of(const void* stand_in) {
   if (!known.contains(stand_in) || known.at(stand_in).error != cudaSuccess) {
     constexpr std::size_t most_arguments = 4096;
     std::vector<Argument> arguments(most_arguments);
-    const Answer answer = call(Call::find_kernel, {}, symbol_of(stand_in), std::as_writable_bytes(std::span{arguments}));
+    const Answer answer = call(Call::find_kernel, {}, symbol_of(stand_in),
+                               std::as_writable_bytes(std::span{arguments}));
     arguments.resize(answer.received / sizeof(Argument));
     known[stand_in] = {answer.error, answer.values[0], answer.values[1], arguments};
   }
@@ -76,16 +78,19 @@ void** __cudaRegisterFatBinary(void* wrapper) { return static_cast<void***>(wrap
 void __cudaRegisterFatBinaryEnd(void**) {}
 void __cudaUnregisterFatBinary(void**) {}
 
-int __cudaRegisterFunction(void** file, const void* stub, const char* name, const char*, int, void*, void*, void*, void*, int*) {
+int __cudaRegisterFunction(void** file, const void* stub, const char* name, const char*, int, void*,
+                           void*, void*, void*, int*) {
   add_symbol(file, stub, name);
   return 0;
 }
 
-void __cudaRegisterVar(void** file, const void* shadow, const char* name, const char*, int, size_t, int, int) {
+void __cudaRegisterVar(void** file, const void* shadow, const char* name, const char*, int, size_t,
+                       int, int) {
   add_symbol(file, shadow, name);
 }
 
-cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared, cudaStream_t* stream) {
+cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared,
+                                       cudaStream_t* stream) {
   const Configuration& last = configurations.back();
   *grid = last.grid;
   *block = last.block;
@@ -101,7 +106,8 @@ unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, cudaS
   return 0;
 }
 
-cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared, cudaStream_t stream) {
+cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                             size_t shared, cudaStream_t stream) {
   const FoundKernel& found = kernel_of(kernel);
   if (found.error != cudaSuccess) {
     return found.error;
@@ -123,11 +129,16 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* ke
 }
 
 /// A launch may have all of an SM's shared memory without asking.
-cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute, int) { return kernel_of(kernel).error; }
+cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute, int) {
+  return kernel_of(kernel).error;
+}
 
-cudaError_t cudaFuncSetCacheConfig(const void*, cudaFuncCache preference) { return cudaDeviceSetCacheConfig(preference); }
+cudaError_t cudaFuncSetCacheConfig(const void*, cudaFuncCache preference) {
+  return cudaDeviceSetCacheConfig(preference);
+}
 
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel, int threads, size_t shared) {
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel,
+                                                          int threads, size_t shared) {
   if (threads <= 0) {
     return refuse(cudaErrorInvalidValue, "a block has no threads");
   }
@@ -139,7 +150,9 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
   return found.error;
 }
 
-cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) { return give(pointer, call(Call::find_variable, {}, symbol_of(symbol))); }
+cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
+  return give(pointer, call(Call::find_variable, {}, symbol_of(symbol)));
+}
 
 cudaError_t cudaGetSymbolSize(size_t* size, const void* symbol) {
   const Answer found = call(Call::find_variable, {}, symbol_of(symbol));
@@ -147,18 +160,26 @@ cudaError_t cudaGetSymbolSize(size_t* size, const void* symbol) {
   return found.error;
 }
 
-cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t size, size_t offset, cudaMemcpyKind kind) {
-  return copy_with(symbol, size, offset, [&](void* to) { return cudaMemcpy(to, from, size, kind); });
+cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t size, size_t offset,
+                               cudaMemcpyKind kind) {
+  return copy_with(symbol, size, offset,
+                   [&](void* to) { return cudaMemcpy(to, from, size, kind); });
 }
 
-cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t size, size_t offset, cudaMemcpyKind kind) {
-  return copy_with(symbol, size, offset, [&](void* from) { return cudaMemcpy(to, from, size, kind); });
+cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t size, size_t offset,
+                                 cudaMemcpyKind kind) {
+  return copy_with(symbol, size, offset,
+                   [&](void* from) { return cudaMemcpy(to, from, size, kind); });
 }
 
-cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t size, size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {
-  return copy_with(symbol, size, offset, [&](void* to) { return cudaMemcpyAsync(to, from, size, kind, stream); });
+cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t size,
+                                    size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {
+  return copy_with(symbol, size, offset,
+                   [&](void* to) { return cudaMemcpyAsync(to, from, size, kind, stream); });
 }
 
-cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t size, size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {
-  return copy_with(symbol, size, offset, [&](void* from) { return cudaMemcpyAsync(to, from, size, kind, stream); });
+cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t size, size_t offset,
+                                      cudaMemcpyKind kind, cudaStream_t stream) {
+  return copy_with(symbol, size, offset,
+                   [&](void* from) { return cudaMemcpyAsync(to, from, size, kind, stream); });
 }

@@ -67,7 +67,8 @@ DataPlacement::DataPlacement(llvm::Module& module, Image& image) : layout_(modul
         to_write.emplace_back(&variable, &image.initial_values, offset);
       }
     }
-    image.constant_bytes = section == Section::constant ? image.variable_bytes : image.constant_bytes;
+    image.constant_bytes =
+        section == Section::constant ? image.variable_bytes : image.constant_bytes;
   }
   for (const llvm::GlobalVariable& variable : module.globals()) {
     if (section_of(variable) == Section::literal) {
@@ -131,9 +132,8 @@ std::uint64_t DataPlacement::bits_of(const llvm::Constant* constant) const {
   if (element != nullptr && element->accumulateConstantOffset(layout_, offset)) {
     return first + offset.getZExtValue();
   }
-  const std::uint64_t mask =
-      llvm::maskTrailingOnes<std::uint64_t>(static_cast<unsigned>(std::min<std::uint64_t>(
-          64, layout_.getTypeSizeInBits(expression->getType()))));
+  const std::uint64_t mask = llvm::maskTrailingOnes<std::uint64_t>(static_cast<unsigned>(
+      std::min<std::uint64_t>(64, layout_.getTypeSizeInBits(expression->getType()))));
   switch (expression->getOpcode()) {
   case llvm::Instruction::Add: return (first + bits_of(expression->getOperand(1))) & mask;
   case llvm::Instruction::Sub: return (first - bits_of(expression->getOperand(1))) & mask;
@@ -156,9 +156,9 @@ void DataPlacement::write(const llvm::Constant* constant, char* to) const {
     auto* structure = llvm::dyn_cast<llvm::StructType>(type);
     for (unsigned i = 0; i < constant->getNumOperands(); ++i) {
       const llvm::Constant* element = constant->getAggregateElement(i);
-      write(element, to + (structure != nullptr
-                               ? layout_.getStructLayout(structure)->getElementOffset(i)
-                               : layout_.getTypeAllocSize(element->getType()) * i));
+      write(element,
+            to + (structure != nullptr ? layout_.getStructLayout(structure)->getElementOffset(i)
+                                       : layout_.getTypeAllocSize(element->getType()) * i));
     }
   } else if (layout_.getTypeStoreSize(type) <= 8) {
     const std::uint64_t bits = bits_of(constant);

@@ -36,7 +36,8 @@ void drop_unused(Blocks& blocks) {
   }
 }
 
-RegisterSet live_after(const std::vector<Instruction>& block, const std::vector<RegisterSet>& live) {
+RegisterSet live_after(const std::vector<Instruction>& block,
+                       const std::vector<RegisterSet>& live) {
   const Instruction& last = block.back();
   RegisterSet after;
   if (last.op == Op::jump || last.op == Op::branch) {

@@ -61,7 +61,8 @@ RegisterId Selector::select_binary(llvm::BinaryOperator& operation) {
 
 RegisterId Selector::on_integers(Op op, bool is_signed, llvm::User& operation, std::uint8_t cost) {
   const auto operand = [&](unsigned i) {
-    return is_signed ? sign_extended(operation.getOperand(i)) : register_of(operation.getOperand(i));
+    return is_signed ? sign_extended(operation.getOperand(i))
+                     : register_of(operation.getOperand(i));
   };
   const RegisterId a = operand(0);
   const RegisterId b = operand(1);
@@ -122,7 +123,8 @@ RegisterId Selector::select_cast(llvm::CastInst& cast) {
     }
     return register_of(value);
   }
-  const bool is_real = cast.getSrcTy()->isFloatingPointTy() || cast.getDestTy()->isFloatingPointTy();
+  const bool is_real =
+      cast.getSrcTy()->isFloatingPointTy() || cast.getDestTy()->isFloatingPointTy();
   const RegisterId source = from_signed ? sign_extended(value) : register_of(value);
   const RegisterId result =
       is_real || is_wide(from) != is_wide(to) ? convert(source, from, to, is_real ? 1 : 0) : source;
@@ -139,13 +141,14 @@ RegisterId Selector::convert(RegisterId value, Scalar from, Scalar to, std::uint
 
 RegisterId Selector::sign_extended(const llvm::Value* value) {
   const Scalar type = scalar_of(value->getType(), true);
-  const std::uint64_t spare = (is_wide(type) ? 64 : 32) - layout_.getTypeSizeInBits(value->getType());
+  const std::uint64_t spare =
+      (is_wide(type) ? 64 : 32) - layout_.getTypeSizeInBits(value->getType());
   if (spare == 0) {
     return register_of(value);
   }
   const RegisterId amount = constant(spare, type);
-  return compute(Op::shift_right, type, compute(Op::shift_left, type, register_of(value), amount, 0),
-                 amount, 0);
+  return compute(Op::shift_right, type,
+                 compute(Op::shift_left, type, register_of(value), amount, 0), amount, 0);
 }
 
 RegisterId Selector::truncated(RegisterId value, llvm::Type* type) {

@@ -121,7 +121,8 @@ std::optional<RegisterId> Selector::select_intrinsic(llvm::CallBase& call) {
   const RegisterId spare_bits =
       constant((is_wide(type) ? 64 : 32) - layout_.getTypeSizeInBits(call.getType()), type);
   const auto magnitude = [&](RegisterId value) {
-    return compute(Op::bit_and, type, value, constant(is_wide(type) ? INT64_MAX : INT32_MAX, type), 0);
+    return compute(Op::bit_and, type, value, constant(is_wide(type) ? INT64_MAX : INT32_MAX, type),
+                   0);
   };
   switch (call.getIntrinsicID()) {
   case id::smin: return on_integers(Op::minimum, true, call);
@@ -132,7 +133,8 @@ std::optional<RegisterId> Selector::select_intrinsic(llvm::CallBase& call) {
   case id::maxnum: return compute(Op::maximum, type, argument(0), argument(1));
   case id::ctpop: return compute(Op::count_ones, type, argument(0));
   case id::ctlz:
-    return compute(Op::subtract, type, compute(Op::leading_zeros, type, argument(0)), spare_bits, 0);
+    return compute(Op::subtract, type, compute(Op::leading_zeros, type, argument(0)), spare_bits,
+                   0);
   case id::bitreverse:
     return compute(Op::shift_right, type, compute(Op::reverse_bits, type, argument(0)), spare_bits,
                    0);
@@ -164,9 +166,15 @@ std::optional<RegisterId> Selector::select_maths(llvm::CallBase& call, llvm::Str
   const bool is_fast = name.consume_front("__nv_fast_");
   if (name.consume_front("llvm.")) {
     name = name.split('.').first;
-  } else if (!(is_fast || name.consume_front("__nv_") || name.consume_front("__laegis_")) || !(is_wide(type) || name.consume_back("f"))) {
-    return std::nullopt;
+  } else {
+    // libdevice's name, or the C library's, which the C++ library's own wrappers call.
+    name =
+        name.starts_with("__laegis_") || name.starts_with("__nv_") ? name.rsplit('_').second : name;
+    if (!is_wide(type) && !name.consume_back("f")) {
+      return std::nullopt;
+    }
   }
+  name = name == "nearbyint" ? "rint" : name;
   const auto* function =
       std::ranges::find(maths_functions, std::string_view{name}, &MathsFunction::name);
   if (function == maths_functions.end()) {

@@ -107,7 +107,8 @@ Selector::Registers Selector::select(llvm::Instruction& instruction) {
     const RegisterId compared = register_of(instruction.getOperand(1));
     const RegisterId old = select_atomic(instruction, AtomicKind::compare_exchange, false,
                                          instruction.getOperand(2), compared);
-    return {old, compute(Op::equal, scalar_of(instruction.getOperand(1)->getType()), old, compared)};
+    return {old,
+            compute(Op::equal, scalar_of(instruction.getOperand(1)->getType()), old, compared)};
   }
   case Code::Fence: emit({.op = Op::fence}); return {};
   case Code::Call: return select_call(cast<llvm::CallBase>(instruction));

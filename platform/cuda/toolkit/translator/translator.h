@@ -29,7 +29,8 @@ void prepare(llvm::Module& module);
 /// An order in which a loop's blocks lie together, before its exits. Lanes that have diverged
 /// then meet again if those that are furthest behind always run first.
 std::vector<llvm::BasicBlock*> convergent_order(llvm::Function& kernel);
-/// Moves each load ahead of the uses of earlier ones that it does not need, as a GPU's compiler does.
+/// Moves each load ahead of the uses of earlier ones that it does not need, as a GPU's compiler
+/// does.
 void hoist_loads(llvm::Function& kernel);
 bool may_be_global(const llvm::Value* pointer);
 
