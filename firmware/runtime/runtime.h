@@ -86,11 +86,15 @@ public:
     driver_.advise(array.base, array.bytes(), advice);
   }
 
-  /// Migrates without faults, beside the kernels already launched and before later ones.
+  /// Migrates without faults, beside the kernels already launched and before later ones in
+  /// the stream, and in the default stream.
   template <class T>
-  void prefetch_async(const Array<T>& array, Processor destination) {
+  void prefetch_async(const Array<T>& array, Processor destination, Stream stream = {}) {
     begin_gpu_work();
     driver_.prefetch(array.base, array.bytes(), destination);
+    if (stream.index != 0) {
+      streams().follow_prefetches(stream);
+    }
   }
 
   /// Between host and device memory, of equal sizes. Waits for the stream, and then for the copy.

@@ -34,6 +34,8 @@ public:
   virtual Event record(Stream stream) = 0;
   /// Holds up the stream's later work until the event.
   virtual void follow(Stream stream, Event event) = 0;
+  /// Holds it up until the pages that have been prefetched so far have moved.
+  virtual void follow_prefetches(Stream stream) { follow(stream, record(Stream{})); }
   virtual void wait(Event event) = 0;
   virtual void wait(Stream stream) = 0;
   /// Whether all that was queued is complete.

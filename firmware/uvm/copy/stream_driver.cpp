@@ -185,6 +185,14 @@ void StreamDriver::follow(Stream stream, Event event) {
   queue(stream, std::move(push));
 }
 
+void StreamDriver::follow_prefetches(Stream stream) {
+  Push barrier = next_push(stream);
+  parts_.lock.lock();
+  parts_.channels.order_after_copies(barrier);
+  parts_.lock.unlock();
+  queue(stream, std::move(barrier));
+}
+
 void StreamDriver::wait(Event event) { parts_.channels.wait(fence_of(event)); }
 void StreamDriver::wait(Stream stream) { parts_.channels.wait(last_of(stream)); }
 bool StreamDriver::idle() { return parts_.channels.user_channels_are_idle(); }

@@ -19,6 +19,7 @@ public:
   void launch(Count kernel, Stream stream) override;
   Event record(Stream stream) override;
   void follow(Stream stream, Event event) override;
+  void follow_prefetches(Stream stream) override;
   void wait(Event event) override;
   void wait(Stream stream) override;
   bool idle() override;

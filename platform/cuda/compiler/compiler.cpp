@@ -28,39 +28,28 @@ std::string contents_of(const std::filesystem::path& path) {
   return {std::istreambuf_iterator<char>{file}, {}};
 }
 
-/// nvcc accepts these, so programs have them.
-const Words lenient{"-std=gnu++17",
-                    "-fno-strict-return",
-                    "-Wno-c++11-narrowing",
-                    "-Wno-register",
-                    "-Wno-reserved-user-defined-literal",
-                    "-Wno-dynamic-exception-spec"};
-const Words lenient_c{"-x",
-                      "c",
-                      "-fcommon",
-                      "-Wno-implicit-function-declaration",
-                      "-Wno-implicit-int",
-                      "-Wno-int-conversion"};
+Words words_in(const std::string& line) {
+  return boost::program_options::split_unix(line, " \n", "", "");
+}
+
+/// nvcc accepts or forgives these, so programs have them. One is to pass an unset variable, as to
+/// a shuffle; clang would otherwise drop the branch that leaves it unset.
+const Words forgiving = words_in("-fno-strict-aliasing -Xclang -no-enable-noundef-analysis");
+const Words lenient =
+    forgiving + words_in("-std=gnu++17 -fno-strict-return -Wno-c++11-narrowing -Wno-register "
+                         "-Wno-reserved-user-defined-literal -Wno-dynamic-exception-spec");
+const Words lenient_c =
+    forgiving +
+    words_in(
+        "-x c -fcommon -Wno-implicit-function-declaration -Wno-implicit-int -Wno-int-conversion");
 // The SDK's version chooses how a launch calls the runtime.
-const Words as_cuda{"-x",
-                    "cuda",
-                    "-nocudainc",
-                    "-nocudalib",
-                    "--cuda-path=none",
-                    "--cuda-gpu-arch=sm_90",
-                    "--cuda-feature=+ptx80",
-                    "-Xclang",
-                    "-target-sdk-version=12.0",
-                    "-include",
-                    "cuda_runtime.h"};
+const Words as_cuda =
+    words_in("-x cuda -nocudainc -nocudalib --cuda-path=none --cuda-gpu-arch=sm_90 "
+             "--cuda-feature=+ptx80 -Xclang -target-sdk-version=12.0 -include cuda_runtime.h");
 // The translator optimises, once it has all the files.
-const Words for_device{"--cuda-device-only",
-                       "-O3",
-                       "-Xclang",
-                       "-disable-llvm-passes",
-                       "-gline-tables-only",
-                       "-fdebug-compilation-dir=.",
-                       "-emit-llvm"};
+const Words for_device =
+    words_in("--cuda-device-only -O3 -Xclang -disable-llvm-passes -gline-tables-only "
+             "-fdebug-compilation-dir=. -emit-llvm");
 
 class Compiler {
 public:
@@ -78,8 +67,8 @@ public:
   void add(std::string source, std::string_view extension) {
     source.insert(0, source.starts_with('-') ? "./" : "");
     objects_.push_back(scratch_.path() / (std::to_string(objects_.size()) + ".o"));
-    // nvcc does not optimise host code unless asked, so programs get away with these.
-    const Words for_host{"-O2", "-fno-strict-aliasing", "-fwrapv", source, "-o", objects_.back()};
+    // nvcc does not optimise host code unless asked, so programs get away with overflow.
+    const Words for_host{"-O2", "-fwrapv", source, "-o", objects_.back()};
     if (extension != ".cu") {
       run_clang((extension == ".c" ? lenient_c : lenient + Words{"-x", "c++"}) + for_host);
       return;
@@ -88,8 +77,18 @@ public:
     const std::string number = objects_.back() + ".number";
     write_file(number, std::to_string(bitcode_.size()) + '\0');
     bitcode_.push_back(objects_.back() + ".bc");
-    const Words language = lenient + as_cuda + respelled(source);
-    run_clang(language + for_device + Words{source, "-o", bitcode_.back()});
+    const Words device = for_device + Words{source, "-o", bitcode_.back()};
+    Words language = lenient + as_cuda;
+    try {
+      run_clang(language + device);
+    } catch (const InputError&) {
+      const Words copies = respelled_files_of(source);
+      if (copies.empty()) {
+        throw;
+      }
+      language = language + copies;
+      run_clang(language + device);
+    }
     run_clang(language +
               Words{"--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", number} +
               for_host);
@@ -108,27 +107,39 @@ public:
   }
 
 private:
-  /// Has clang read a copy under the source's own name, if it needs one.
-  Words respelled(const std::string& source) const {
-    const std::string text = contents_of(source);
-    const std::string joined = with_joined_chevrons(text);
-    if (joined == text) {
-      return {};
+  /// Has clang read a copy in place of each file whose launches it cannot parse.
+  Words respelled_files_of(const std::string& source) const {
+    Words copies;
+    run_program(clang, common_ + lenient + as_cuda +
+                           Words{"--cuda-device-only", "-E", source, "-o", "/dev/null"});
+    for (const std::string& file : files_read()) {
+      const std::string text = contents_of(file);
+      if (const std::string joined = with_joined_chevrons(text); joined != text) {
+        const std::string copy = objects_.back() + std::to_string(copies.size());
+        write_file(copy, joined);
+        copies = copies + Words{"-Xclang", "-remap-file", "-Xclang", file + ';' + copy};
+      }
     }
-    const std::string copy = objects_.back() + ".cu";
-    write_file(copy, joined);
-    return {"-Xclang", "-remap-file", "-Xclang", source + ';' + copy};
+    return copies;
+  }
+
+  /// By the last run of clang, which lists them as a rule for make.
+  Words files_read() const {
+    std::string rule = contents_of(scratch_.path() / "headers");
+    boost::replace_all(rule, "\\\n", "");
+    boost::replace_all(rule, "\\ ", std::string(1, '\0'));
+    boost::replace_all(rule, "\\#", "#");
+    boost::replace_all(rule, "$$", "$");
+    Words files = words_in(rule);
+    for (std::string& file : files) {
+      std::ranges::replace(file, '\0', ' ');
+    }
+    return files;
   }
 
   void run_clang(const Words& words) const {
     run(clang, common_ + words);
-    std::string rule = contents_of(scratch_.path() / "headers");
-    boost::replace_all(rule, "\\\n", "");
-    boost::replace_all(rule, "\\ ", std::string(1, '\0'));
-    for (std::string& file : boost::program_options::split_unix(rule, " \n", "", "")) {
-      std::ranges::replace(file, '\0', ' ');
-      guard_input(file);
-    }
+    std::ranges::for_each(files_read(), guard_input);
   }
 
   static void run(const std::string& program, const Words& words) {
@@ -167,13 +178,15 @@ void compile(const Compilation& job) {
     extension_of(source);
     guard_input(source);
   }
-  OutputFile{job.program}; // finds a bad path before the work
+  OutputFile output{job.program};
   Compiler compiler{job};
   for (const std::string& source : job.sources) {
     compiler.add(source, extension_of(source));
   }
   const fs::path built = compiler.link();
-  OutputFile output{job.program}; // the headers are guarded by now
+  if (is_guarded_input(job.program)) { // a source, or any header that one includes
+    throw InputError("-o " + job.program + ": an input is the same file");
+  }
   output.stream() << std::ifstream{built, std::ios::binary}.rdbuf();
   output.commit();
   if (fs::is_regular_file(job.program)) {

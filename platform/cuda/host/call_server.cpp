@@ -132,8 +132,7 @@ CallServer::Values CallServer::dispatch(const Request& request, std::vector<std:
   case Call::prefetch: {
     const Array<std::byte> cells = managed_cells(a, Bytes{b});
     streams_.await_stream(d, true); // the driver migrates as it is asked
-    runtime_.prefetch_async(cells, c != 0 ? Processor::gpu : Processor::cpu);
-    streams_.follow_prefetch(d);
+    runtime_.prefetch_async(cells, c != 0 ? Processor::gpu : Processor::cpu, streams_.enter(d));
     break;
   }
   case Call::advise: advise(managed_cells(a, Bytes{b}), c, d != 0); break;

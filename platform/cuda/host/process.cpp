@@ -102,8 +102,8 @@ void Process::await(int descriptor) {
       kill(child_, SIGKILL);
       throw RunError({Status::stalled, "workload",
                       "the program's host code has run for " + to_text(patience_) +
-                          " of real time without a CUDA call; raise workload.patience if it will "
-                          "make one"});
+                          " of real time without a CUDA call. The GPU moves on only in calls, so a "
+                          "loop that polls memory needs one; otherwise raise workload.patience"});
     }
   }
 }

@@ -1,5 +1,6 @@
 #include "platform/cuda/host/stream_order.h"
 
+#include "models/gpu/gpu_parameters.h"
 #include "platform/cuda/host/call_error.h"
 
 namespace laegis::cuda {
@@ -10,7 +11,8 @@ constexpr Time query_time = 1us;
 
 } // namespace
 
-StreamOrder::StreamOrder(Runtime& runtime) : runtime_(runtime) {
+StreamOrder::StreamOrder(Runtime& runtime)
+    : runtime_(runtime), channels_(runtime.machine().context.config[stream_channel_count]) {
   runtime.machine().context.probes.push_completion.listen([this](const PushCompletion& done) {
     std::vector<Time>& times = completions_[done.channel];
     times.resize(done.push + 1);
@@ -19,7 +21,17 @@ StreamOrder::StreamOrder(Runtime& runtime) : runtime_(runtime) {
 }
 
 Handle StreamOrder::create_stream(bool is_non_blocking) {
-  queues_[++last_handle_] = {runtime_.create_stream(), is_non_blocking};
+  // The stock driver deals out channels in turn. Pass over those that live streams have.
+  const auto is_taken = [&](Stream stream) {
+    return std::ranges::any_of(queues_, [&](const auto& each) {
+      return each.first != 0 && channel_of(each.second.stream) == channel_of(stream);
+    });
+  };
+  Stream stream = runtime_.create_stream();
+  while (queues_.size() <= channels_ && is_taken(stream)) {
+    stream = runtime_.create_stream();
+  }
+  queues_[++last_handle_] = {stream, is_non_blocking};
   return last_handle_;
 }
 
@@ -29,6 +41,7 @@ void StreamOrder::destroy_stream(Handle stream) {
     throw CallError(Error::invalid_handle, "the default stream cannot be destroyed");
   }
   if (queue.is_busy) { // its work goes on
+    queue.is_destroyed = true;
     queues_[++last_handle_] = queue;
   }
   queues_.erase(stream);
@@ -66,18 +79,22 @@ Stream StreamOrder::enter(Handle stream) {
     }
     queue.leads_default = true;
   }
+  if (&queue != &default_queue && !queue.is_busy) {
+    warn_if_sharing(queue);
+  }
   queue.is_busy = true;
   queue.marker.reset();
   return queue.stream;
 }
 
-void StreamOrder::follow_prefetch(Handle stream) {
-  Queue& queue = queue_of(stream);
-  queues_.at(0).marker.reset();
-  if (queue.stream.index != 0) {
-    runtime_.stream_wait_event(queue.stream, end_of(queues_.at(0)));
+void StreamOrder::warn_if_sharing(const Queue& queue) const {
+  for (const auto& [handle, other] : queues_) {
+    if (handle != 0 && other.is_busy && channel_of(other.stream) == channel_of(queue.stream)) {
+      runtime_.machine().context.warnings.add(
+          "two streams have work on one of the gpu.stream_channels, so it takes turns where a GPU "
+          "might overlap it");
+    }
   }
-  enter(stream);
 }
 
 std::optional<Time> StreamOrder::completion_of(Event event) const {
@@ -129,6 +146,7 @@ void StreamOrder::synchronize() {
       runtime_.synchronize(*queue.marker);
     }
   }
+  std::erase_if(queues_, [](const auto& each) { return each.second.is_destroyed; });
 }
 
 bool StreamOrder::gpu_is_busy() const {

@@ -17,8 +17,6 @@ public:
   void destroy_stream(Handle stream);
   /// Call it before queuing work there.
   Stream enter(Handle stream);
-  /// The platform queues a prefetch on the default stream.
-  void follow_prefetch(Handle stream);
   /// These return whether it is complete.
   bool await_stream(Handle stream, bool may_block);
   bool await_event(Handle event, bool may_block);
@@ -35,6 +33,7 @@ private:
   struct Queue {
     Stream stream;
     bool is_non_blocking = false;
+    bool is_destroyed = false;
     bool is_busy = false;          // as far as the host knows
     bool leads_default = false;    // it has work that the default stream has not followed
     Count default_followed = 0;    // how much of the default stream's work
@@ -48,10 +47,13 @@ private:
   Queue& queue_of(Handle stream);
   Marker& marker_of(Handle event);
   Event end_of(Queue& queue);
+  Count channel_of(Stream stream) const { return (stream.index - 1) % channels_; }
+  void warn_if_sharing(const Queue& queue) const;
   bool await(Event event, bool may_block);
   std::optional<Time> completion_of(Event event) const;
 
   Runtime& runtime_;
+  Count channels_;
   std::map<Handle, Queue> queues_{{0, {}}};
   std::map<Handle, Marker> markers_;
   Handle last_handle_ = 2; // 1 and 2 are CUDA's other names for the default stream

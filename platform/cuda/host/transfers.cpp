@@ -74,13 +74,17 @@ void Transfers::copy(const Copy& copy, std::vector<std::byte>& pageable) {
 
 void Transfers::copy_on_host(const Copy& copy, std::vector<std::byte>& pageable) {
   streams_.await_stream(copy.stream, true);
-  pageable.resize(copy.size.value);
-  if (is_global(copy.from)) {
-    runtime_.read(cells_of(copy.from, copy.size), 0, pageable);
-  }
-  if (is_global(copy.to)) {
-    runtime_.write(cells_of(copy.to, copy.size), 0, pageable);
-  }
+  const auto move = [&] {
+    pageable.resize(copy.size.value);
+    if (is_global(copy.from)) {
+      runtime_.read(cells_of(copy.from, copy.size), 0, pageable);
+    }
+    if (is_global(copy.to)) {
+      runtime_.write(cells_of(copy.to, copy.size), 0, pageable);
+    }
+  };
+  // The measured region covers it either way: work in flight will extend that later.
+  streams_.gpu_is_busy() ? move() : runtime_.measure_on_host(move);
 }
 
 void Transfers::copy_over_link(const Copy& copy, std::vector<std::byte>& pageable) {

@@ -5,7 +5,8 @@
 namespace laegis::cuda {
 
 std::string Allocations::describe(Pointer pointer) const {
-  if (!is_global(pointer)) {
+  const std::uint64_t near = block_size.value / 2;
+  if (!is_global(pointer + near)) {
     return pointer < block_size.value ? "through a null pointer"
                                       : "in memory that the CUDA runtime did not allocate";
   }
@@ -15,7 +16,6 @@ std::string Allocations::describe(Pointer pointer) const {
                        spaces.at(static_cast<std::size_t>(allocation.space)),
                        allocation.size.value);
   };
-  const std::uint64_t near = block_size.value / 2;
   if (const Allocation* own = before(pointer);
       own != nullptr && pointer - own->first < own->size.value + near) {
     return fmt::format("at byte {} of {}", pointer - own->first, name(*own));

@@ -67,6 +67,7 @@ private:
   void access_global(const Decoded& instruction, const Addresses& addresses,
                      const Allocation& allocation);
   void access_on_chip(const Decoded& instruction, const Addresses& addresses, ByteSpan memory);
+  static Count cycles_on_chip(const Decoded& instruction, const Addresses& addresses);
   /// The window's bytes, for one lane. Empty if the pointer is in none.
   ByteSpan on_chip(Pointer pointer, unsigned lane);
   const std::byte* read_on_chip(Pointer pointer, Bytes size, unsigned lane);

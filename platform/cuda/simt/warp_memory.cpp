@@ -17,17 +17,24 @@ constexpr std::uint8_t element_of(const Instruction& each) {
 }
 constexpr bool is_load(const Instruction& each) { return each.op <= Op::load_volatile; }
 
-/// Shared memory gives one word from each bank in a cycle.
-Count bank_cycles(const Lanes<Pointer>& addresses, LaneMask lanes) {
+/// Shared memory gives one word from each bank in a cycle. Lanes that load or store the same word
+/// share that cycle, but their atomics take turns.
+Count bank_cycles(const Lanes<Pointer>& addresses, LaneMask lanes, bool is_atomic) {
   std::array<Pointer, banks> last_word{};
   std::array<std::uint8_t, banks> words{};
   for_each_lane(lanes, [&](unsigned lane) {
     const Pointer word = addresses[lane] / 4;
-    if (std::exchange(last_word[word % banks], word) != word) {
+    if (std::exchange(last_word[word % banks], word) != word || is_atomic) {
       ++words[word % banks];
     }
   });
   return std::ranges::max(words);
+}
+
+/// Constant memory gives one address in a cycle.
+Count distinct_among(Lanes<Pointer> addresses) {
+  std::ranges::sort(addresses);
+  return warp_lanes - std::ranges::unique(addresses).size();
 }
 
 void copy_element(std::byte* to, const std::byte* from, std::size_t size) {
@@ -186,10 +193,21 @@ void Warp::access_on_chip(const Decoded& instruction, const Addresses& addresses
       }
     });
   }
-  const bool may_conflict =
-      window == window::shared && addresses.highest - addresses.lowest >= line_bytes;
-  if (instruction.cost > 0 && (window == window::shared || window == window::local)) {
-    block_.wavefronts += may_conflict ? bank_cycles(addresses.of_lane, addresses.lanes) : 1;
+  if (instruction.cost > 0) {
+    block_.wavefronts += cycles_on_chip(instruction, addresses);
+  }
+}
+
+Count Warp::cycles_on_chip(const Decoded& instruction, const Addresses& addresses) {
+  const Pointer spread = addresses.highest - addresses.lowest;
+  const bool is_atomic = instruction.op == Op::atomic;
+  switch (window_of(addresses.lowest)) {
+  case window::shared:
+    return is_atomic || spread >= line_bytes
+               ? bank_cycles(addresses.of_lane, addresses.lanes, is_atomic)
+               : 1;
+  case window::local: return 1;
+  default: return spread > 0 ? distinct_among(addresses.of_lane) : 0; // an operand, if uniform
   }
 }
 

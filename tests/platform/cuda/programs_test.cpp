@@ -54,11 +54,11 @@ TEST_CASE("CUDA: every scheme runs a program, with memory to spare and without")
 
 TEST_CASE("CUDA: a kernel computes on the bytes that crossed the link") {
   const CudaFolder folder;
-  folder.build("blur");
+  folder.build("histogram");
   folder.write("flip.toml", "[[inject]]\nkind = \"flip\"\ntarget = \"h2d\"\nnth = 5\n");
-  CHECK(folder.run("blur", "256", {"scheme=baseline"}, "flip.toml").at("status") ==
+  CHECK(folder.run("histogram", "1", {"scheme=baseline"}, "flip.toml").at("status") ==
         "integrity-failure");
-  const Json unprotected = folder.run("blur", "256", {"scheme=plain"}, "flip.toml");
+  const Json unprotected = folder.run("histogram", "1", {"scheme=plain"}, "flip.toml");
   CHECK(unprotected.at("status") == "wrong-output");
   CHECK(unprotected.at("program").at("exit_status") == 1);
 }
@@ -105,6 +105,10 @@ TEST_CASE("CUDA: kernel time follows instructions, sectors, dependent loads and 
   CHECK(ns("chain 500", {"gpu.sm.memory_latency=400cycles"}) -
             ns("chain 500", {"gpu.sm.memory_latency=100cycles"}) ==
         Approx(501 * 300).epsilon(0.01));
+  // 32 warps do 100 atomics each, whose lanes take turns at one word.
+  CHECK(ns("tally 1") == Approx(32 * 100 * 32).epsilon(0.05));
+  CHECK(ns("tally 32") < ns("tally 1") / 10);
+  CHECK(counter(folder.run("costs", "download 65536"), "driver.pages_d2h") == 16);
   // An SM has 96 KiB, so these four blocks run in one turn or in four.
   CHECK(ns("resident 50000") / ns("resident 20000") == Approx(4).epsilon(0.25));
 

@@ -68,6 +68,13 @@ __LAEGIS_MIN_MAX_OF(float, double)
 static inline __host__ float rsqrtf(float x) { return 1 / sqrtf(x); }
 static inline __host__ double rsqrt(double x) { return 1 / sqrt(x); }
 
+static inline __device__ unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift) {
+  return ((__laegis_u64)high << 32 | low) << shift % 32 >> 32;
+}
+static inline __device__ unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
+  return ((__laegis_u64)high << 32 | low) >> shift % 32;
+}
+
 // No cache is modelled that these hints could steer.
 template <class T>
 __device__ T __ldg(const T* from) {

@@ -30,6 +30,11 @@ __LAEGIS_NV(int, mul24, (int x, int y), (long long)(x << 8 >> 8) * (y << 8 >> 8)
 __LAEGIS_NV(unsigned, umul24, (unsigned x, unsigned y), (x & 0xffffff) * (y & 0xffffff))
 __LAEGIS_NV(int, mulhi, (int x, int y), (long long)x * y >> 32)
 __LAEGIS_NV(unsigned, umulhi, (unsigned x, unsigned y), (__laegis_u64)x * y >> 32)
+__LAEGIS_NV(__laegis_u64, umul64hi, (__laegis_u64 x, __laegis_u64 y), (x >> 32) * (y >> 32) + ((x >> 32) * (unsigned)y >> 32) + ((y >> 32) * (unsigned)x >> 32) +
+            (((__laegis_u64)(unsigned)((x >> 32) * y) + (unsigned)((y >> 32) * x) + __nv_umulhi(x, y)) >> 32))
+__LAEGIS_NV(long long, mul64hi, (long long x, long long y), __nv_umul64hi(x, y) - (x < 0 ? y : 0) - (y < 0 ? x : 0))
+#define __LAEGIS_BYTE(i) (unsigned)(((__laegis_u64)y << 32 | (unsigned)x) >> 8 * (chosen >> 4 * i & 7) & 255) << 8 * i
+__LAEGIS_NV(int, byte_perm, (int x, int y, int chosen), __LAEGIS_BYTE(0) | __LAEGIS_BYTE(1) | __LAEGIS_BYTE(2) | __LAEGIS_BYTE(3))
 __LAEGIS_NV(int, hadd, (int x, int y), ((long long)x + y) >> 1)
 __LAEGIS_NV(int, sad, (int x, int y, int z), (x > y ? x - y : y - x) + z)
 __LAEGIS_NV(unsigned, usad, (unsigned x, unsigned y, unsigned z), (x > y ? x - y : y - x) + z)
@@ -46,6 +51,7 @@ __LAEGIS_NV(double, hiloint2double, (int high, int low), __nv_longlong_as_double
 __LAEGIS_NV(float, int2float_rn, (int x), x)
 __LAEGIS_NV(float, uint2float_rn, (unsigned x), x)
 __LAEGIS_NV(double, int2double_rn, (int x), x)
+__LAEGIS_NV(double, uint2double_rn, (unsigned x), x)
 __LAEGIS_NV(float, double2float_rn, (double x), x)
 
 // `f` ends the name of a function of floats, and `t` starts that of an intrinsic.
@@ -78,6 +84,11 @@ __LAEGIS_NV(float, double2float_rn, (double x), x)
   __LAEGIS_NV(int, T##2int_rd, (T x), __builtin_floor##f(x)) \
   __LAEGIS_NV(int, T##2int_ru, (T x), __builtin_ceil##f(x)) \
   __LAEGIS_NV(int, T##2int_rz, (T x), x) \
+  __LAEGIS_NV(long long, T##2ll_rn, (T x), __builtin_rint##f(x)) \
+  __LAEGIS_NV(long long, T##2ll_rz, (T x), x) \
+  __LAEGIS_NV(T, ll2##T##_rn, (long long x), x) \
+  __LAEGIS_NV(T, ull2##T##_rn, (__laegis_u64 x), x) \
+  __LAEGIS_NV(unsigned, T##2uint_rd, (T x), x) \
   __LAEGIS_NV(unsigned, T##2uint_rn, (T x), __builtin_rint##f(x)) \
   __LAEGIS_NV(unsigned, T##2uint_rz, (T x), x) \
   __LAEGIS_NV(int, isnan##t, (T x), x != x) \

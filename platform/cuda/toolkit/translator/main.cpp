@@ -11,47 +11,74 @@
 namespace laegis::cuda {
 namespace {
 
-/// Two files may each have a kernel or a variable of one name, so these get their file's number.
-void qualify_names(llvm::Module& module, std::size_t file) {
-  const std::string suffix = "#" + std::to_string(file);
-  for (llvm::Function& function : module) {
-    function.setComdat(nullptr);
-    if (!function.isDeclaration() && function.hasExternalLinkage()) {
-      function.setLinkage(llvm::GlobalValue::WeakODRLinkage);
+using Modules = std::vector<std::unique_ptr<llvm::Module>>;
+
+/// As with nvcc, each file has its own of what several define. What one defines, all may use.
+std::set<std::string> names_defined_twice(const Modules& modules) {
+  std::set<std::string> once;
+  std::set<std::string> twice;
+  for (const auto& module : modules) {
+    for (const llvm::GlobalObject& object : module->global_objects()) {
+      if (!object.isDeclaration() && !once.insert(object.getName().str()).second) {
+        twice.insert(object.getName().str());
+      }
     }
   }
+  return twice;
+}
+
+/// Kernels, and variables that are a file's own, get its number.
+void qualify_names(llvm::Module& module, std::size_t file, const std::set<std::string>& repeated) {
+  const auto qualify = [&](llvm::GlobalObject& object) {
+    object.setName(object.getName() + "#" + std::to_string(file));
+    object.setLinkage(llvm::GlobalValue::ExternalLinkage);
+  };
   for (llvm::Function* kernel : kernels_in(module)) {
-    kernel->setName(kernel->getName() + suffix);
-    kernel->setLinkage(llvm::GlobalValue::ExternalLinkage);
+    qualify(*kernel);
+  }
+  for (llvm::Function& function : module) {
+    function.setComdat(nullptr);
+    if (!function.isDeclaration() && repeated.contains(function.getName().str())) {
+      function.setLinkage(llvm::GlobalValue::InternalLinkage);
+    }
   }
   for (llvm::GlobalVariable& variable : module.globals()) {
-    // Clang makes a static variable external if the host uses it.
-    if (variable.isExternallyInitialized() && !variable.isDeclaration() &&
-        (variable.hasLocalLinkage() || variable.getName().contains("_ZL") ||
-         variable.getName().contains("_GLOBAL__N"))) {
-      variable.setName(variable.getName() + suffix);
-      variable.setLinkage(llvm::GlobalValue::ExternalLinkage);
+    const llvm::StringRef name = variable.getName();
+    if (variable.isDeclaration() || name.starts_with("llvm.")) {
+      continue;
+    }
+    // Clang makes even a constant external if host code names it.
+    const bool is_known_to_host = variable.isConstant() && variable.hasExternalLinkage();
+    if (variable.isExternallyInitialized() || is_known_to_host) {
+      variable.setExternallyInitialized(true);
+      if (variable.hasLocalLinkage() || repeated.contains(name.str())) {
+        variable.setComdat(nullptr);
+        qualify(variable);
+      }
+    } else if (repeated.contains(name.str())) {
+      variable.setComdat(nullptr);
+      variable.setLinkage(llvm::GlobalValue::InternalLinkage);
     }
   }
 }
 
 std::unique_ptr<llvm::Module> link(const std::vector<std::string>& files,
                                    llvm::LLVMContext& context) {
-  std::unique_ptr<llvm::Module> program;
-  for (std::size_t i = 0; i < files.size(); ++i) {
+  Modules modules;
+  for (const std::string& file : files) {
     llvm::SMDiagnostic problem;
-    std::unique_ptr<llvm::Module> module = llvm::parseIRFile(files[i], problem, context);
-    if (!module) {
+    if (!modules.emplace_back(llvm::parseIRFile(file, problem, context))) {
       throw std::runtime_error(problem.getMessage().str());
     }
-    qualify_names(*module, i);
-    if (!program) {
-      program = std::move(module);
-    } else if (llvm::Linker::linkModules(*program, std::move(module))) {
+  }
+  const std::set<std::string> repeated = names_defined_twice(modules);
+  for (std::size_t i = 0; i < modules.size(); ++i) {
+    qualify_names(*modules[i], i, repeated);
+    if (i > 0 && llvm::Linker::linkModules(*modules[0], std::move(modules[i]))) {
       throw std::runtime_error("the device code does not link");
     }
   }
-  return program;
+  return modules.empty() ? nullptr : std::move(modules[0]);
 }
 
 int translate(const std::vector<std::string>& words) {

@@ -6,6 +6,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Transforms/Utils/LowerMemIntrinsics.h>
 
 namespace laegis::cuda {
@@ -123,6 +124,36 @@ llvm::Value* saturate_signed(llvm::IRBuilder<>& builder, llvm::IntrinsicInst& ca
       call.getType());
 }
 
+llvm::Value* is_in_class(llvm::IRBuilder<>& builder, llvm::Value* real, std::uint64_t classes) {
+  const llvm::fltSemantics& format = real->getType()->getFltSemantics();
+  const llvm::APInt infinity = llvm::APFloat::getInf(format).bitcastToAPInt();
+  const llvm::APInt normal = llvm::APFloat::getSmallestNormalized(format).bitcastToAPInt();
+  const llvm::APInt quiet = llvm::APFloat::getQNaN(format).bitcastToAPInt();
+  const llvm::APInt sign = llvm::APInt::getSignMask(infinity.getBitWidth());
+  const llvm::APInt zero = sign ^ sign;
+  llvm::Value* bits = builder.CreateBitCast(real, builder.getIntNTy(sign.getBitWidth()));
+  llvm::Value* result = builder.getFalse();
+  // Each class is a range of magnitudes.
+  const auto add = [&](llvm::FPClassTest both, const llvm::APInt& first, const llvm::APInt& end) {
+    for (const bool is_negative : {false, true}) {
+      if ((classes & both & ((is_negative ? llvm::fcNegative : llvm::fcPositive) | llvm::fcNan)) !=
+          0) {
+        llvm::Value* offset =
+            builder.CreateSub(bits, builder.getInt(is_negative ? first + sign : first));
+        result =
+            builder.CreateOr(builder.CreateICmpULT(offset, builder.getInt(end - first)), result);
+      }
+    }
+  };
+  add(llvm::fcZero, zero, zero + 1);
+  add(llvm::fcSubnormal, zero + 1, normal);
+  add(llvm::fcNormal, normal, infinity);
+  add(llvm::fcInf, infinity, infinity + 1);
+  add(llvm::fcSNan, infinity + 1, quiet);
+  add(llvm::fcQNan, quiet, sign);
+  return result;
+}
+
 /// The optimiser makes these of ordinary arithmetic. Null for any other.
 llvm::Value* in_simpler_terms(llvm::IntrinsicInst& call) {
   namespace id = llvm::Intrinsic;
@@ -151,6 +182,19 @@ llvm::Value* in_simpler_terms(llvm::IntrinsicInst& call) {
         id::ctpop, builder.CreateNot(builder.CreateOr(x, builder.CreateNeg(x))));
   case id::uadd_with_overflow:
     return with_flag(builder.CreateAdd(x, y), builder.CreateICmpUGT(x, builder.CreateNot(y)));
+  case id::usub_with_overflow:
+    return with_flag(builder.CreateSub(x, y), builder.CreateICmpULT(x, y));
+  case id::sadd_with_overflow: {
+    llvm::Value* sum = builder.CreateAdd(x, y);
+    return with_flag(sum, builder.CreateXor(builder.CreateICmpSLT(sum, x), builder.CreateIsNeg(y)));
+  }
+  case id::ssub_with_overflow: {
+    llvm::Value* difference = builder.CreateSub(x, y);
+    return with_flag(difference, builder.CreateXor(builder.CreateICmpSGT(difference, x),
+                                                   builder.CreateIsNeg(y)));
+  }
+  case id::is_fpclass:
+    return is_in_class(builder, x, llvm::cast<llvm::ConstantInt>(y)->getZExtValue());
   case id::umul_with_overflow: {
     llvm::Value* product = builder.CreateMul(x, y);
     return with_flag(product,
@@ -202,6 +246,9 @@ void prepare(llvm::Module& module) {
       function.setLinkage(llvm::GlobalValue::InternalLinkage);
     }
   }
+  // A loop's closed form may need integers of 65 bits.
+  const std::array options{"translator", "-replexitval=never"};
+  llvm::cl::ParseCommandLineOptions(options.size(), options.data());
   run_passes(module, "default<O3>,always-inline,function-attrs");
   for (llvm::Function* kernel : kernels) {
     copy_written_arguments(*kernel);

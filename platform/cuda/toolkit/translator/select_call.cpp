@@ -14,7 +14,7 @@ std::string description_of(const llvm::Function& callee) {
   if (!callee.isDeclaration()) {
     return "recursion, of '" + llvm::demangle(name) + "',";
   }
-  if (name == "malloc" || name == "free") {
+  if (name == "malloc" || name == "free" || llvm::demangle(name).starts_with("operator ")) {
     return "the heap (malloc, free, new and delete)";
   }
   const bool is_known = name.consume_front("__nv_") || name.starts_with("llvm.");

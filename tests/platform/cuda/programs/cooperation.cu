@@ -39,6 +39,15 @@ __global__ void exchange(int4* shuffled, uint4* voted, double* sums) {
   sums[lane] = sum;
 }
 
+/// One lane adds for its warp, and the others pass a variable that they never set.
+__global__ void aggregate(int* count) {
+  int first;
+  if (threadIdx.x % 32 == 0) {
+    first = atomicAdd(count, 32);
+  }
+  count[1 + __shfl_sync(~0U, first, 0) + threadIdx.x % 32] = 1;
+}
+
 struct Totals {
   int lock, guarded, least, most;
   unsigned tickets, wrapped, bits, blocks_done;
@@ -101,8 +110,11 @@ void check_warps() {
   auto* shuffled = managed<int4>(32);
   auto* voted = managed<uint4>(32);
   auto* sums = managed<double>(32);
+  int* count = managed<int>(65);
+  aggregate<<<1, 64>>>(count);
   exchange<<<1, 32>>>(shuffled, voted, sums);
   cudaDeviceSynchronize();
+  CHECK(count[0] == 64 && count[64] == 1);
   for (int lane = 0; lane < 32; ++lane) {
     CHECK(shuffled[lane].x == lane / 8 * 8 + 3);
     CHECK(shuffled[lane].y == (lane < 2 ? lane : lane - 2));

@@ -28,6 +28,13 @@ __global__ void gather(const int* values, int stride, int* result) {
   }
 }
 
+__global__ void tally(int bins) {
+  __shared__ int counts[32];
+  for (int i = 0; i < 100; ++i) {
+    atomicAdd(&counts[threadIdx.x % bins], 1);
+  }
+}
+
 int main(int, char** argv) {
   const std::string kernel = argv[1];
   const int amount = std::atoi(argv[2]);
@@ -37,6 +44,12 @@ int main(int, char** argv) {
     arithmetic<<<8, 1024>>>(reinterpret_cast<float*>(memory), amount);
   } else if (kernel == "chain") {
     chain<<<1, 1>>>(memory, amount);
+  } else if (kernel == "tally") {
+    tally<<<1, 1024>>>(amount);
+  } else if (kernel == "download") {
+    char* array = managed<char>(amount);
+    cudaMemset(array, 1, amount);
+    cudaMemcpy(new char[amount], array, amount, cudaMemcpyDefault);
   } else if (kernel == "resident") {
     chain<<<4, 1, amount>>>(memory + 1024, 100);
   } else {

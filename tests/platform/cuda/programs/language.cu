@@ -111,6 +111,32 @@ struct Aggregates {
   }
 };
 
+/// The optimiser turns these into operations of its own.
+struct Idioms {
+  static BOTH Word of(Word x, Word y) {
+    long long squares = 0;
+    for (int i = 0; i < int(x % 50); ++i) {
+      squares += (long long)i * i;
+    }
+    const float real = __builtin_bit_cast(float, uint32_t(y % 4 == 0 ? x << 23 : x));
+    const int sum = short(x) + short(y);
+    return 4 * squares + 2 * (!isfinite(real) || real == 0) + (unsigned(sum + 32768) > 65535);
+  }
+};
+
+struct Intrinsics {
+  static BOTH Word of(Word x, Word y) {
+#ifdef __CUDA_ARCH__
+    return __umul64hi(x, y) + 3 * __mul64hi(x, y) + __byte_perm(x, y, 0x4321) +
+           __funnelshift_l(x, y, 8);
+#else
+    return Word((unsigned __int128)x * y >> 64) +
+           3 * Word(__int128(int64_t(x)) * int64_t(y) >> 64) +
+           (uint32_t(x) >> 8 | uint32_t(y) << 24) + (uint32_t(y) << 8 | uint32_t(x) >> 24);
+#endif
+  }
+};
+
 struct Job {
   const ulonglong2* inputs;
   Word** results; // a pointer within memory
@@ -165,7 +191,7 @@ int main() {
   *job.results = managed<Word>(size);
   compare_all<Integers<int8_t>, Integers<uint8_t>, Integers<int16_t>, Integers<uint16_t>,
               Integers<int32_t>, Integers<uint32_t>, Integers<int64_t>, Integers<uint64_t>, Bits,
-              Reals<float>, Reals<double>, Branches, Aggregates>(job);
+              Reals<float>, Reals<double>, Branches, Aggregates, Idioms, Intrinsics>(job);
 
   auto* singles = managed<float>(4);
   auto* doubles = managed<double>(4);

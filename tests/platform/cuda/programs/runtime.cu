@@ -1,4 +1,6 @@
+#define STEP 3
 #include "check.cuh"
+#include "each_file.cuh"
 
 #include <chrono>
 #include <fstream>
@@ -7,7 +9,7 @@
 #include <vector>
 
 __constant__ int weights[4] = {1, 2, 3, 4};
-static __device__ int counter = 5;
+__device__ const int fixed[2] = {6, 7};
 
 __device__ int twice(int value);
 int other_counter();
@@ -29,7 +31,9 @@ void check_symbols() {
   add<<<1, 1>>>(3);
   int value;
   cudaMemcpyFromSymbol(&value, counter, sizeof value);
-  CHECK(value == 5 + 8 + 100 && other_counter() == 1001);
+  CHECK(value == 3000 + 8 + 100 && advanced_counter() == value + 9 && other_counter() == 2004);
+  cudaMemcpyFromSymbol(&value, fixed, sizeof value, sizeof value);
+  CHECK(value == 7);
 }
 
 void check_copies() {
@@ -92,6 +96,19 @@ void check_streams() {
   CHECK(order == 12345 && elapsed > 3 && elapsed < 3.3F);
 }
 
+void check_prefetch() {
+  cudaStream_t apart;
+  cudaStreamCreateWithFlags(&apart, cudaStreamNonBlocking);
+  int* digits;
+  cudaMalloc(&digits, sizeof(int));
+  char* array = managed<char>(1 << 16);
+  append<<<1, 1>>>(digits, 0, 5'000'000);
+  cudaMemPrefetchAsync(array, 1 << 16, 0, apart);
+  cudaStreamSynchronize(apart);
+  CHECK(cudaStreamQuery(0) == cudaErrorNotReady);
+  cudaDeviceSynchronize();
+}
+
 void check_sharing_a_page() {
   int* values = managed<int>(1024);
   fill_even<<<2, 256>>>(values);
@@ -139,6 +156,7 @@ int main(int argc, char** argv) {
   check_symbols();
   check_copies();
   check_streams();
+  check_prefetch();
   check_sharing_a_page();
   check_errors();
   check_files_and_clocks();
