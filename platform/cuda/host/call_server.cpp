@@ -196,7 +196,7 @@ CallServer::Values CallServer::find_variable(std::string_view symbol) const {
       return {window::global + found->offset, found->size};
     }
   }
-  throw CallError(Error::invalid_symbol, fmt::format("there is no variable {}", symbol));
+  throw CallError(Error::invalid_symbol, "it names no device variable, or one that is const");
 }
 
 Pointer CallServer::allocate(Space space, Bytes size) {

@@ -37,6 +37,14 @@ Count distinct_among(Lanes<Pointer> addresses) {
   return warp_lanes - std::ranges::unique(addresses).size();
 }
 
+bool has_one_step(const Lanes<Pointer>& addresses, Pointer step) {
+  Pointer differs = 0;
+  for (unsigned lane = 0; lane + 1 < warp_lanes; ++lane) {
+    differs |= addresses[lane + 1] - addresses[lane] - step;
+  }
+  return differs == 0;
+}
+
 void copy_element(std::byte* to, const std::byte* from, std::size_t size) {
   size == 4 ? std::memcpy(to, from, 4) : std::memcpy(to, from, size);
 }
@@ -71,12 +79,22 @@ Warp::Addresses Warp::addresses_of(const Decoded& instruction, LaneMask lanes) {
   const Pointer first = bases[first_lane(lanes)] + offset;
   Addresses addresses;
   addresses.lanes = lanes;
-  addresses.lowest = addresses.highest = first;
   for (unsigned lane = 0; lane < warp_lanes; ++lane) {
-    const Pointer address = has_lane(lanes, lane) ? bases[lane] + offset : first;
-    addresses.of_lane[lane] = address;
-    addresses.lowest = std::min(addresses.lowest, address);
-    addresses.highest = std::max(addresses.highest, address);
+    addresses.of_lane[lane] = bases[lane] + offset;
+  }
+  for_each_lane(~lanes, [&](unsigned lane) { addresses.of_lane[lane] = first; });
+
+  // Lanes mostly ascend, which takes no comparison of 64 bits to see. Addresses have fewer than 63.
+  const Lanes<Pointer>& at = addresses.of_lane;
+  Pointer descents = at[0] | at.back();
+  for (unsigned lane = 0; lane + 1 < warp_lanes; ++lane) {
+    descents |= (at[lane + 1] - at[lane]) | at[lane];
+  }
+  addresses.lowest = at[0];
+  addresses.highest = at.back();
+  for (unsigned lane = 0; descents >> 63 != 0 && lane < warp_lanes; ++lane) {
+    addresses.lowest = std::min(addresses.lowest, at[lane]);
+    addresses.highest = std::max(addresses.highest, at[lane]);
   }
   return addresses;
 }
@@ -142,6 +160,9 @@ void Warp::access_global(const Decoded& instruction, const Addresses& addresses,
     const bool is_broadcast = first + 1 < limit && at[first + 1] == at[first];
     const Pointer step = is_broadcast ? 0 : element;
     unsigned end = first + 1;
+    if (left == all_lanes && has_one_step(at, step)) {
+      end = warp_lanes;
+    }
     while (end < limit && at[end] == at[end - 1] + step) {
       ++end;
     }
@@ -170,7 +191,17 @@ void Warp::access_on_chip(const Decoded& instruction, const Addresses& addresses
   };
   std::byte* results = (*this)[instruction.to];
   const std::byte* operands = (*this)[instruction.b];
-  if (is_load(instruction)) {
+  if (instruction.op != Op::atomic && element == width && lane_stride == 0 &&
+      addresses.lanes == all_lanes && has_one_step(addresses.of_lane, element)) {
+    is_load(instruction) ? std::memcpy(results, cell(0), warp_lanes * width)
+                         : std::memcpy(cell(0), operands, warp_lanes * width);
+  } else if (is_load(instruction) && width == 4 && element == 4 && lane_stride == 0) {
+    Lanes<std::uint32_t> words;
+    for (unsigned lane = 0; lane < warp_lanes; ++lane) {
+      std::memcpy(&words[lane], &memory[addresses.of_lane[lane] - window], 4);
+    }
+    blend(results, std::as_bytes(std::span{words}).data(), addresses.lanes, false);
+  } else if (is_load(instruction)) {
     for_each_lane(addresses.lanes, [&](unsigned lane) {
       if (element < width) {
         std::memset(results + lane * width, 0, width);

@@ -47,10 +47,7 @@ void qualify_names(llvm::Module& module, std::size_t file, const std::set<std::s
     if (variable.isDeclaration() || name.starts_with("llvm.")) {
       continue;
     }
-    // Clang makes even a constant external if host code names it.
-    const bool is_known_to_host = variable.isConstant() && variable.hasExternalLinkage();
-    if (variable.isExternallyInitialized() || is_known_to_host) {
-      variable.setExternallyInitialized(true);
+    if (variable.isExternallyInitialized()) {
       if (variable.hasLocalLinkage() || repeated.contains(name.str())) {
         variable.setComdat(nullptr);
         qualify(variable);

@@ -9,7 +9,6 @@
 #include <vector>
 
 __constant__ int weights[4] = {1, 2, 3, 4};
-__device__ const int fixed[2] = {6, 7};
 
 __device__ int twice(int value);
 int other_counter();
@@ -32,8 +31,6 @@ void check_symbols() {
   int value;
   cudaMemcpyFromSymbol(&value, counter, sizeof value);
   CHECK(value == 3000 + 8 + 100 && advanced_counter() == value + 9 && other_counter() == 2004);
-  cudaMemcpyFromSymbol(&value, fixed, sizeof value, sizeof value);
-  CHECK(value == 7);
 }
 
 void check_copies() {
