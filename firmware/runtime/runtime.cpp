@@ -1,5 +1,6 @@
 #include "firmware/runtime/runtime.h"
 
+#include "firmware/runtime/untimed.h"
 #include "models/base/util/errors.h"
 
 namespace laegis {
@@ -48,6 +49,25 @@ void work_in_steps(Machine machine, Time duration) {
     ++machine.context.progress;
   }
 }
+
+/// Spends a time, or if that is negative, takes it off the work that is done while this lives.
+class Adjustment {
+public:
+  Adjustment(Machine machine, Time duration) : hal_(machine.hal), waives_(duration < Time{}) {
+    waives_ ? hal_.waive(-duration) : work_in_steps(machine, duration);
+  }
+  Adjustment(const Adjustment&) = delete;
+  Adjustment& operator=(const Adjustment&) = delete;
+  ~Adjustment() {
+    if (waives_) {
+      hal_.waive({});
+    }
+  }
+
+private:
+  Hal& hal_;
+  bool waives_;
+};
 
 /// False for a page fault.
 bool extend_to(Time& end, std::optional<Time> done) {
@@ -219,7 +239,7 @@ void Runtime::launch(Kernel kernel, Stream stream) {
   {
     const ScopedStage calling{machine_, Stage::launch_call};
     load_module_of(kernel);
-    work_in_steps(machine_, launch_time_ + std::exchange(extra_, {}));
+    const Adjustment adjusted{machine_, launch_time_ + std::exchange(extra_, {})};
     const Count handle = machine_.context.kernels.add(std::move(kernel));
     other_stream != nullptr ? other_stream->launch(handle, stream) : driver_.launch(handle);
   }
@@ -227,6 +247,13 @@ void Runtime::launch(Kernel kernel, Stream stream) {
   in_launch_ += hal.now() - start;
   machine_.context.probes.stage({hal.now(), Stage::kernel_in_flight, true});
   machine_.context.probes.span({"application", "launch", start, hal.now()});
+}
+
+void Runtime::hold(Stream stream, Kernel kernel) {
+  begin_gpu_work();
+  const Untimed no_call{*this};
+  streams().launch(machine_.context.kernels.add(std::move(kernel)), stream);
+  machine_.context.probes.stage({now(), Stage::kernel_in_flight, true});
 }
 
 void Runtime::load_module_of(const Kernel& kernel) {
@@ -255,7 +282,7 @@ void Runtime::copy_bytes(Extent to, Extent from, Stream stream, bool blocking) {
       path.wait(stream);
       copying.emplace(machine_, Stage::copy);
     }
-    work_in_steps(machine_, std::exchange(extra_, {}));
+    const Adjustment adjusted{machine_, std::exchange(extra_, {})};
     if (to.size > 0_B) {
       path.copy(to.first, from.first, to.size, stream);
     }
@@ -274,6 +301,7 @@ void Runtime::copy_bytes(Extent to, Extent from, Stream stream, bool blocking) {
 
 Event Runtime::record(Stream stream) {
   const ScopedStage calling{machine_, Stage::other_call};
+  const Adjustment adjusted{machine_, std::exchange(extra_, {})};
   return streams().record(stream);
 }
 

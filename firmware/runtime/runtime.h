@@ -131,8 +131,10 @@ public:
 
   // For workloads that replay a recording.
   void depends_on(Path file) { machine_.context.inputs.push_back(std::move(file)); }
-  /// The next launch or copy call takes this much more host time, or less if it is negative.
+  /// The next launch, copy or record takes this much more host time, or less if it is negative.
   void lengthen_next_call(Time extra) { extra_ += extra; }
+  /// Holds up the stream as the kernel would, but is no launch and takes no time of the host's.
+  void hold(Stream stream, Kernel kernel);
   /// As if the application had just written this host memory, but in no time.
   template <class T>
   void assume_rewritten(const Array<T>& array) {

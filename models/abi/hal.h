@@ -134,6 +134,9 @@ public:
   /// stands in for state that a real program would already have.
   virtual void set_untimed(bool /*on*/) {}
 
+  /// The calling thread's next work takes this much less in all, until the next call.
+  virtual void waive(Time /*duration*/) {}
+
   virtual const Key& session_secret() const = 0;
   /// A cipher call is not preempted. A message that does not verify ends the run.
   virtual void seal(const PageMessages& messages) = 0;

@@ -154,6 +154,9 @@ struct Kernel {
   std::vector<VirtAddr> arguments{};
   /// Of a block. It limits how many are resident.
   Bytes shared_memory{};
+  /// For a replay: what to add to the SMs' launch latency, or take from it, and the earliest start.
+  Time added_latency{};
+  Time not_before{};
 };
 
 struct StartedKernel {

@@ -4,6 +4,7 @@ find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS filesystem iostreams program_
 find_library(CSV_LIBRARY csv REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
+find_package(SQLite3 REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
 # SystemC installs a CMake package when CMake builds it, and a .pc file when Autotools do.

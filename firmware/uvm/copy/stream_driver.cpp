@@ -1,5 +1,6 @@
 #include "firmware/uvm/copy/stream_driver.h"
 
+#include "models/base/config/former_value.h"
 #include "models/base/util/errors.h"
 
 namespace laegis::uvm {
@@ -24,6 +25,10 @@ const Param<Rate> inline_rate{driver_model,
                               "8GB/s",
                               {"1MB/s", "10TB/s"},
                               "The rate of that copy."};
+const Param<bool> secure_drain{driver_model, "runtime.copy.secure_drain", false,
+                               "Whether under CC an asynchronous copy holds the host until its "
+                               "stream's earlier work has ended."};
+const FormerValue former_secure_drain{driver_model, "runtime.copy.secure_drain", "false"};
 const Param<bool> during_copies{driver_model, "driver.preencrypt.during_copies", false,
                                 "Whether an explicit copy starts the helpers, as a launch does."};
 const Param<Count> allocation_accesses{
@@ -111,7 +116,8 @@ void StreamDriver::copy(VirtAddr to, VirtAddr from, Bytes size, Stream stream) {
   if (parts_.machine.context.config[during_copies]) {
     helpers_.launched({});
   }
-  if (!copier_->is_asynchronous(job)) {
+  if (!copier_->is_asynchronous(job) ||
+      (confidential_ && parts_.machine.context.config[secure_drain])) {
     parts_.channels.wait(job.after);
   }
   const ScopedStage copying{parts_.machine, Stage::copy};

@@ -93,8 +93,8 @@ void Cores::write(const Register& reg, std::uint64_t value) {
   work(hypercall_);
   const Time at = now();
   context().probes.register_access({at, reg, value, true});
-  scheduler_.clock().advance_to(
-      mmio.write(reg.offset, bytes_of(value), at, {Requester::trust_domain}));
+  const Time done = mmio.write(reg.offset, bytes_of(value), at, {Requester::trust_domain});
+  scheduler_.clock().advance_to(scheduler_.is_untimed() ? at : done);
 }
 
 HostAddr Cores::allocate(Bytes size, Sharing sharing) {

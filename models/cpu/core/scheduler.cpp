@@ -67,6 +67,9 @@ Time Scheduler::now() const {
 void Scheduler::work(Time duration) {
   if (duration > Time{} && !is_untimed()) {
     Thread& thread = current();
+    const Time waived = std::min(duration, thread.waived);
+    thread.waived -= waived;
+    duration -= waived;
     if (threads_.size() > cores_.size()) {
       thread.clock.synchronize(); // a shared core goes to whoever asks first in simulated time
     }

@@ -18,6 +18,7 @@ public:
   Time now() const;
   void work(Time duration);
   void set_untimed(bool on) { untimed_ = on ? &current() : nullptr; }
+  void waive(Time duration) { current().waived = duration; }
   bool is_untimed() const { return untimed_ != nullptr && untimed_ == caller(); }
   void wait_until(const WaitQueue& queue, WaitMode wait_mode, std::string_view what,
                   const std::function<bool()>& ready);
@@ -34,6 +35,7 @@ private:
     sc_core::sc_event woken;
     const WaitQueue* queue = nullptr;
     std::string_view waiting_for;
+    Time waived{};
   };
 
   Thread* caller() const;

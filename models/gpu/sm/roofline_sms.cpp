@@ -129,7 +129,7 @@ private:
     if (kernel.shared_memory > context().config[shared_memory]) {
       device_error(name(), "kernel '" + kernel.name + "' needs more shared memory than an SM has");
     }
-    catch_up_to(at + launch_latency_);
+    catch_up_to(std::max({at, at + launch_latency_ + kernel.added_latency, kernel.not_before}));
     const Time start = global_time();
     const auto grid = std::make_unique<Grid>(std::move(kernel));
     waiting_.push_back(grid.get());

@@ -1,7 +1,7 @@
 #include "platform/cuda/host/transfers.h"
 
+#include "firmware/runtime/untimed.h"
 #include "platform/cuda/host/call_error.h"
-#include "platform/cuda/host/untimed.h"
 
 #include <fmt/format.h>
 

@@ -40,7 +40,14 @@ std::vector<std::string> missing_from(const std::vector<std::string>& cells,
   return names;
 }
 
-bool is_comment(std::string_view line) { return line.starts_with('#'); }
+/// A spreadsheet's error, such as #REF!, begins a damaged row and no comment.
+bool is_comment(std::string_view line) {
+  const std::string_view cell = line.substr(0, line.find_first_of(",;\t"));
+  const bool is_error =
+      cell.find_first_not_of("#ABCDEFGHIJKLMNOPQRSTUVWXYZ/0_!?") == std::string_view::npos &&
+      (cell.ends_with('!') || cell.ends_with('?') || cell == "#N/A" || cell.ends_with("###"));
+  return line.starts_with('#') && !(is_error && cell.size() < line.size());
+}
 
 } // namespace
 

@@ -1,5 +1,8 @@
 #include "firmware/runtime/workload.h"
+#include "models/base/config/former_value.h"
+#include "models/base/util/text.h"
 #include "scenarios/replay/profile/nsys_replay.h"
+#include "scenarios/replay/profile/formats/profile_files.h"
 
 #include <fmt/format.h>
 
@@ -13,13 +16,39 @@ const Param<Path> api_trace{nsys_model, "workload.api_trace",
                             "The cuda_api_trace report of Nsight Systems, as CSV."};
 const Param<Path> gpu_trace{nsys_model, "workload.gpu_trace",
                             "The cuda_gpu_trace report of the same run, as CSV."};
-const Param<bool> assume_cc_off{nsys_model, "workload.assume_cc_off", false,
-                                "Whether to replay a trace that looks recorded under CC."};
+const FormerValue former_process{nsys_model, "workload.process", "0"};
 
-Path given(const Config& config, const Param<Path>& file, std::string_view report) {
+const Model profile_model = workload_seam.model("profile");
+const Param<Path> profile_trace{
+    profile_model, "workload.trace",
+    "Nsight Systems' .sqlite export, or PyTorch's .json or .json.gz trace."};
+
+struct Choices {
+  explicit Choices(Model owner)
+      : assume_cc_off(owner, "workload.assume_cc_off", false,
+                      "Whether to replay a trace that looks recorded under CC."),
+        process(owner, "workload.process", "0", {"0", "4294967295"},
+                "The ID of the process to replay, if there are several.") {}
+
+  Param<bool> assume_cc_off;
+  Param<Count> process;
+};
+const Choices nsys_choices{nsys_model};
+const Choices profile_choices{profile_model};
+
+const Param<Time> secure_within{
+    every_model,
+    "runtime.copy.secure_within",
+    "0ns",
+    {"0ns", "1s"},
+    "What CC adds to a replayed copy within the GPU, besides what it adds to a launch."};
+const FormerValue former_secure_within{every_model, "runtime.copy.secure_within", "0ns"};
+
+constexpr double trusted_error_percent = 3;
+
+Path given(const Config& config, const Param<Path>& file, std::string_view what) {
   if (config[file].text.empty()) {
-    config.refuse(file.key(),
-                  fmt::format("name the file that 'nsys stats -f csv -r {}' writes", report));
+    config.refuse(file.key(), fmt::format("name {}", what));
   }
   return config[file];
 }
@@ -29,37 +58,41 @@ double error_percent(const TracedAndReplayed& time) {
   return std::round(error / std::max(time.traced, Time{1}) * 1e4) / 100 + 0.0; // never -0
 }
 
-class Nsys : public Workload {
+class ProfileReplay : public Workload {
 public:
-  explicit Nsys(const Config& config)
-      : config_(config), api_(given(config, api_trace, "cuda_api_trace")),
-        gpu_(given(config, gpu_trace, "cuda_gpu_trace")) {
-    open(); // so that a wrong file is refused before anything runs
-  }
+  ProfileReplay(const Config& config, const Choices& choices, Path calls, Path work)
+      : config_(config), choices_(choices), calls_(std::move(calls)), work_(std::move(work)),
+        files_(calls_.text, work_.text) {}
 
   bool needs_rehearsal() const override { return true; }
   std::vector<Count> rehearse(Runtime& runtime) override { return CallCosts::rehearse(runtime); }
   void learn(const std::vector<Count>& rehearsed) override { without_cc_.emplace(rehearsed); }
 
   void run(Runtime& runtime, Verifier& /*verifier*/) override {
-    runtime.depends_on(api_);
-    runtime.depends_on(gpu_);
-    const TraceSummary summary{open()};
-    if (summary.sign_of_cc && !config_[assume_cc_off]) {
+    runtime.depends_on(calls_);
+    if (work_.text != calls_.text) {
+      runtime.depends_on(work_);
+    }
+    const Trace trace{files_.read(), static_cast<Id>(config_[choices_.process])};
+    const TraceSummary summary{trace};
+    if (summary.sign_of_cc && !config_[choices_.assume_cc_off]) {
       throw InputError(fmt::format(
           "{}: this trace was recorded under confidential computing (CC), and a replay would count "
           "its costs twice: {}. Record it with CC off; if it was off, set {}=true",
-          gpu_.text, *summary.sign_of_cc, assume_cc_off.key()));
+          work_.text, *summary.sign_of_cc, choices_.assume_cc_off.key()));
     }
-    const Totals totals = Replay{runtime, without_cc_.value(), summary}.run(open());
+    const Time within = is_on("gpu.confidential") ? config_[secure_within] : Time{};
+    const Totals totals = Replay{runtime, without_cc_.value(), summary, within}.run(trace);
     report_times(runtime, totals);
+    report_counts(runtime, trace.counts());
+    warn(runtime, totals, summary, trace.counts());
     report_caveats(runtime, totals, summary);
   }
 
 private:
-  Trace open() const { return {api_.text, gpu_.text}; }
-
   bool is_on(std::string_view key) const { return config_.entry(key).value.number != 0; }
+
+  bool is_like_trace() const { return !is_on("cpu.trust_domain") && !is_on("gpu.confidential"); }
 
   void report_times(Runtime& runtime, const Totals& totals) const {
     const auto report = [&](const std::string& name, Time time) {
@@ -72,16 +105,70 @@ private:
     report("allocation_calls", totals.allocation_calls.replayed);
     report("estimated_allocation_cost",
            totals.allocation_calls.replayed - totals.allocation_calls.traced);
+    report("estimated_event_cost",
+           is_like_trace()
+               ? Time{}
+               : std::max(totals.event_calls.replayed - totals.event_calls.traced, Time{}));
     report("unmodelled", totals.unmodelled.time());
     runtime.report({"failed_calls", totals.failed.count()});
     report("trace_time", totals.measured.traced);
     report("trace_whole_run", totals.whole_run.traced);
     report("trace_copy_calls", totals.copy_calls.traced);
     report("trace_launch_calls", totals.launch_calls.traced);
-    if (!is_on("cpu.trust_domain") && !is_on("gpu.confidential")) { // as the trace's machine was
+    if (is_like_trace()) {
       runtime.report({"plain_error_percent", error_percent(totals.measured)});
       runtime.report({"plain_whole_run_error_percent", error_percent(totals.whole_run)});
     }
+  }
+
+  static void report_counts(Runtime& runtime, const WorkCounts& counts) {
+    for (const auto& [name, count] : {std::pair{"kernels", counts.kernels},
+                                      {"memsets", counts.memsets},
+                                      {"bytes_up", counts.uploaded.value},
+                                      {"bytes_down", counts.downloaded.value},
+                                      {"device_copies", counts.device_copies},
+                                      {"device_copy_bytes", counts.within_gpu.value}}) {
+      runtime.report({name, count});
+    }
+  }
+
+  void warn(const Runtime& runtime, const Totals& totals, const TraceSummary& summary,
+            const WorkCounts& counts) const {
+    const auto warn_if = [&](bool applies, const std::string& text) {
+      if (applies) {
+        runtime.machine().context.warnings.add(text);
+      }
+    };
+    warn_if(counts.without_call > 0,
+            fmt::format("the capture lacks the calls of {} pieces of GPU work, as when it begins "
+                        "in the middle of a run; they keep their traced times",
+                        counts.without_call));
+    warn_if(counts.launches_without_work > 0,
+            fmt::format("the capture has {} launches without their work, as when it stops early or "
+                        "its file is cut short; that work is missing",
+                        counts.launches_without_work));
+    warn_if(counts.to_peers > 0_B,
+            fmt::format("{} bytes are sent to another GPU, and keep their traced time; under CC "
+                        "that path is absent or different, and is not modelled",
+                        counts.to_peers.value));
+    warn_if(summary.name_in_two_cases.has_value(),
+            "the kernel " + excerpt(summary.name_in_two_cases.value_or("")) +
+                " differs from another only in letter case, and has a first launch of its own");
+    warn_if(summary.has_managed_memory && !is_like_trace(),
+            "managed memory keeps the faults that it had without CC, so the cost of CC may be far "
+            "higher");
+    warn_if(
+        summary.context_call == nullptr && !is_like_trace(),
+        "no call in the profile creates the context, so whole_run_ns lacks what CC adds to that");
+    const Time events = totals.event_calls.replayed - totals.event_calls.traced;
+    warn_if(!is_like_trace() && events * 100 > totals.measured.replayed,
+            "over 1% of the time is an estimate, estimated_event_cost_ns: a hypercall for each "
+            "cudaEventRecord, which no measurement backs");
+    const double error = error_percent(totals.measured);
+    warn_if(is_like_trace() && std::abs(error) > trusted_error_percent,
+            fmt::format("without CC the replay is {:+.1f}% from the trace's own time, so other "
+                        "schemes' are no nearer",
+                        error));
   }
 
   void report_caveats(Runtime& runtime, const Totals& totals, const TraceSummary& summary) const {
@@ -103,11 +190,32 @@ private:
   }
 
   const Config& config_;
-  Path api_;
-  Path gpu_;
+  const Choices& choices_;
+  Path calls_;
+  Path work_;
+  ProfileFiles files_;
   std::optional<CallCosts> without_cc_;
 };
 
+struct Nsys : ProfileReplay {
+  explicit Nsys(const Config& config)
+      : ProfileReplay(
+            config, nsys_choices,
+            given(config, api_trace, "the file that 'nsys stats -f csv -r cuda_api_trace' writes"),
+            given(config, gpu_trace,
+                  "the file that 'nsys stats -f csv -r cuda_gpu_trace' writes")) {}
+};
+
+struct OneFile : ProfileReplay {
+  explicit OneFile(const Config& config)
+      : ProfileReplay(config, profile_choices,
+                      given(config, profile_trace, "a .sqlite, .json or .json.gz profile"),
+                      config[profile_trace]) {}
+};
+
+const Registered profile_registered = workload_seam.add<OneFile>(
+    profile_model,
+    "Replays Nsight Systems' SQLite export or PyTorch's trace; meant for preset h100.");
 const Registered nsys_registered = workload_seam.add<Nsys>(
     nsys_model, "Replays a program that Nsight Systems traced without CC; meant for preset h100.");
 

@@ -17,10 +17,13 @@ constexpr Time late_start = 4us;     // after the call returns: under 2 us, and 
 /// A longer call was busy with something else, such as loading a module.
 constexpr Time ordinary_call = 100us;
 
-bool has_cc_mode(const std::string& device) {
+/// It may have if it has no name.
+bool has_cc_mode(const std::pair<const Count, std::string>& numbered) {
+  const std::string& device = numbered.second;
   constexpr std::array families{"H100", "H200", "H800", "H20", "B100", "B200", "B300", "RTX PRO"};
-  return std::ranges::any_of(
-      families, [&](const char* family) { return device.find(family) != std::string::npos; });
+  return device.empty() || std::ranges::any_of(families, [&](const char* family) {
+           return device.find(family) != std::string::npos;
+         });
 }
 
 void keep_minimum(std::optional<Time>& least, Time time) {
@@ -36,7 +39,7 @@ void CcDetector::observe(const Call& call) {
   for (const GpuWork& work : call.work) {
     copies_pinned_ = copies_pinned_ || work.copy.pinned;
     if (work.touches_managed_memory && !first_managed_copy_) {
-      first_managed_copy_ = work.line;
+      first_managed_copy_ = work.row;
     }
     observe_timing(call, work);
   }
@@ -49,22 +52,24 @@ void CcDetector::observe_timing(const Call& call, const GpuWork& work) {
   } else if (work.kind == GpuWork::Kind::copy) {
     keep_minimum(fastest_copy_, duration);
   }
-  if (gpu_busy_until_ <= call.end && work.start >= call.end && duration < ordinary_call) {
+  // A first launch goes on after its push, so its kernel seems prompt.
+  const bool is_first = work.kind == GpuWork::Kind::kernel && launched_.insert(work.name).second;
+  if (!is_first && gpu_busy_until_ <= call.end && work.start >= call.end &&
+      duration < ordinary_call) {
     ++(work.start - call.end >= late_start ? late_starts_ : prompt_starts_);
   }
   gpu_busy_until_ = std::max(gpu_busy_until_, work.end);
 }
 
-std::optional<std::string>
-CcDetector::reason(Time context_creation, const std::set<std::string, std::less<>>& devices) const {
+std::optional<std::string> CcDetector::reason(Time context_creation,
+                                              const std::map<Count, std::string>& devices) const {
   if (copies_pinned_) { // a GPU in CC mode cannot reach the application's memory
     return std::nullopt;
   }
   if (allocates_pinned_ && !allocates_managed_ && first_managed_copy_) {
-    return fmt::format(
-        "the program allocates pinned memory and no managed memory, yet the copy at "
-        "line {} uses Managed memory, which is what CC puts in pinned memory's place",
-        *first_managed_copy_);
+    return fmt::format("the program allocates pinned memory and no managed memory, yet the copy at "
+                       "row {} uses Managed memory, which is what CC puts in pinned memory's place",
+                       *first_managed_copy_);
   }
   if ((devices.empty() || std::ranges::any_of(devices, has_cc_mode)) &&
       context_creation >= slow_context && fastest_launch_.value_or(slow_launch) >= slow_launch &&

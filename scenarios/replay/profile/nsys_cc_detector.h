@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scenarios/replay/profile/nsys_rows.h"
+#include "scenarios/replay/profile/formats/profile.h"
 
 namespace laegis::nsys {
 
@@ -11,7 +11,7 @@ public:
 
   /// Why the trace looks so, if it does.
   std::optional<std::string> reason(Time context_creation,
-                                    const std::set<std::string, std::less<>>& devices) const;
+                                    const std::map<Count, std::string>& devices) const;
 
 private:
   void observe_timing(const Call& call, const GpuWork& work);
@@ -19,11 +19,12 @@ private:
   bool allocates_pinned_ = false;
   bool allocates_managed_ = false;
   bool copies_pinned_ = false;
-  std::optional<Count> first_managed_copy_; // its line
+  std::optional<Id> first_managed_copy_; // its row
 
   std::optional<Time> fastest_launch_;
   std::optional<Time> fastest_copy_;
-  Time gpu_busy_until_{};
+  std::set<const std::string*> launched_;
+  Time gpu_busy_until_ = Time::min();
   Count prompt_starts_ = 0; // of work given to an idle GPU
   Count late_starts_ = 0;
 };

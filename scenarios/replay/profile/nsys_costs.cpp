@@ -62,6 +62,18 @@ std::vector<Count> CallCosts::rehearse(Runtime& runtime) {
   costs.launch = time_of(runtime, launch);
   costs.module_load = std::max(first_launch - costs.launch, Time{});
   costs.marker = time_of(runtime, [&] { runtime.record(); });
+  const auto queue_of = [&](int kernels) {
+    constexpr Time duration = 1ms;
+    return time_of(runtime,
+                   [&] {
+                     for (int i = 0; i < kernels; ++i) {
+                       runtime.launch(workloads::timed_kernel("rehearsal", duration));
+                     }
+                     runtime.synchronize();
+                   }) -
+           kernels * duration;
+  };
+  costs.queue_gap = std::max(queue_of(2) - queue_of(1), Time{});
 
   std::vector<Count> rehearsed(fields.size());
   std::ranges::transform(fields, rehearsed.begin(),
@@ -77,8 +89,8 @@ CallCosts::CallCosts(const std::vector<Count>& rehearsed) {
 }
 
 std::vector<Time*> CallCosts::fields() {
-  std::vector all{&set_up.context, &set_up.allocation, &set_up.release,
-                  &launch,         &module_load,       &marker};
+  std::vector all{&set_up.context, &set_up.allocation, &set_up.release, &launch, &module_load,
+                  &marker,         &queue_gap};
   for (std::vector<Time>& curve : copies_) {
     curve.resize(sizes.size());
     for (Time& point : curve) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "firmware/runtime/runtime.h"
-#include "scenarios/replay/profile/nsys_rows.h"
+#include "scenarios/replay/profile/formats/profile.h"
 
 namespace laegis::nsys {
 
@@ -27,7 +27,8 @@ public:
   SetUpCosts set_up{};
   Time launch{};
   Time module_load{}; // what a kernel's first launch adds
-  Time marker{};      // recording an event, or following one
+  Time marker{};      // recording an event
+  Time queue_gap{};   // from a kernel's end to the start of the next in its stream
 
 private:
   CallCosts() = default;

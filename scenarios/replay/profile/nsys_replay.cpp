@@ -1,5 +1,6 @@
 #include "scenarios/replay/profile/nsys_replay.h"
 
+#include "firmware/runtime/untimed.h"
 #include "scenarios/workloads/common/timed_kernel.h"
 
 #include <fmt/format.h>
@@ -13,6 +14,9 @@ constexpr Count not_ready = 600; // cudaErrorNotReady: a poll's answer, and no f
 constexpr std::string_view memset_kernel = "memset";
 constexpr std::string_view device_copy_kernel = "device copy";
 
+/// A hold has a cost of its own, so a shorter one is not made.
+constexpr Time shortest_hold = 3us;
+
 SetUpCosts begin_unmeasured(Runtime& runtime) {
   runtime.measure(false);
   return SetUpCosts::measure(runtime);
@@ -20,15 +24,18 @@ SetUpCosts begin_unmeasured(Runtime& runtime) {
 
 /// CUDA's blocking upload returns once pageable bytes are staged, even before earlier work ends.
 bool blocks(const Call& call, const GpuWork& work, Time ready) {
-  return work.kind == GpuWork::Kind::copy && !call.function->asynchronous &&
+  return work.kind == GpuWork::Kind::copy && call.function != nullptr &&
+         !call.function->asynchronous &&
          (ready <= call.end || work.copy.pinned || !work.copy.upload);
 }
 
 } // namespace
 
-Replay::Replay(Runtime& runtime, const CallCosts& without_cc, const TraceSummary& summary)
+Replay::Replay(Runtime& runtime, const CallCosts& without_cc, const TraceSummary& summary,
+               Time added_within_gpu)
     : runtime_(runtime), without_cc_(without_cc), summary_(summary),
-      set_up_(begin_unmeasured(runtime)), scratch_(runtime, summary.largest), streams_(runtime),
+      added_within_gpu_(added_within_gpu), set_up_(begin_unmeasured(runtime)),
+      scratch_(runtime, summary.largest), streams_(runtime),
       loaded_kernels_{memset_kernel, device_copy_kernel} {
   for (const std::string_view name : loaded_kernels_) {
     runtime.launch(workloads::timed_kernel(std::string{name}, {}));
@@ -36,35 +43,42 @@ Replay::Replay(Runtime& runtime, const CallCosts& without_cc, const TraceSummary
   runtime.measure(true);
 }
 
-Totals Replay::run(Trace trace) {
-  std::optional<Call> call = trace.next();
-  reached_ = call.value().start;
+Totals Replay::run(const Trace& trace) {
+  reached_ = trace.calls().front().start;
   const TracedAndReplayed start{reached_, runtime_.now()};
-  for (; call; call = trace.next()) {
-    play_calls_ended_by(call->start);
-    if (call->line == summary_.context_line) {
-      call->start += summary_.context_creation; // which makes it a gap before the call
+  for (const Call& traced : trace.calls()) {
+    play_calls_ended_by(traced.start);
+    if (traced.start > summary_.last_work_end) { // the capture may lack the wait for it
+      wait_for_all();
     }
-    if (call->work.empty()) {
-      open_calls_.emplace(call->end, *call);
+    Call call = traced;
+    if (&traced == summary_.context_call) {
+      call.start += summary_.context_creation; // which makes it a gap before the call
+    }
+    if (call.work.empty()) {
+      open_calls_.emplace(call.end, call);
     } else {
-      issue(*call);
+      issue(call);
     }
   }
   play_calls_ended_by(Time::max());
-  if (const std::optional<Time> ready = streams_.wait_for_all()) {
-    reached_ = std::max(reached_, *ready);
-    note_completion(reached_);
-  }
+  wait_for_all();
 
   // The machine created its context before the replay began, and took this much longer over it.
-  const Time added = summary_.context_line == 0
+  const Time added = summary_.context_call == nullptr
                          ? Time{}
                          : std::max(set_up_.context - without_cc_.set_up.context, Time{});
   totals_.context_creation = {summary_.context_creation, summary_.context_creation + added};
   totals_.whole_run = {reached_ - start.traced, runtime_.now() - start.replayed + added};
   totals_.unmodelled.add(trace.left_out());
   return std::move(totals_);
+}
+
+void Replay::wait_for_all() {
+  if (const std::optional<Time> ready = streams_.wait_for_all()) {
+    reached_ = std::max(reached_, *ready);
+    note_completion(reached_);
+  }
 }
 
 Replay::Interval Replay::advance_to_call(const Call& call) {
@@ -109,16 +123,21 @@ void Replay::play_host_call(const Call& call) {
   case device_wait:
   case stream_wait:
   case event_wait: runtime_.work(wait(call, interval)); break;
-  case event_record:
-    runtime_.work(interval.length() - without_cc_.marker);
+  case event_record: {
+    const Time before = runtime_.now();
+    runtime_.lengthen_next_call(interval.length() - without_cc_.marker);
     streams_.record(call);
+    totals_.event_calls.traced += interval.length();
+    totals_.event_calls.replayed += runtime_.now() - before;
     break;
+  }
   case stream_wait_event:
-    runtime_.work(interval.length() - without_cc_.marker);
+    runtime_.work(interval.length());
     streams_.follow(call);
     break;
   default:
-    const bool lacks_work = function.kind == Function::Kind::launch || function.kind == transfer;
+    const bool lacks_work = function.kind == Function::Kind::launch || function.kind == transfer ||
+                            function.kind == graph_launch;
     totals_.unmodelled.add(function.name + (lacks_work ? " without GPU work" : ""),
                            interval.length());
     runtime_.work(interval.length());
@@ -151,42 +170,91 @@ void Replay::issue(const Call& call) {
     first_issue_ = {interval.from, runtime_.now()};
   }
   Time waited_until = streams_.queue_full_until(call);
-  Time modelled{};
   for (const GpuWork& work : call.work) {
-    const auto [stream, ready] = streams_.place(call, work);
+    const StreamMap::Place place = streams_.place(call, work);
     const bool is_copy = work.kind == GpuWork::Kind::copy;
-    const bool blocking = blocks(call, work, ready);
-    const bool may_wait = blocking || (is_copy && !work.copy.pinned && ready <= call.end);
-    if (may_wait && &work == &call.work.front()) {
-      waited_until = std::max(waited_until, ready);
+    const bool blocking = blocks(call, work, place.ready);
+    // A pageable copy that was over sooner than the model's had no time to wait.
+    const bool may_wait = blocking || (is_copy && !work.copy.pinned && place.ready <= call.end &&
+       interval.length() > without_cc_.of(work.copy, false));
+    const bool is_first = &work == &call.work.front();
+    if (may_wait && is_first) {
+      waited_until = std::max(waited_until, place.ready);
     }
-    modelled += is_copy ? without_cc_.of(work.copy, blocking) : without_cc_.launch;
-
-    TracedAndReplayed& calls = is_copy ? totals_.copy_calls : totals_.launch_calls;
-    if (&work == &call.work.back()) {
-      // A call that beat the model takes the model's time, and plain's error shows that.
-      runtime_.lengthen_next_call(std::max(interval.after(waited_until) - modelled, Time{}));
-      calls.traced += call.end - call.start;
-    }
+    // A graph's call has its time before its first node.
+    const Time own = is_first ? interval.after(waited_until) : Time{};
+    const Time issued = is_first ? interval.until - own : interval.until;
     const Time start = runtime_.now();
-    is_copy ? scratch_.copy(work.copy, blocking, stream) : launch(work, stream);
-    calls.replayed += runtime_.now() - start;
+    if (is_copy) {
+      copy(work, place, blocking, issued, own);
+    } else {
+      launch(call, work, place, issued, own);
+    }
+    if (call.function != nullptr) {
+      TracedAndReplayed& calls = is_copy ? totals_.copy_calls : totals_.launch_calls;
+      calls.traced += is_first ? call.end - call.start : Time{};
+      calls.replayed += runtime_.now() - start;
+    }
+    streams_.queued(work, place.stream);
     if (blocking) {
-      streams_.completed(work, ready);
+      streams_.completed(work, place.ready);
       note_completion(interval.until);
     }
   }
 }
 
-void Replay::launch(const GpuWork& work, Stream stream) {
-  const std::string_view name = work.kind == GpuWork::Kind::kernel   ? work.name
-                                : work.kind == GpuWork::Kind::memset ? memset_kernel
-                                                                     : device_copy_kernel;
-  if (loaded_kernels_.insert(name).second) {
-    // The trace's time for the module replaces the model's. What CC adds to it stays.
-    runtime_.lengthen_next_call(-without_cc_.module_load);
+Kernel Replay::paced(std::string_view name, Time duration, const GpuWork& work, Time ready,
+                     Time issued, Time own) const {
+  Kernel kernel = workloads::timed_kernel(std::string{name}, duration);
+  if (ready > issued + own) {
+    kernel.added_latency = std::max(work.start - ready, Time{}) - without_cc_.queue_gap;
+  } else {
+    kernel.not_before = runtime_.now() + (work.start - issued);
   }
-  runtime_.launch(workloads::timed_kernel(std::string{name}, work.end - work.start), stream);
+  return kernel;
+}
+
+void Replay::copy(const GpuWork& work, StreamMap::Place place, bool blocking, Time issued,
+                  Time own) {
+  // A call that waits for its copy has the GPU's time in its own.
+  const bool runs_on = !blocking && work.end > issued + own;
+  if (runs_on && work.start - std::max(place.ready, issued + own) > shortest_hold) {
+    Kernel gap = paced("gap", {}, work, place.ready, issued, own);
+    gap.added_latency -= without_cc_.queue_gap;
+    runtime_.hold(place.stream, std::move(gap));
+  }
+  runtime_.lengthen_next_call(own - without_cc_.of(work.copy, blocking));
+  scratch_.copy(work.copy, blocking, place.stream);
+  const Time slower = work.end - work.start - without_cc_.of(work.copy, true);
+  if (runs_on && work.copy.pinned && slower > shortest_hold) {
+    Kernel rest = workloads::timed_kernel("rest of a copy", {});
+    rest.added_latency = slower - without_cc_.queue_gap;
+    runtime_.hold(place.stream, std::move(rest));
+  }
+}
+
+void Replay::launch(const Call& call, const GpuWork& work, StreamMap::Place place, Time issued,
+                    Time own) {
+  using enum GpuWork::Kind;
+  const std::string_view name = work.kind == memset        ? memset_kernel
+                                : work.kind == device_copy ? device_copy_kernel
+                                                           : std::string_view{*work.name};
+  Kernel paced_kernel = paced(name, work.end - work.start, work, place.ready, issued, own);
+  if (work.kind == peer_copy) {
+    runtime_.work(own);
+    runtime_.hold(place.stream, std::move(paced_kernel));
+    return;
+  }
+  // The trace's time for a module replaces the model's. What CC adds to it stays.
+  const bool loads_module = loaded_kernels_.insert(name).second;
+  runtime_.lengthen_next_call(own - without_cc_.launch -
+                              (loads_module ? without_cc_.module_load : Time{}) +
+                              (work.kind == device_copy ? added_within_gpu_ : Time{}));
+  std::optional<Untimed> before_capture;
+  if (call.function == nullptr) {
+    before_capture.emplace(runtime_);
+  }
+  runtime_.launch(std::move(paced_kernel), place.stream);
 }
 
 void Replay::note_completion(Time traced) {

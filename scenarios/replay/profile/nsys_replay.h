@@ -19,17 +19,20 @@ struct Totals {
   TracedAndReplayed copy_calls;
   TracedAndReplayed launch_calls;
   TracedAndReplayed allocation_calls;
+  TracedAndReplayed event_calls;
   TimeByName unmodelled;
   TimeByName failed;
 };
 
-/// Makes a trace's calls again. A launch or a copy takes the model's time, and then what it took in
-/// the trace beyond `without_cc` and beyond waiting for earlier work.
+/// Makes a trace's calls again. Each takes the model's time, less the model's time `without_cc`,
+/// plus what it took in the trace apart from waiting for earlier work. The GPU keeps its traced
+/// gaps.
 class Replay {
 public:
-  Replay(Runtime& runtime, const CallCosts& without_cc, const TraceSummary& summary);
+  Replay(Runtime& runtime, const CallCosts& without_cc, const TraceSummary& summary,
+         Time added_within_gpu);
 
-  Totals run(Trace trace);
+  Totals run(const Trace& trace);
 
 private:
   /// The part of a call, in the trace's time, that no call before it covers.
@@ -45,14 +48,22 @@ private:
   void play_calls_ended_by(Time time);
   void play_host_call(const Call& call);
   Time wait(const Call& call, Interval interval);
+  void wait_for_all();
   void allocate(Time traced, Time without_cc, Time here);
   void issue(const Call& call);
-  void launch(const GpuWork& work, Stream stream);
+  /// In the trace, the call spent `own` on this work from `issued`, which is now.
+  void copy(const GpuWork& work, StreamMap::Place place, bool blocking, Time issued, Time own);
+  void launch(const Call& call, const GpuWork& work, StreamMap::Place place, Time issued, Time own);
+  /// A kernel that starts as long after `ready` as the work did, or as long after now as it did
+  /// after `issued` if it was not queued.
+  Kernel paced(std::string_view name, Time duration, const GpuWork& work, Time ready, Time issued,
+               Time own) const;
   void note_completion(Time traced);
 
   Runtime& runtime_;
   const CallCosts& without_cc_;
   const TraceSummary& summary_;
+  Time added_within_gpu_;
   SetUpCosts set_up_;
   ScratchArrays scratch_;
   StreamMap streams_;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "firmware/runtime/runtime.h"
-#include "scenarios/replay/profile/nsys_rows.h"
+#include "scenarios/replay/profile/formats/profile.h"
 
 namespace laegis::nsys {
 

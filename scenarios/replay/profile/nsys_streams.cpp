@@ -1,5 +1,6 @@
 #include "scenarios/replay/profile/nsys_streams.h"
 
+#include "firmware/runtime/untimed.h"
 #include "scenarios/replay/profile/nsys_trace.h"
 
 namespace laegis::nsys {
@@ -27,30 +28,44 @@ StreamMap::PendingStream& StreamMap::pending_stream(Count stream) {
 }
 
 StreamMap::Place StreamMap::place(const Call& call, const GpuWork& work) {
-  const Function& function = *call.function;
-  if (function.kind == Function::Kind::transfer && !function.asynchronous &&
-      !function.per_thread_stream) {
-    legacy_stream_ = work.stream;
-  }
+  const Untimed inferred{runtime_}; // the trace has the time of the calls that made these waits
   PendingStream& pending = pending_stream(work.stream);
-  Thread& thread = threads_[call.thread];
-  thread.last_stream = work.stream;
-
   Time ready = pending.end;
-  if (std::exchange(thread.follows, false)) {
-    ready = std::max(ready, follow_event(pending, work));
+  if (const Function* function = call.function) {
+    if (function->kind == Function::Kind::transfer && !function->asynchronous &&
+        !function->per_thread_stream) {
+      legacy_stream_ = work.stream;
+    }
+    Thread& thread = threads_[call.thread];
+    thread.last_stream = work.stream;
+    if (std::exchange(thread.follows, false)) {
+      ready = std::max(ready, follow_event(pending, work));
+    }
   }
-  ready = follow_streams(pending, work, ready, call.end);
+  ready = follow_streams(pending, work, ready);
 
+  awaited_.erase(awaited_.begin(), awaited_.upper_bound(call.start));
+  if (work.awaited != nullptr && work.awaited->end > ready) {
+    ready = work.awaited->end;
+    for (auto [each, last] = awaited_.equal_range(ready); each != last; ++each) {
+      runtime_.stream_wait_event(pending.stream, each->second);
+    }
+  }
   pending.start = work.start;
   pending.end = std::max(pending.end, work.end);
-  pending.is_kernel = work.kind == GpuWork::Kind::kernel;
   unfinished_.push(work.end);
   return {pending.stream, ready};
 }
 
+void StreamMap::queued(const GpuWork& work, Stream stream) {
+  if (work.is_awaited) {
+    const Untimed inferred{runtime_};
+    awaited_.emplace(work.end, runtime_.record(stream));
+  }
+}
+
 Time StreamMap::follow_event(const PendingStream& pending, const GpuWork& work) {
-  Time ready{};
+  Time ready = Time::min();
   for (const auto& [stream, other] : pending_streams_) {
     const RecordedEvent* marker = other.last_marker_by(work.start);
     if (stream != work.stream && marker != nullptr && marker->ready > pending.start) {
@@ -61,28 +76,14 @@ Time StreamMap::follow_event(const PendingStream& pending, const GpuWork& work) 
   return ready;
 }
 
-// The legacy default stream and the others wait for one another. And a kernel that was ready, yet
-// began only when another stream's had ended, found the GPU full.
-Time StreamMap::follow_streams(const PendingStream& pending, const GpuWork& work, Time ready,
-                               Time issued) {
-  const auto follow = [&](const PendingStream& other) {
-    runtime_.stream_wait_event(pending.stream, runtime_.record(other.stream));
-    ready = std::max(ready, other.end);
-  };
-  const PendingStream* last_kernel = nullptr;
+// The legacy default stream and the others wait for one another.
+Time StreamMap::follow_streams(const PendingStream& pending, const GpuWork& work, Time ready) {
   for (const auto& [stream, other] : pending_streams_) {
-    if (stream == work.stream || other.end > work.start || other.end <= pending.start) {
-      continue;
+    if (stream != work.stream && (stream == legacy_stream_ || work.stream == legacy_stream_) &&
+        other.end <= work.start && other.end > pending.start) {
+      runtime_.stream_wait_event(pending.stream, runtime_.record(other.stream));
+      ready = std::max(ready, other.end);
     }
-    if (stream == legacy_stream_ || work.stream == legacy_stream_) {
-      follow(other);
-    } else if (other.is_kernel && (last_kernel == nullptr || other.end > last_kernel->end)) {
-      last_kernel = &other;
-    }
-  }
-  if (work.kind == GpuWork::Kind::kernel && last_kernel != nullptr &&
-      last_kernel->end > std::max(ready, issued)) {
-    follow(*last_kernel);
   }
   return ready;
 }
@@ -128,7 +129,7 @@ std::optional<Time> StreamMap::wait(const Call& call) {
     for (const auto& [stream, pending] : pending_streams_) {
       if (const RecordedEvent* marker = pending.last_marker_by(call.end)) {
         runtime_.synchronize(marker->event);
-        ready = std::max(ready.value_or(Time{}), marker->ready);
+        ready = std::max(ready.value_or(Time::min()), marker->ready);
       }
     }
   }
@@ -144,7 +145,7 @@ std::optional<Time> StreamMap::wait_for_streams_ended_by(Time time) {
       continue;
     }
     runtime_.synchronize(pending.stream);
-    ready = std::max(ready.value_or(Time{}), pending.end);
+    ready = std::max(ready.value_or(Time::min()), pending.end);
     spare_.push_back(pending.stream);
     each = pending_streams_.erase(each);
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "firmware/runtime/runtime.h"
-#include "scenarios/replay/profile/nsys_rows.h"
+#include "scenarios/replay/profile/formats/profile.h"
 
 #include <deque>
 #include <queue>
@@ -15,13 +15,15 @@ class StreamMap {
 public:
   struct Place {
     Stream stream;
-    Time ready; // when the work before it had ended
+    Time ready; // when the work before it had ended, or the least time
   };
 
   explicit StreamMap(Runtime& runtime) : runtime_(runtime) {}
 
   /// Makes the work's stream follow what it must. The caller then queues the work there.
   Place place(const Call& call, const GpuWork& work);
+  /// The caller has queued it.
+  void queued(const GpuWork& work, Stream stream);
   /// The call has waited for the work that it queued.
   void completed(const GpuWork& work, Time ready);
   /// Until when the call waited for room in a full queue, or its start.
@@ -43,9 +45,8 @@ private:
   /// A stream with work that the host has not waited for.
   struct PendingStream {
     Stream stream;
-    Time start{}; // these three are of its last work
-    Time end{};
-    bool is_kernel = false;
+    Time start = Time::min(); // these two are of its last work
+    Time end = Time::min();
     std::deque<RecordedEvent> markers{};
 
     const RecordedEvent* last_marker_by(Time time) const;
@@ -57,14 +58,15 @@ private:
 
   PendingStream& pending_stream(Count stream);
   Time follow_event(const PendingStream& pending, const GpuWork& work);
-  Time follow_streams(const PendingStream& pending, const GpuWork& work, Time ready, Time issued);
+  Time follow_streams(const PendingStream& pending, const GpuWork& work, Time ready);
   std::optional<Time> wait_for_streams_ended_by(Time time);
 
   Runtime& runtime_;
   std::map<Count, PendingStream> pending_streams_;
   std::vector<Stream> spare_{Stream{}};
   std::map<Count, Thread> threads_;
-  Count legacy_stream_ = 7; // its number in a program's first context
+  std::multimap<Time, Event> awaited_; // after work that another stream waits for, by its end
+  Count legacy_stream_ = 7;            // its number in a program's first context
   std::priority_queue<Time, std::vector<Time>, std::greater<>> unfinished_; // their ends
 };
 

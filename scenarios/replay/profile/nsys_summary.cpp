@@ -1,5 +1,6 @@
 #include "scenarios/replay/profile/nsys_summary.h"
 
+#include "models/base/util/text.h"
 #include "scenarios/replay/profile/nsys_cc_detector.h"
 
 namespace laegis::nsys {
@@ -7,38 +8,63 @@ namespace {
 
 /// Zero unless the call is far too long for what it does itself. A launch may load a module.
 Time context_creation_in(const Call& call) {
+  using enum Function::Kind;
   if (call.work.empty()) {
     const Time duration = call.end - call.start;
-    return call.function->kind != Function::Kind::other && duration >= 10ms ? duration : Time{};
+    const Function::Kind kind = call.function->kind;
+    return kind != query && duration >= (kind == other ? 100ms : 10ms) ? duration : Time{};
   }
   const Time before_work = std::min(call.end, call.work.front().start) - call.start;
   return before_work >= 100ms ? before_work : Time{};
 }
 
+/// The first call that needs a context creates it, unless the GPU was at work by then.
+const Call* find_context_call(std::span<const Call> calls) {
+  const auto issue =
+      std::ranges::find_if(calls, [](const Call& call) { return !call.work.empty(); });
+  for (const Call& call : std::span{calls.begin(), issue + 1}) {
+    if (call.function == nullptr) {
+      break;
+    }
+    if (const Time taken = context_creation_in(call); taken > Time{}) {
+      return issue->work.front().start >= call.start + taken ? &call : nullptr;
+    }
+    if (call.function->allocates()) {
+      break;
+    }
+  }
+  return nullptr;
+}
+
 } // namespace
 
-TraceSummary::TraceSummary(Trace trace) {
+TraceSummary::TraceSummary(const Trace& trace)
+    : context_call(find_context_call(trace.calls())),
+      context_creation(context_call != nullptr ? context_creation_in(*context_call) : Time{}),
+      has_several_devices(trace.devices().size() > 1), has_managed_memory(trace.has_migrations()) {
   CcDetector detector;
-  bool has_context = false;
-  std::optional<Count> first_thread;
-  while (const std::optional<Call> call = trace.next()) {
-    if (!has_context) {
-      context_creation = context_creation_in(*call);
-      context_line = context_creation > Time{} ? call->line : 0;
-      has_context = context_line != 0 || call->function->allocates() || !call->work.empty();
+  std::optional<Id> first_thread;
+  std::set<const std::string*> names;
+  std::set<std::string> folded_names;
+  for (const Call& call : trace.calls()) {
+    for (const GpuWork& work : call.work) {
+      last_work_end = std::max({last_work_end, work.end, call.start});
+      if (work.kind == GpuWork::Kind::copy) {
+        largest.cover(work.copy);
+      } else if (work.kind == GpuWork::Kind::kernel && names.insert(work.name).second &&
+                 !folded_names.insert(normalised(*work.name)).second) {
+        name_in_two_cases = *work.name;
+      }
     }
-    detector.observe(*call);
-    for (const GpuWork& work : call->work) {
-      largest.cover(work.copy);
+    if (call.function != nullptr) {
+      detector.observe(call);
+      first_thread = first_thread.value_or(call.thread);
+      has_several_threads = has_several_threads || call.thread != first_thread;
+      has_managed_memory =
+          has_managed_memory || call.function->kind == Function::Kind::managed_allocation;
     }
-    first_thread = first_thread.value_or(call->thread);
-    has_several_threads = has_several_threads || call->thread != first_thread;
-    has_managed_memory =
-        has_managed_memory || call->function->kind == Function::Kind::managed_allocation;
   }
-  sign_of_cc = detector.reason(context_creation, trace.gpu().devices());
-  has_several_devices = trace.gpu().devices().size() > 1;
-  has_managed_memory = has_managed_memory || trace.has_migrations();
+  sign_of_cc = detector.reason(context_creation, trace.devices());
 }
 
 } // namespace laegis::nsys

@@ -7,13 +7,14 @@ namespace laegis::nsys {
 
 /// What a replay must know of the whole trace before it starts.
 struct TraceSummary {
-  /// Reads the trace to its end, and so finds whatever is wrong with it.
-  explicit TraceSummary(Trace trace);
+  explicit TraceSummary(const Trace& trace);
 
   ScratchArrays::Sizes largest;
-  Count context_line = 0; // of the call that began by creating the context, or 0
+  const Call* context_call = nullptr; // which began by creating the context
   Time context_creation{};
+  Time last_work_end = Time::min();
   std::optional<std::string> sign_of_cc;
+  std::optional<std::string> name_in_two_cases;
   bool has_several_threads = false;
   bool has_several_devices = false;
   bool has_managed_memory = false;

@@ -1,112 +1,135 @@
 #include "scenarios/replay/profile/nsys_trace.h"
 
+#include "models/base/util/errors.h"
 #include "models/base/util/text.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 
 namespace laegis::nsys {
+namespace {
 
-void TimeByName::add(std::string_view name, Time time) {
-  Entry& entry = entries_[std::string{name}];
-  ++entry.count;
-  entry.time += time;
-}
+/// Work that starts this soon after other work ends, and was otherwise ready, waited for it.
+constexpr Time longest_handover = 50us;
 
-void TimeByName::add(const TimeByName& other) {
-  for (const auto& [name, entry] : other.entries_) {
-    entries_[name].count += entry.count;
-    entries_[name].time += entry.time;
-  }
-}
-
-Count TimeByName::count() const {
-  Count sum = 0;
-  for (const auto& [name, entry] : entries_) {
-    sum += entry.count;
-  }
-  return sum;
-}
-
-Time TimeByName::time() const {
-  Time sum{};
-  for (const auto& [name, entry] : entries_) {
-    sum += entry.time;
-  }
-  return sum;
-}
-
-std::string TimeByName::to_text() const {
-  std::vector<std::pair<std::string, Entry>> sorted{entries_.begin(), entries_.end()};
-  std::ranges::stable_sort(sorted, std::greater{},
-                           [](const auto& each) { return each.second.time; });
-  std::vector<std::string> items;
-  items.reserve(sorted.size());
-  for (const auto& [name, entry] : sorted) {
-    items.push_back(fmt::format("{} ({}, {:.3f} ms)", name, entry.count,
-                                std::chrono::duration<double, std::milli>{entry.time}.count()));
-  }
-  return join(items);
-}
-
-Trace::Trace(const std::filesystem::path& api, const std::filesystem::path& gpu)
-    : api_(api), gpu_(gpu) {}
-
-std::optional<Call> Trace::next() {
-  std::optional<Call> call = api_.next();
-  if (!call) {
-    finish();
-    return std::nullopt;
-  }
-  highest_correlation_ = std::max(highest_correlation_, call->correlation);
-  // Work cannot begin before its call does, so the call of such a row is not in the report.
-  while (!waiting_.empty() && waiting_.begin()->first < call->correlation &&
-         waiting_.begin()->second.start + clock_skew < call->start) {
-    leave_out(waiting_.extract(waiting_.begin()).mapped());
-  }
-  fill_window();
-  claim_work(*call);
-  check_launch(*call);
-  return call;
-}
-
-void Trace::fill_window() {
-  while (!gpu_ended_ && waiting_.size() < window) {
-    const std::optional<GpuWork> work = gpu_.next();
-    if (!work) {
-      gpu_ended_ = true;
-    } else if (work->correlation == 0 || work->kind == GpuWork::Kind::migration ||
-               work->kind == GpuWork::Kind::other) {
-      leave_out(*work);
+/// A graph's nodes cost the host one launch, so each run of them between copies becomes one.
+std::span<GpuWork> joined(std::span<GpuWork> nodes) {
+  std::size_t last = 0;
+  for (const GpuWork& node : nodes.subspan(1)) {
+    if (nodes[last].kind != GpuWork::Kind::copy && node.kind != GpuWork::Kind::copy) {
+      nodes[last].end = std::max(nodes[last].end, node.end);
     } else {
-      waiting_.emplace_hint(waiting_.end(), work->correlation, *work);
+      nodes[++last] = node;
     }
   }
+  return nodes.first(last + 1);
 }
 
-void Trace::claim_work(Call& call) {
-  const auto [first, last] = waiting_.equal_range(call.correlation);
-  for (auto row = first; row != last; ++row) {
-    const GpuWork& work = row->second;
-    check_match(call, work);
-    if (!call.work.empty() && call.work.back().kind != GpuWork::Kind::copy &&
-        work.kind != GpuWork::Kind::copy) { // a graph's nodes cost the host one launch
-      call.work.back().end = std::max(call.work.back().end, work.end);
-    } else {
-      call.work.push_back(work);
+/// The driver's call within the runtime's has the same correlation, and a later start.
+bool is_earlier(const Call& a, const Call& b) {
+  return a.start != b.start ? a.start < b.start : a.end > b.end;
+}
+
+} // namespace
+
+Trace::Trace(Profile profile, Id process) : profile_(std::move(profile)) {
+  keep_process(process);
+  count_work();
+  std::ranges::stable_sort(profile_.calls, is_earlier);
+  std::ranges::stable_sort(profile_.work, {}, [](const GpuWork& each) {
+    return std::pair{each.correlation, each.start};
+  });
+  claim_work();
+  find_awaited_work();
+}
+
+void Trace::keep_process(Id process) {
+  std::map<Id, Count> calls;
+  for (const Call& call : profile_.calls) {
+    ++calls[call.process];
+  }
+  const bool work_has_processes = std::ranges::any_of(profile_.work, &GpuWork::process);
+  if (work_has_processes) { // others only asked about the GPU
+    std::erase_if(calls, [&](const auto& each) { return !profile_.devices.contains(each.first); });
+  }
+  std::vector<std::string> listed;
+  listed.reserve(calls.size());
+  for (const auto& [id, count] : calls) {
+    listed.push_back(fmt::format("{} ({} calls)", id, count));
+  }
+  const std::string& file = profile_.calls_origin.file;
+  if (calls.size() > 1 && !work_has_processes) {
+    throw InputError(fmt::format(
+        "{}: it has the processes {}, and CSV does not say whose each piece of GPU work is. "
+        "Run `nsys export --type sqlite`, give that file, and choose one with workload.process",
+        file, join(listed)));
+  }
+  if (!calls.empty() && (process != 0 ? !calls.contains(process) : calls.size() > 1)) {
+    throw InputError(fmt::format("{}: choose one of its processes with workload.process: {}", file,
+                                 join(listed)));
+  }
+  process = process != 0 || calls.empty() ? process : calls.begin()->first;
+  std::erase_if(profile_.calls, [&](const Call& call) { return call.process != process; });
+  process = work_has_processes ? process : 0;
+  std::erase_if(profile_.work, [&](const GpuWork& work) { return work.process != process; });
+  devices_ = profile_.devices[process];
+}
+
+void Trace::count_work() {
+  using enum GpuWork::Kind;
+  for (const GpuWork& work : profile_.work) {
+    switch (work.kind) {
+    case kernel:
+    case graph: ++counts_.kernels; break;
+    case memset: ++counts_.memsets; break;
+    case copy: (work.copy.upload ? counts_.uploaded : counts_.downloaded) += work.copy.size; break;
+    case device_copy:
+      ++counts_.device_copies;
+      counts_.within_gpu += work.copy.size;
+      break;
+    case peer_copy: counts_.to_peers += work.copy.size; break;
+    default:
+      has_migrations_ = has_migrations_ || work.kind == migration;
+      left_out_.add(*work.name, work.end - work.start);
     }
   }
-  waiting_.erase(first, last);
+  std::erase_if(profile_.work, [](const GpuWork& work) { return work.kind >= migration; });
+}
+
+void Trace::claim_work() {
+  std::vector<bool> is_claimed(profile_.work.size());
+  for (Call& call : profile_.calls) {
+    const std::span<GpuWork> own =
+        std::ranges::equal_range(profile_.work, call.correlation, {}, &GpuWork::correlation);
+    const auto first = static_cast<std::size_t>(own.data() - profile_.work.data());
+    if (call.correlation == 0 || own.empty() || is_claimed[first]) {
+      continue;
+    }
+    for (std::size_t i = 0; i < own.size(); ++i) {
+      check_match(call, own[i]);
+      is_claimed[first + i] = true;
+    }
+    call.work = joined(own);
+  }
+  check_launches();
+  std::vector<GpuWork*> unclaimed;
+  for (std::size_t i = 0; i < is_claimed.size(); ++i) {
+    if (!is_claimed[i]) {
+      unclaimed.push_back(&profile_.work[i]);
+    }
+  }
+  stand_in_for_missing_calls(std::move(unclaimed));
 }
 
 void Trace::check_match(const Call& call, const GpuWork& work) const {
   const Function& function = *call.function;
   const auto refuse = [&](std::string_view cause) {
-    gpu_.refuse_at(work.line,
-                   fmt::format("this row's CorrId is that of {} at {}:{}, {}; the two files are "
-                               "not from one run",
-                               function.name, api_.path().string(), call.line, cause));
+    profile_.work_origin.refuse(work.row, fmt::format("this row's CorrId is that of {} at {}, {}; "
+                                                      "the calls and the work are not from one run",
+                                                      function.name,
+                                                      profile_.calls_origin.at(call.row), cause));
   };
   if (function.kind == Function::Kind::launch && work.kind == GpuWork::Kind::copy) {
     refuse("which copies nothing");
@@ -123,52 +146,83 @@ void Trace::check_match(const Call& call, const GpuWork& work) const {
   }
 }
 
-void Trace::check_launch(const Call& call) {
-  const Function::Kind kind = call.function->kind;
-  if (!call.work.empty()) {
-    last_issue_end_ = call.end;
-    first_bare_launch_.reset();
-  } else if (call.result != 0) {
-    return;
-  } else if (kind == Function::Kind::begin_capture) {
-    ++open_captures_;
-  } else if (kind == Function::Kind::end_capture && open_captures_ > 0) {
-    --open_captures_;
-  } else if (kind == Function::Kind::launch && open_captures_ == 0 && !first_bare_launch_ &&
-             call.end > last_issue_end_) { // or it is the driver's half of a runtime call
-    first_bare_launch_ = call.line;
-  }
-}
-
-void Trace::leave_out(const GpuWork& work) {
-  const bool is_migration = work.kind == GpuWork::Kind::migration;
-  has_migrations_ = has_migrations_ || is_migration;
-  left_out_.add(is_migration || work.kind == GpuWork::Kind::other ? work.name
-                                                                  : "GPU work without a call",
-                work.end - work.start);
-}
-
-void Trace::finish() {
-  for (fill_window(); !waiting_.empty(); fill_window()) {
-    const GpuWork work = waiting_.extract(waiting_.begin()).mapped();
-    if (work.correlation > highest_correlation_) {
-      api_.refuse_at(api_.line(),
-                     fmt::format("the file ends before the call with CorrID {}, which {}:{} needs; "
-                                 "it is cut short, or the two files are not from one run",
-                                 work.correlation, gpu_.path().string(), work.line));
+void Trace::check_launches() {
+  using enum Function::Kind;
+  Count open_captures = 0;
+  std::optional<Time> last_issue_end;
+  const Call* bare_graph = nullptr;
+  bool has_graph_work = false;
+  for (const Call& call : profile_.calls) {
+    const Function::Kind kind = call.function->kind;
+    if (!call.work.empty()) {
+      last_issue_end = call.end;
+      has_graph_work = has_graph_work || kind == graph_launch;
+    } else if (call.result != 0) {
+      continue;
+    } else if (kind == begin_capture || kind == end_capture) {
+      open_captures =
+          kind == begin_capture ? open_captures + 1 : std::max<Count>(open_captures, 1) - 1;
+    } else if ((kind == launch || kind == graph_launch) && open_captures == 0 &&
+               call.end > last_issue_end) { // or it is the driver's half of a runtime call
+      ++counts_.launches_without_work;
+      bare_graph = kind == graph_launch && bare_graph == nullptr ? &call : bare_graph;
     }
-    leave_out(work);
   }
-  if (first_bare_launch_) {
-    gpu_.refuse_at(gpu_.line(),
-                   fmt::format("the file ends without the kernel that {}:{} launched; it is cut "
-                               "short, or the two files are not from one run",
-                               api_.path().string(), *first_bare_launch_));
+  if (bare_graph != nullptr && !has_graph_work) {
+    profile_.calls_origin.refuse(
+        bare_graph->row,
+        "the profile has no work of this graph's, nor of any other's. Record it with "
+        "`nsys profile --cuda-graph-trace=node`, or give the SQLite export");
   }
-  if (!last_issue_end_) {
-    gpu_.refuse_at(gpu_.line(), fmt::format("no row up to here belongs to a call of {}, so there "
-                                            "is nothing to replay",
-                                            api_.path().string()));
+  if (!last_issue_end) {
+    throw InputError(
+        fmt::format("{}: no GPU work belongs to a call of {}, so there is nothing to replay",
+                    profile_.work_origin.file, profile_.calls_origin.file));
+  }
+}
+
+/// Each is made as late as it can be: as its work starts, but before its stream's next is issued.
+void Trace::stand_in_for_missing_calls(std::vector<GpuWork*> unclaimed) {
+  counts_.without_call = unclaimed.size();
+  if (unclaimed.empty()) {
+    return;
+  }
+  std::map<Id, std::map<Time, Time>> issues; // by stream, and by the start of the work
+  for (const Call& call : profile_.calls) {
+    for (const GpuWork& work : call.work) {
+      issues[work.stream].emplace(work.start, call.start);
+    }
+  }
+  std::ranges::stable_sort(unclaimed, {}, &GpuWork::start);
+  std::vector<Call> all;
+  all.reserve(unclaimed.size() + profile_.calls.size());
+  for (GpuWork* work : unclaimed) {
+    const std::map<Time, Time>& own = issues[work->stream];
+    const auto next = own.upper_bound(work->start);
+    const Time at = next != own.end() ? std::min(work->start, next->second) : work->start;
+    all.push_back({.start = at, .end = at, .work = {work, 1}});
+  }
+  all.insert(all.end(), profile_.calls.begin(), profile_.calls.end());
+  std::ranges::stable_sort(all, {}, &Call::start);
+  profile_.calls = std::move(all);
+}
+
+void Trace::find_awaited_work() {
+  std::map<Id, Time> stream_ends;
+  std::multimap<Time, GpuWork*> by_end; // of the work that has been issued, and may still run
+  for (const Call& call : profile_.calls) {
+    by_end.erase(by_end.begin(), by_end.upper_bound(call.start));
+    for (GpuWork& work : call.work) {
+      Time& stream_end = stream_ends.try_emplace(work.stream, call.start).first->second;
+      const Time earliest = std::max({stream_end, call.end, work.start - longest_handover});
+      const auto later = by_end.upper_bound(work.start);
+      if (later != by_end.begin() && std::prev(later)->first > earliest) {
+        work.awaited = std::prev(later)->second;
+        std::prev(later)->second->is_awaited = true;
+      }
+      stream_end = std::max(stream_end, work.end);
+      by_end.emplace(work.end, &work);
+    }
   }
 }
 

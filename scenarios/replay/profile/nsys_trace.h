@@ -1,66 +1,55 @@
 #pragma once
 
-#include "scenarios/replay/profile/nsys_rows.h"
+#include "scenarios/replay/profile/formats/profile.h"
+#include "scenarios/replay/profile/time_by_name.h"
 
 namespace laegis::nsys {
 
 /// How far the host's and the GPU's clocks may disagree in one trace.
 inline constexpr Time clock_skew = 1ms;
 
-/// How often each thing occurred, and how long it took.
-class TimeByName {
-public:
-  void add(std::string_view name, Time time);
-  void add(const TimeByName& other);
-
-  Count count() const;
-  Time time() const;
-  /// The longest first: "cuInit (1, 20.000 ms), ...".
-  std::string to_text() const;
-
-private:
-  struct Entry {
-    Count count = 0;
-    Time time{};
-  };
-  std::map<std::string, Entry> entries_;
+/// What the GPU did in a profile, before a graph's nodes are joined.
+struct WorkCounts {
+  Count kernels = 0;
+  Count memsets = 0;
+  Count device_copies = 0;
+  Bytes uploaded;
+  Bytes downloaded;
+  Bytes within_gpu;
+  Bytes to_peers;
+  Count without_call = 0;
+  Count launches_without_work = 0;
 };
 
-/// The calls of a program in the order of their starts, each joined with its GPU work.
-/// Refuses two reports that cannot be the whole of one run.
+/// The calls of one process in the order of their starts, each joined with its GPU work.
+/// Refuses rows that cannot be of one run.
 class Trace {
 public:
-  /// How many rows of the GPU's report are held while they wait for their calls.
-  static constexpr std::size_t window = 65536;
+  /// `process` may be 0 if there is only one.
+  Trace(Profile profile, Id process);
 
-  Trace(const std::filesystem::path& api, const std::filesystem::path& gpu);
-
-  std::optional<Call> next();
-
-  const ApiReport& api() const { return api_; }
-  const GpuReport& gpu() const { return gpu_; }
-  /// The GPU work so far that `next` did not return.
+  std::span<const Call> calls() const { return profile_.calls; }
+  const Origin& work_origin() const { return profile_.work_origin; }
+  const std::map<Count, std::string>& devices() const { return devices_; }
+  const WorkCounts& counts() const { return counts_; }
+  /// The GPU work that no call has.
   const TimeByName& left_out() const { return left_out_; }
   bool has_migrations() const { return has_migrations_; }
 
 private:
-  void fill_window();
-  void claim_work(Call& call);
+  void keep_process(Id process);
+  void count_work();
+  void claim_work();
   void check_match(const Call& call, const GpuWork& work) const;
-  void check_launch(const Call& call);
-  void leave_out(const GpuWork& work);
-  void finish();
+  void check_launches();
+  void stand_in_for_missing_calls(std::vector<GpuWork*> unclaimed);
+  void find_awaited_work();
 
-  ApiReport api_;
-  GpuReport gpu_;
-  std::multimap<Count, GpuWork> waiting_; // by correlation ID
-  bool gpu_ended_ = false;
+  Profile profile_;
+  std::map<Count, std::string> devices_;
+  WorkCounts counts_;
   TimeByName left_out_;
   bool has_migrations_ = false;
-  Count highest_correlation_ = 0;
-  Count open_captures_ = 0;
-  std::optional<Time> last_issue_end_;
-  std::optional<Count> first_bare_launch_; // its line, if no call has had GPU work since
 };
 
 } // namespace laegis::nsys

@@ -10,6 +10,7 @@ namespace laegis::nsys {
 struct Function {
   enum class Kind : std::uint8_t {
     launch,
+    graph_launch,
     transfer, // a copy or a memset
     device_allocation,
     pinned_allocation,
@@ -23,6 +24,7 @@ struct Function {
     begin_capture,
     end_capture,
     set_up, // creates the context if there is none yet
+    query,  // starts the driver, but needs no context
     other
   };
 

@@ -2,7 +2,7 @@
 
 #include "firmware/runtime/runtime.h"
 
-namespace laegis::cuda {
+namespace laegis {
 
 /// For as long as it lives, the application's own work takes no time.
 class Untimed {
@@ -16,4 +16,4 @@ private:
   Hal& hal_;
 };
 
-} // namespace laegis::cuda
+} // namespace laegis

@@ -1,4 +1,4 @@
-#include "scenarios/replay/profile/nsys_functions.h"
+#include "scenarios/replay/profile/formats/nsys_functions.h"
 
 #include <algorithm>
 #include <vector>
@@ -16,6 +16,7 @@ struct Family {
 // The first match wins.
 const std::vector<Family> families{
     {launch, {"LaunchKernel", "LaunchCooperativeKernel"}},
+    {graph_launch, {"GraphLaunch"}},
     {transfer, {"Memcpy", "Memset"}},
     {pinned_allocation,
      {"MallocHost", "HostAlloc", "HostRegister", "MemAllocHost", "MemHostAlloc",
@@ -35,7 +36,10 @@ const std::vector<Family> families{
     {end_capture, {"StreamEndCapture"}},
     {set_up,
      {"SetDevice", "InitDevice", "CtxCreate", "DevicePrimaryCtxRetain", "StreamCreate",
-      "EventCreate", "MemGetInfo"}}};
+      "EventCreate", "MemGetInfo"}},
+    {query,
+     {"Init", "GetDevice", "DeviceGet", "DriverGet", "RuntimeGet", "GetDriver", "GetProcAddress",
+      "ModuleGetLoadingMode", "Profiler"}}};
 
 Function::Kind kind_of(std::string_view name) {
   if (!name.starts_with("cu")) {
@@ -55,7 +59,8 @@ Function::Kind kind_of(std::string_view name) {
 
 Function::Function(std::string_view traced)
     : name(traced.starts_with("cu") ? traced.substr(0, traced.find('_')) : traced),
-      kind(kind_of(name)), asynchronous(name.ends_with("Async") || kind == other),
+      kind(kind_of(name)),
+      asynchronous(name.ends_with("Async") || kind == other || kind == graph_launch),
       polls(name.ends_with("Query")),
       per_thread_stream(traced.find("_pt") != std::string_view::npos) {}
 

@@ -1,0 +1,283 @@
+// The Chrome trace that PyTorch's profiler writes, read as a stream.
+#include "models/base/util/errors.h"
+#include "models/base/util/text.h"
+#include "scenarios/replay/profile/formats/profile.h"
+
+#include <boost/iostreams/filter/gzip.hpp>
+#include <boost/iostreams/filtering_streambuf.hpp>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <charconv>
+#include <cmath>
+#include <fstream>
+
+namespace laegis::nsys {
+namespace {
+
+constexpr Bytes most_unpacked = 16_GiB;
+constexpr Bytes longest_token = 16_MiB;
+constexpr std::size_t deepest = 64;
+
+/// Counts what passes, so that a small file cannot unpack into a large token.
+class CountedBytes : public std::streambuf {
+public:
+  CountedBytes(std::streambuf& source, const std::string& file) : source_(source), file_(file) {}
+
+  void token_ended() { since_token_ = {}; }
+
+private:
+  int_type underflow() override {
+    const std::streamsize size = source_.sgetn(buffer_.data(), std::ssize(buffer_));
+    total_ += Bytes{static_cast<Count>(size)};
+    since_token_ += Bytes{static_cast<Count>(size)};
+    if (total_ > most_unpacked || since_token_ > longest_token) {
+      throw InputError(file_ + (total_ > most_unpacked
+                                    ? ": it holds over 16 GiB of JSON"
+                                    : ": one of its values is over 16 MiB long"));
+    }
+    setg(buffer_.data(), buffer_.data(), buffer_.data() + size);
+    return size > 0 ? traits_type::to_int_type(buffer_[0]) : traits_type::eof();
+  }
+
+  std::streambuf& source_;
+  const std::string& file_;
+  std::vector<char> buffer_ = std::vector<char>(1 << 16);
+  Bytes total_;
+  Bytes since_token_;
+};
+
+/// The fields that we read, as the file spells their values.
+struct Fields {
+  std::string ph, cat, name, ts, dur, tid, id, correlation, stream, device, bytes;
+
+  std::string* named(std::string_view key, bool in_arguments) {
+    using Entry = std::pair<std::string_view, std::string Fields::*>;
+    static constexpr auto own = std::to_array<Entry>({{"ph", &Fields::ph},
+                                                      {"cat", &Fields::cat},
+                                                      {"name", &Fields::name},
+                                                      {"ts", &Fields::ts},
+                                                      {"dur", &Fields::dur},
+                                                      {"tid", &Fields::tid},
+                                                      {"id", &Fields::id}});
+    static constexpr auto arguments = std::to_array<Entry>({{"correlation", &Fields::correlation},
+                                                            {"stream", &Fields::stream},
+                                                            {"device", &Fields::device},
+                                                            {"bytes", &Fields::bytes}});
+    const auto entries = in_arguments ? std::span<const Entry>{arguments} : own;
+    const auto found = std::ranges::find(entries, key, &Entry::first);
+    return found != entries.end() ? &(this->*found->second) : nullptr;
+  }
+};
+
+class Events {
+public:
+  explicit Events(const std::string& file) : profile_({file, ": event "}, {file, ": event "}) {}
+
+  void add_device(const Fields& device) { gpus_[device.id] = device.name; }
+
+  void add(const Fields& event) {
+    ++number_;
+    // Releases before 2022 have the second of each pair.
+    const std::string category = event.ph == "X" ? normalised(event.cat) : "";
+    if (category == "cuda_runtime" || category == "runtime" || category == "cuda_driver") {
+      auto call = common_fields<Call>(event);
+      call.thread = static_cast<Id>(std::hash<std::string>{}(event.tid));
+      profile_.add(call, event.name);
+    } else if (category == "kernel") {
+      profile_.add(work_of(event), event.name);
+    } else if (category == "gpu_memcpy" || category == "memcpy" || category == "gpu_memset" ||
+               category == "memset") {
+      add_transfer(event);
+    }
+  }
+
+  Profile finish() && {
+    for (auto& [id, name] : profile_.devices[0]) {
+      name = gpus_[std::to_string(id)];
+    }
+    return std::move(profile_);
+  }
+
+private:
+  [[noreturn]] void refuse(std::string_view field, const std::string& text,
+                           std::string_view cause) const {
+    profile_.calls_origin.refuse(
+        number_, text.empty() ? fmt::format("it has no {}", field)
+                              : fmt::format("its {}, {}, {}", field, excerpt(text), cause));
+  }
+
+  Count whole(std::string_view field, const std::string& text) const {
+    Count value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error != std::errc{} || (*end != '\0' && std::string_view{end} != ".0")) {
+      refuse(field, text, "is not a whole number");
+    }
+    return value;
+  }
+
+  /// Times may count from 1970, and a double would lose their nanoseconds.
+  long double microseconds(std::string_view field, const std::string& text) const {
+    char* end = nullptr;
+    const long double value = std::strtold(text.c_str(), &end);
+    if (text.empty() || *end != '\0' || !std::isfinite(value)) {
+      refuse(field, text, "is not a number");
+    }
+    return value;
+  }
+
+  Time time_of(long double microseconds, std::string_view field, const std::string& text) const {
+    if (std::abs(microseconds) > static_cast<long double>(longest_profile / 1us)) {
+      refuse(field, text, "makes the profile over 24 hours long");
+    }
+    return std::chrono::nanoseconds{std::llround(microseconds * 1000)};
+  }
+
+  template <class Row>
+  Row common_fields(const Fields& event) {
+    const long double start = microseconds("ts", event.ts);
+    origin_ = origin_.value_or(start);
+    Row row;
+    row.start = time_of(start - *origin_, "ts", event.ts);
+    row.end = row.start + time_of(microseconds("dur", event.dur), "dur", event.dur);
+    row.correlation =
+        event.correlation.empty() ? 0 : static_cast<Id>(whole("correlation", event.correlation));
+    row.row = number_;
+    return row;
+  }
+
+  GpuWork work_of(const Fields& event) {
+    auto work = common_fields<GpuWork>(event);
+    work.stream = static_cast<Id>(whole("stream", event.stream));
+    profile_.devices[0].try_emplace(event.device.empty() ? 0 : whole("device", event.device));
+    return work;
+  }
+
+  /// Its name is as "Memcpy HtoD (Pinned -> Device)".
+  void add_transfer(const Fields& event) {
+    GpuWork work = work_of(event);
+    classify_transfer(event.name, work);
+    if (work.kind != GpuWork::Kind::memset) {
+      const std::string name = normalised(event.name);
+      work.copy.size = Bytes{whole("bytes", event.bytes)};
+      work.copy.pinned =
+          work.kind == GpuWork::Kind::copy && name.find("pinned") != std::string::npos;
+      work.touches_managed_memory = name.find("managed") != std::string::npos;
+    }
+    profile_.add(work, event.name);
+  }
+
+  Profile profile_;
+  std::map<std::string, std::string> gpus_;
+  std::optional<long double> origin_;
+  Id number_ = 0;
+};
+
+/// Gathers the objects of the arrays `traceEvents` and `deviceProperties`, and passes over all
+/// else.
+class EventFinder final : public nlohmann::json_sax<nlohmann::json> {
+public:
+  EventFinder(const std::string& file, CountedBytes& bytes, Events& events)
+      : file_(file), bytes_(bytes), events_(events) {}
+
+  bool null() override { return value(""); }
+  bool boolean(bool truth) override { return value(truth ? "true" : "false"); }
+  bool number_integer(number_integer_t number) override {
+    return value(fmt::format_int{number}.c_str());
+  }
+  bool number_unsigned(number_unsigned_t number) override {
+    return value(fmt::format_int{number}.c_str());
+  }
+  bool number_float(number_float_t /*number*/, const string_t& text) override {
+    return value(text);
+  }
+  bool string(string_t& text) override { return value(text); }
+  bool binary(binary_t& /*bytes*/) override { return true; }
+
+  bool key(string_t& name) override {
+    keys_.back() = name;
+    return true;
+  }
+  bool start_object(std::size_t /*size*/) override { return open(); }
+  bool start_array(std::size_t /*size*/) override {
+    if (keys_.empty()) { // the events alone
+      keys_.emplace_back("traceEvents");
+    }
+    return open();
+  }
+  bool end_array() override {
+    keys_.pop_back();
+    return true;
+  }
+  bool end_object() override {
+    if (keys_.size() == element_depth) {
+      if (keys_[0] == "traceEvents") {
+        events_.add(fields_);
+      } else if (keys_[0] == "deviceProperties") {
+        events_.add_device(fields_);
+      }
+      fields_ = {};
+    }
+    return end_array();
+  }
+
+  bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+                   const nlohmann::json::exception& error) override {
+    const std::string_view cause = error.what();
+    throw InputError(
+        fmt::format("{}: it is not whole JSON: {:.200}", file_, cause.substr(cause.find(' ') + 1)));
+  }
+
+private:
+  static constexpr std::size_t element_depth = 3;
+
+  bool open() {
+    if (keys_.size() == deepest) {
+      throw InputError(file_ + ": its JSON is nested over 64 deep");
+    }
+    keys_.emplace_back();
+    return true;
+  }
+
+  bool value(std::string_view text) {
+    bytes_.token_ended();
+    const bool in_arguments =
+        keys_.size() == element_depth + 1 && keys_[element_depth - 1] == "args";
+    if (keys_.size() == element_depth || in_arguments) {
+      if (std::string* field = fields_.named(keys_.back(), in_arguments)) {
+        *field = text;
+      }
+    }
+    return true;
+  }
+
+  const std::string& file_;
+  CountedBytes& bytes_;
+  Events& events_;
+  std::vector<std::string> keys_; // the latest of each open object
+  Fields fields_;
+};
+
+} // namespace
+
+Profile read_kineto_trace(const std::string& file) {
+  namespace io = boost::iostreams;
+  std::ifstream packed{file, std::ios::binary};
+  io::filtering_istreambuf unpacked;
+  if (normalised(file).ends_with(".gz")) {
+    unpacked.push(io::gzip_decompressor{});
+  }
+  unpacked.push(packed);
+  CountedBytes bytes{unpacked, file};
+  std::istream text{&bytes};
+  Events events{file};
+  EventFinder finder{file, bytes, events};
+  try {
+    nlohmann::json::sax_parse(text, &finder);
+  } catch (const std::ios_base::failure&) {
+    throw InputError(file + ": it is not gzip, or it is damaged or cut short");
+  }
+  return std::move(events).finish();
+}
+
+} // namespace laegis::nsys
