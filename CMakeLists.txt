@@ -38,7 +38,7 @@ laegis_layer(laegis_workloads
   FOLDERS scenarios/workloads scenarios/replay
   UNITS scenarios/workloads/kernels scenarios/workloads/kernels/stencil
         scenarios/workloads/kernels/learning scenarios/replay scenarios/replay/profile
-  USES laegis_firmware Boost::iostreams ${CSV_LIBRARY}
+  USES laegis_firmware Boost::iostreams PkgConfig::Zstd ${CSV_LIBRARY}
   HEADERS_OF laegis_base)
 laegis_layer(laegis_hardware
   FOLDERS models/tlm models/cpu models/cxl models/pcie models/gpu models/hbm

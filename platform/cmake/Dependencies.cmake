@@ -1,5 +1,6 @@
 find_package(PkgConfig REQUIRED)
 pkg_search_module(CryptoPP REQUIRED IMPORTED_TARGET libcrypto++ libcryptopp cryptopp)
+pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd>=1.4)
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS filesystem iostreams program_options)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_package(fmt REQUIRED)

@@ -15,7 +15,7 @@ file(GLOB package ${folder}/laegis_*.deb)
 
 run(${folder} dpkg-deb --field ${package} Depends)
 foreach(needed libsystemc-dev "libcrypto\\+\\+" libfmt libtomlplusplus libboost-iostreams
-               libboost-program-options libcsv)
+               libboost-program-options libcsv libzstd)
   expect_match(" ${output}" " ${needed}[^ ,]* \\(>= ")
 endforeach()
 expect_match("${output}" "libsystemc-dev \\(<< ")

@@ -11,6 +11,7 @@ void BlockRounds::add(const Instruction& instruction) {
   const bool global = instruction.space == Space::global;
   const bool stalls = ((instruction.sources | instruction.results) & warp_.awaited).any() ||
                       instruction.is_barrier() ||
+                      (warp_.tile_in_flight && instruction.awaits_tma()) ||
                       (global && warp_.in_flight == accesses_in_flight_);
   if (stalls && warp_.in_flight > 0) {
     warp_ = {warp_.round + 1, 0, {}};
@@ -23,25 +24,35 @@ void BlockRounds::add(const Instruction& instruction) {
     add_pieces(instruction);
     ++warp_.in_flight;
     warp_.awaited |= instruction.results;
+    warp_.tile_in_flight |= instruction.is_tma;
   }
 }
 
 void BlockRounds::add_pieces(const Instruction& instruction) {
-  const auto width = static_cast<std::uint16_t>(instruction.width.value);
   const std::size_t earlier = pieces_.size();
   for (const TraceAddr address : instruction.addresses) {
     if (address + instruction.width < address) {
       throw LimitExceeded("the access runs past the end of the 64-bit address space");
     }
-    Piece* last = pieces_.size() > earlier ? &pieces_.back() : nullptr;
-    if (last != nullptr && last->end() == address) {
-      last->size += width;
-    } else if (pieces_.size() == most_pieces) {
-      throw LimitExceeded("the thread block passes the limit of " + std::to_string(most_pieces) +
-                          " separate accesses");
-    } else if (last == nullptr || last->first != address) {
-      pieces_.push_back({address, warp_.round, width, instruction.type});
+    for (Bytes done; done < instruction.width; done += Piece::largest) {
+      const Bytes size = std::min(Piece::largest, instruction.width - done);
+      add_piece(
+          {address + done, warp_.round, static_cast<std::uint16_t>(size.value), instruction.type},
+          pieces_.size() > earlier);
     }
+  }
+}
+
+void BlockRounds::add_piece(Piece piece, bool may_join) {
+  Piece* last = may_join ? &pieces_.back() : nullptr;
+  if (last != nullptr && last->end() == piece.first &&
+      piece.end() - last->first <= Piece::largest) {
+    last->size += piece.size;
+  } else if (pieces_.size() == most_pieces) {
+    throw LimitExceeded("the thread block passes the limit of " + std::to_string(most_pieces) +
+                        " separate accesses");
+  } else if (last == nullptr || last->first != piece.first || last->size < piece.size) {
+    pieces_.push_back(piece);
   }
 }
 

@@ -25,6 +25,8 @@ public:
 
 private:
   struct Piece {
+    static constexpr Bytes largest = 32_KiB; // so that `size` holds it
+
     TraceAddr first;
     std::uint32_t round;
     std::uint16_t size;
@@ -36,9 +38,11 @@ private:
     std::uint32_t round = 0;
     Count in_flight = 0;
     Registers awaited;
+    bool tile_in_flight = false;
   };
 
   void add_pieces(const Instruction& instruction);
+  void add_piece(Piece piece, bool may_join);
 
   Count operations_per_instruction_;
   Count accesses_in_flight_;

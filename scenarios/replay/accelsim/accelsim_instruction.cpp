@@ -1,6 +1,6 @@
 #include "scenarios/replay/accelsim/accelsim_instruction.h"
 
-#include <fmt/format.h>
+#include "scenarios/replay/accelsim/accelsim_tma.h"
 
 #include <bit>
 
@@ -10,7 +10,6 @@ namespace {
 constexpr Bytes widest_access = 1_KiB;
 constexpr Bytes window_size = 16_MiB;
 constexpr Bytes register_size = 4_B;
-constexpr std::size_t zero_register = 255;
 
 struct MemoryOpcode {
   std::string_view name;
@@ -34,58 +33,13 @@ constexpr auto memory_opcodes =
                                  {"ATOMS", Space::shared},
                                  {"LDSM", Space::shared},
                                  {"STSM", Space::shared},
+                                 {"STAS", Space::shared},
+                                 {"REDAS", Space::shared},
+                                 {"SYNCS", Space::shared},
                                  {"LDL", Space::local},
                                  {"STL", Space::local},
                                  {"LDC", Space::constant},
                                  {"ULDC", Space::constant}});
-
-/// The words of one line, from left to right. `what` names the next one for an error.
-class Fields {
-public:
-  Fields(std::string_view line, const LineReader& file) : rest_(trimmed(line)), file_(file) {}
-
-  bool empty() const { return rest_.empty(); }
-
-  std::string_view word(std::string_view what) {
-    if (empty()) {
-      refuse(fmt::format("the instruction is cut short: {} is missing", what));
-    }
-    const std::string_view found{rest_.begin(), std::ranges::find_if(rest_, is_blank)};
-    rest_ = trimmed(rest_.substr(found.size()));
-    return found;
-  }
-
-  template <class Integer = Count>
-  Integer number(std::string_view what, int base = 10) {
-    const std::string_view text = word(what);
-    const std::optional<Integer> value = to_integer<Integer>(text, base);
-    if (!value) {
-      refuse(fmt::format("expected {}, and found {}", what, excerpt(text)));
-    }
-    return *value;
-  }
-
-  TraceAddr address() { return {number("an address", 16)}; }
-  /// Adding it to an address wraps around, and so subtracts, if it is negative.
-  Bytes distance(std::string_view what) { return {static_cast<Count>(number<std::int64_t>(what))}; }
-
-  /// A count, and that many names.
-  Registers registers(std::string_view what) {
-    Registers found;
-    for (Count left = number(what); left > 0; --left) {
-      const std::string_view name = word("a register");
-      const auto index = name[0] == 'R' ? to_integer<std::uint8_t>(name.substr(1)) : std::nullopt;
-      found.set(index.value_or(zero_register));
-    }
-    return found.reset(zero_register);
-  }
-
-  [[noreturn]] void refuse(std::string_view cause) const { file_.refuse(cause); }
-
-private:
-  std::string_view rest_;
-  const LineReader& file_;
-};
 
 bool is_contiguous(std::uint32_t mask) {
   return mask == 0 || std::countl_zero(mask) + std::popcount(mask) + std::countr_zero(mask) == 32;
@@ -146,9 +100,74 @@ void classify(Instruction& instruction, const TraceFormat& format) {
   }
 }
 
+void read_lanes(Fields& fields, std::uint32_t mask, const TraceFormat& format, Instruction& into) {
+  if (into.width > widest_access) {
+    fields.refuse("the access width is past the limit of " + to_text(widest_access));
+  }
+  read_addresses(fields, mask, into.addresses);
+  if (into.addresses.empty()) {
+    into.space = Space::inactive;
+  } else {
+    classify(into, format);
+  }
+  // The trace names only the first register of a wide load.
+  for (Bytes filled = register_size; filled < into.width; filled += register_size) {
+    into.results |= into.results << 1;
+  }
+}
+
+/// Tracers wrote version 5 both before and after they learnt of Hopper, so the line must tell.
+bool has_gmma_flag(const Fields& fields, const TraceFormat& format, std::string_view opcode) {
+  constexpr Count flag_width_and_immediate = 3;
+  return format.version >= 5 && opcode.find("GMMA") != std::string_view::npos &&
+         fields.words_left() >= flag_width_and_immediate && fields.peek().size() == 1 &&
+         fields.peek() <= "1";
+}
+
+void read_access(Fields& fields, std::uint32_t mask, const TraceFormat& format, Instruction& into) {
+  into.width = Bytes{fields.number("the access width")};
+  into.space = Space::none;
+  into.addresses.clear();
+  const bool tma_opcode = is_tma(into.opcode);
+  into.is_tma = tma_opcode && (format.version >= 6 || fields.peek().starts_with("0x"));
+  if (into.is_tma) {
+    read_tma_transfer(fields, mask != 0, into);
+  } else if (into.width > 0_B) {
+    read_lanes(fields, mask, format, into);
+  } else if (tma_opcode && mask != 0) {
+    into.space = Space::unknown; // an older tracer did not record what it moved
+  }
+}
+
+void skip_register_values(Fields& fields) {
+  for (Count left = fields.named_registers(); left > 0; --left) {
+    const Count values = fields.number("the number of a register's values");
+    if (values != 1 && values != warp_size) {
+      fields.refuse(fmt::format("a register has {} values, and not 1 or {}", values, warp_size));
+    }
+    for (Count lane = 0; lane < values; ++lane) {
+      fields.number("a register's value", 16);
+    }
+  }
+}
+
+/// None of these moves memory, but a wrong number of them shows that the addresses were misread.
+void skip_operands(Fields& fields) {
+  if (fields.at_register_values()) {
+    fields.refuse_missing("the immediate");
+  }
+  fields.word("the immediate");
+  if (to_integer<std::int64_t>(fields.peek()) || to_integer<Count>(fields.peek())) {
+    fields.word("the second immediate");
+  }
+  if (fields.at_register_values() && fields.word("") == "Val") {
+    skip_register_values(fields);
+  }
+}
+
 void check_end(Fields& fields, const TraceFormat& format) {
   if (format.version >= 5 || (format.version == 4 && !fields.empty())) {
-    fields.word("the immediate");
+    skip_operands(fields);
   }
   if (!fields.empty()) {
     fields.refuse(fmt::format("{} is left over after an instruction of tracer version {}",
@@ -174,24 +193,13 @@ void parse_instruction(std::string_view line, const TraceFormat& format, const L
   into.results = fields.registers("the number of destination registers");
   const std::string_view opcode = fields.word("the opcode");
   into.opcode = opcode.substr(0, opcode.find('.'));
+  into.modifiers = opcode.substr(into.opcode.size());
   into.sources = fields.registers("the number of source registers");
-  into.width = Bytes{fields.number("the access width")};
-  if (into.width > widest_access) {
-    fields.refuse("the access width is past the limit of " + to_text(widest_access));
+  if (has_gmma_flag(fields, format, into.opcode)) {
+    fields.word("the GMMA flag");
   }
-  into.space = Space::none;
-  into.addresses.clear();
-  if (into.width > 0_B) {
-    read_addresses(fields, mask, into.addresses);
-  }
+  read_access(fields, mask, format, into);
   check_end(fields, format);
-  if (!into.addresses.empty()) {
-    classify(into, format);
-  }
-  // The trace names only the first register of a wide load.
-  for (Bytes filled = register_size; filled < into.width; filled += register_size) {
-    into.results |= into.results << 1;
-  }
 }
 
 } // namespace laegis::traces::accelsim

@@ -19,21 +19,24 @@ struct TraceFormat {
   std::optional<TraceAddr> local_window;
 };
 
-enum class Space : std::uint8_t { none, global, shared, local, constant, unknown };
+enum class Space : std::uint8_t { none, inactive, global, shared, local, constant, unknown };
 
 using Registers = std::bitset<256>;
 
 /// One instruction of one warp.
 struct Instruction {
   std::string_view opcode; // without its modifiers
+  std::string_view modifiers;
   Registers sources;
   Registers results;
-  Space space = Space::none; // none also if no lane is active
+  Space space = Space::none;
   AccessType type = AccessType::read;
   Bytes width;
-  std::vector<TraceAddr> addresses; // of the active lanes that reach global memory
+  std::vector<TraceAddr> addresses; // in global memory: of active lanes, or a tile's elements
+  bool is_tma = false;
 
   bool is_barrier() const { return opcode == "BAR"; }
+  bool awaits_tma() const { return opcode == "SYNCS" && modifiers.starts_with(".PHASECHK"); }
 };
 
 /// Overwrites `into`, whose storage is used again. Errors are those of the latest line of `file`.

@@ -1,11 +1,13 @@
 #include "scenarios/replay/accelsim/accelsim_kernel.h"
 
+#include "scenarios/replay/accelsim/accelsim_tracez.h"
+
 #include <fmt/format.h>
 
 namespace laegis::traces::accelsim {
 namespace {
 
-constexpr Count newest_version = 5;
+constexpr Count newest_version = 6;
 constexpr Count most_threads = 1024;
 constexpr Count most_named_opcodes = 16;
 
@@ -47,7 +49,8 @@ std::pair<std::string_view, std::string_view> split_assignment(std::string_view 
 void add_to(InstructionCounts& counts, const Instruction& instruction) {
   ++counts.instructions;
   switch (instruction.space) {
-  case Space::none: counts.inactive += instruction.width > 0_B ? 1U : 0U; break;
+  case Space::none: break;
+  case Space::inactive: ++counts.inactive; break;
   case Space::shared: ++counts.shared; break;
   case Space::local: ++counts.local; break;
   case Space::constant: ++counts.constant; break;
@@ -84,11 +87,16 @@ private:
   std::set<Count> others_;
 };
 
+LineReader lines_of_kernel(const std::filesystem::path& path) {
+  return path.extension() == ".tracez" ? LineReader{path, open_tracez(path)} : LineReader{path};
+}
+
 class KernelFile {
 public:
   KernelFile(const std::filesystem::path& path, BlockRounds& rounds, AccessTrace& trace,
              InstructionCounts& counts)
-      : file_(path), rounds_(rounds), trace_(trace), counts_(counts), name_(path.filename()) {}
+      : file_(lines_of_kernel(path)), rounds_(rounds), trace_(trace), counts_(counts),
+        name_(path.filename()) {}
 
   void record(bool partial) {
     try {
@@ -210,6 +218,9 @@ private:
     std::bitset<most_threads / warp_size> warps;
     rounds_.begin_block();
     while (advance() && *line_ != "#END_TB") {
+      if (is_cluster_line()) {
+        continue;
+      }
       const Count warp = number_in(value_of("warp", "'warp = n' or #END_TB"));
       if (warp >= divide_up(threads_, warp_size) || warps.test(warp)) {
         file_.refuse(
@@ -227,6 +238,19 @@ private:
     rounds_.record(trace_);
     counts_ = std::move(with_block);
     in_block_ = false;
+    return true;
+  }
+
+  /// A block's place in its cluster does not change what it accesses.
+  bool is_cluster_line() const {
+    const auto [key, value] = split_assignment(*line_);
+    if (key == "cluster rank") {
+      number_in(value);
+    } else if (key != "cluster id" && key != "cluster cta") {
+      return false;
+    } else if (!to_dimensions(value)) {
+      file_.refuse(fmt::format("expected '{} = x,y,z', and found {}", key, excerpt(*line_)));
+    }
     return true;
   }
 

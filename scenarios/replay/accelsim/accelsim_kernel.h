@@ -10,7 +10,7 @@ struct InstructionCounts {
   Count loads = 0;
   Count stores = 0;
   Count atomics = 0;
-  Count inactive = 0; // with no active lane
+  Count inactive = 0; // with no active lane, or no element in bounds
   Count shared = 0;
   Count local = 0;
   Count constant = 0;

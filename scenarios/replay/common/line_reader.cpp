@@ -2,79 +2,67 @@
 
 #include "models/base/config/value.h"
 #include "models/base/util/errors.h"
+#include "scenarios/replay/common/text_source.h"
 
-#include <boost/iostreams/device/file.hpp>
-#include <boost/iostreams/filter/lzma.hpp>
-#include <boost/iostreams/filtering_stream.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
 
 namespace laegis {
-namespace {
-
-bool is_compressed(const std::filesystem::path& path) { return path.extension() == ".xz"; }
-
-std::unique_ptr<std::istream> open_compressed(const std::filesystem::path& path) {
-  namespace io = boost::iostreams;
-  auto stream = std::make_unique<io::filtering_istream>();
-  stream->push(io::lzma_decompressor{});
-  stream->push(io::file_source{path.string(), std::ios::binary});
-  return stream;
-}
-
-std::unique_ptr<std::istream> open_text(const std::filesystem::path& path) {
-  const auto refusal = [&](const std::string& cause) {
-    return InputError(path.string() + ": " + cause);
-  };
-  std::error_code error;
-  if (!std::filesystem::is_regular_file(path, error)) {
-    throw refusal(error ? "cannot read: " + error.message()
-                        : "this is a folder or a pipe, and a trace must be a regular file");
-  }
-  auto file = std::make_unique<std::ifstream>(path, std::ios::binary);
-  if (!file->is_open()) {
-    throw refusal("cannot read: " + std::generic_category().message(errno));
-  }
-  if (std::filesystem::is_empty(path, error)) {
-    throw refusal("the file is empty");
-  }
-  return is_compressed(path) ? open_compressed(path) : std::move(file);
-}
-
-} // namespace
 
 LineReader::LineReader(std::filesystem::path path)
-    : path_(std::move(path)), stream_(open_text(path_)), buffer_(longest_line.value + 1) {}
+    : path_(std::move(path)), text_(open_text(path_)) {}
+
+LineReader::LineReader(std::filesystem::path path, std::unique_ptr<TextSource> text)
+    : path_(std::move(path)), text_(std::move(text)) {}
 
 LineReader::LineReader(LineReader&&) noexcept = default;
 LineReader::~LineReader() = default;
 
 std::optional<std::string_view> LineReader::next() {
-  stream_->getline(buffer_.data(), std::ssize(buffer_));
-  if (stream_->bad()) {
-    refuse_at(number_ + 1, is_compressed(path_) ? "the xz data is cut or damaged after this point"
-                                                : "cannot read the file from here on");
-  }
-  const auto extracted = static_cast<std::size_t>(stream_->gcount());
-  if (extracted == 0) {
+  if (!refill()) {
     return std::nullopt;
   }
+  std::string_view line = take_line();
   ++number_;
-  unterminated_ = stream_->eof();
-  std::string_view line{buffer_.data(), stream_->good() ? extracted - 1 : extracted};
+  const bool too_long = Bytes{line.size()} > longest_line;
   check_encoding(line);
   while (line.ends_with('\r')) {
     line.remove_suffix(1);
   }
-  if (number_ == 1 && !stream_->good() && line.find('\r') != std::string_view::npos) {
+  if (number_ == 1 && (unterminated_ || too_long) && line.find('\r') != std::string_view::npos) {
     refuse("the lines end in CR alone; save the file with LF or CRLF");
   }
-  if (stream_->fail()) {
+  if (too_long) {
     refuse("the line is longer than the limit of " + to_text(longest_line));
   }
   return line;
+}
+
+/// False at the end of the file.
+bool LineReader::refill() {
+  try {
+    unread_ = unread_.empty() ? text_->more() : unread_;
+  } catch (const TextSource::Unreadable& error) {
+    refuse_at(number_ + 1, error.what());
+  }
+  return !unread_.empty();
+}
+
+/// Stops early in a line that is too long.
+std::string_view LineReader::take_line() {
+  joined_.clear();
+  do {
+    const std::size_t end = unread_.find('\n');
+    const std::string_view part = unread_.substr(0, end);
+    unterminated_ = end == std::string_view::npos;
+    unread_.remove_prefix(unterminated_ ? part.size() : end + 1);
+    if (!unterminated_ && joined_.empty()) {
+      return part;
+    }
+    joined_ += part;
+  } while (unterminated_ && Bytes{joined_.size()} <= longest_line && refill());
+  return joined_;
 }
 
 void LineReader::check_encoding(std::string_view& line) const {

@@ -3,23 +3,24 @@
 #include "models/base/util/units.h"
 
 #include <filesystem>
-#include <iosfwd>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace laegis {
 
+class TextSource;
+
 /// The lines of a text file of any size, one at a time and without line ends or a byte order mark.
-/// A file named *.xz is decompressed on the way. Whatever is wrong with the file is thrown as an
-/// InputError.
+/// gzip and xz are unpacked on the way. Whatever is wrong with the file is thrown as an InputError.
 class LineReader {
 public:
   static constexpr Bytes longest_line = 1_MiB;
 
   explicit LineReader(std::filesystem::path path);
+  /// For a file that holds its text in a way of its own.
+  LineReader(std::filesystem::path path, std::unique_ptr<TextSource> text);
   LineReader(LineReader&&) noexcept;
   ~LineReader();
 
@@ -37,11 +38,14 @@ public:
   [[noreturn]] void refuse_at(Count line, std::string_view cause) const;
 
 private:
+  bool refill();
+  std::string_view take_line();
   void check_encoding(std::string_view& line) const;
 
   std::filesystem::path path_;
-  std::unique_ptr<std::istream> stream_;
-  std::vector<char> buffer_;
+  std::unique_ptr<TextSource> text_;
+  std::string_view unread_; // of the latest piece
+  std::string joined_;      // a line that spans pieces
   Count number_ = 0;
   bool unterminated_ = false;
 };

@@ -15,9 +15,10 @@ struct FormatText {
 
 /// In the order of `Format`.
 constexpr auto format_texts = std::to_array<FormatText>(
-    {{"dramsys", "DRAMSys's `cycle: [(bytes)] read|write 0xADDRESS [0xDATA]`"},
+    {{"dramsys", "DRAMSys's `cycle: [(bytes)] read|write ADDRESS [0xDATA]`"},
      {"ramulator-load-store", "Ramulator's `LD|ST address`"},
-     {"ramulator-instructions", "Ramulator's `bubbles load [writeback]`"}});
+     {"ramulator-instructions", "Ramulator's `bubbles load [writeback]` or `bubbles address R|W`"},
+     {"ramulator-addresses", "Ramulator's `ADDRESS [R|W]`"}});
 
 const FormatText& text_of(auto format) { return format_texts.at(static_cast<std::size_t>(format)); }
 
@@ -40,18 +41,27 @@ bool is_digits(std::string_view text, bool hexadecimal) {
   });
 }
 
+std::string_view without_hex_prefix(std::string_view word) {
+  return word.substr(has_hex_prefix(word) ? 2 : 0);
+}
+
+// Ramulator 1 looks only at the first letter, so traces also spell these out.
+bool says_write(std::string_view word) { return is_word(word, "w") || is_word(word, "write"); }
+bool says_read(std::string_view word) { return is_word(word, "r") || is_word(word, "read"); }
+
 HostRequest whole_line(bool is_store, Count address) {
   constexpr Bytes size = HostRequests::line_size;
   return {is_store, TraceAddr{address}.align_down(size), size};
 }
 
-std::string extension_under_xz(const std::filesystem::path& path) {
-  return normalised((path.extension() == ".xz" ? path.stem() : path).extension().string());
+std::string extension_unpacked(const std::filesystem::path& path) {
+  const std::string last = normalised(path.extension().string());
+  return last == ".xz" || last == ".gz" ? normalised(path.stem().extension().string()) : last;
 }
 
 } // namespace
 
-HostRequests::HostRequests(const std::filesystem::path& path, TraceClock clock)
+HostRequests::HostRequests(const std::filesystem::path& path, Frequency clock)
     : file_(path), clock_(clock) {}
 
 std::string_view HostRequests::format_name() const { return text_of(format_.value()).name; }
@@ -71,6 +81,7 @@ std::optional<HostRequest> HostRequests::next() {
     case Format::dramsys: return read_dramsys(record);
     case Format::load_store: return read_load_store(record);
     case Format::instructions: return read_instructions(record);
+    case Format::addresses: return read_address_first(record);
     }
   }
   if (!format_) {
@@ -89,19 +100,25 @@ HostRequests::Format HostRequests::format_of(std::string_view record) const {
     refuse("Ramulator's `R|W a,b,...` holds DRAM coordinates and no address, so it cannot be "
            "replayed; record the trace as `LD|ST address`");
   }
+  const bool has_letter = says_read(rest) || says_write(rest);
   const std::string_view number_start = first.substr(first.starts_with('-') ? 1 : 0, 1);
   if (is_digits(number_start, false)) {
     if (record.find(':') != std::string_view::npos) {
       return Format::dramsys;
     }
-    if (is_digits(rest.substr(0, 1), false) || format_ == Format::instructions) {
+    if (is_digits(rest.substr(0, 1), false) || (format_ == Format::instructions && !has_letter)) {
       return Format::instructions;
     }
   }
-  refuse(format_
-             ? fmt::format("{} is not {}", excerpt(record), text_of(*format_).syntax)
-             : fmt::format("{} is none of {}, {} and {}; a comment starts with #", excerpt(record),
-                           format_texts[0].syntax, format_texts[1].syntax, format_texts[2].syntax));
+  if ((rest.empty() || has_letter) && is_digits(without_hex_prefix(first), true)) {
+    return Format::addresses;
+  }
+  if (format_) {
+    refuse(fmt::format("{} is not {}", excerpt(record), text_of(*format_).syntax));
+  }
+  refuse(fmt::format("{} is none of {}, {}, {} and {}; a comment starts with #", excerpt(record),
+                     format_texts[0].syntax, format_texts[1].syntax, format_texts[2].syntax,
+                     format_texts[3].syntax));
 }
 
 void HostRequests::adopt(Format format) {
@@ -114,7 +131,7 @@ void HostRequests::adopt(Format format) {
   }
   format_ = format;
   first_record_line_ = line();
-  const std::string extension = extension_under_xz(file_.path());
+  const std::string extension = extension_unpacked(file_.path());
   relative_cycles_ = extension == ".rstl";
   if (format == Format::dramsys && !relative_cycles_ && extension != ".stl") {
     refuse("the name of a DRAMSys trace must end in .stl if its cycles are absolute, or in .rstl "
@@ -140,11 +157,7 @@ HostRequest HostRequests::read_dramsys(std::string_view record) {
   if (!is_store && !is_word(command, "read")) {
     refuse("the command " + excerpt(command) + " is neither read nor write");
   }
-  const std::string_view address_text = take_word(rest);
-  if (!address_text.empty() && !has_hex_prefix(address_text)) {
-    refuse("the address " + excerpt(address_text) + " must be hexadecimal, after 0x");
-  }
-  const TraceAddr address{number(address_text, "address")};
+  const TraceAddr address{hex_address(take_word(rest))};
   HostRequest request =
       size ? HostRequest{is_store, address, *size} : whole_line(is_store, address.value);
   if (!rest.empty()) {
@@ -171,13 +184,28 @@ HostRequest HostRequests::read_load_store(std::string_view record) const {
 
 HostRequest HostRequests::read_instructions(std::string_view record) {
   const Count bubbles = number(take_word(record), "count of bubbles");
-  HostRequest load = whole_line(false, number(take_word(record), "load's address"));
-  if (!record.empty()) {
-    writeback_ = whole_line(true, number(take_word(record), "writeback's address"));
+  HostRequest request = whole_line(false, number(take_word(record), "load's address"));
+  if (const std::string_view third = take_word(record); says_read(third) || says_write(third)) {
+    adopt_filtering(false);
+    request.is_store = says_write(third);
+  } else if (!third.empty()) {
+    writeback_ = whole_line(true, number(third, "writeback's address"));
+    adopt_filtering(true);
   }
   expect_end(record);
-  load.gap = advance_by(bubbles);
-  return load;
+  request.gap = advance_by(bubbles);
+  return request;
+}
+
+void HostRequests::adopt_filtering(bool filtered) {
+  if (std::exchange(filtered_, filtered) == !filtered) {
+    refuse("the trace has both writebacks and R or W, and Ramulator reads only one or the other");
+  }
+}
+
+HostRequest HostRequests::read_address_first(std::string_view record) const {
+  const Count address = hex_address(take_word(record));
+  return whole_line(says_write(record), address);
 }
 
 Bytes HostRequests::read_size(std::string_view text) const {
@@ -193,11 +221,9 @@ ByteView HostRequests::read_data(std::string_view word, Bytes size) {
     refuse("the data " + excerpt(word) + " must be hexadecimal, after 0x");
   }
   std::string_view digits = word.substr(2);
-  if (const Count bytes = divide_up(digits.size(), 2); bytes > size.value) {
-    refuse(fmt::format("the data has {} bytes, and the request only {}", bytes, size.value));
-  }
+  // As in DRAMSys, only the request's length is sent.
   data_.assign(size.value, std::byte{});
-  for (auto byte = data_.begin(); !digits.empty(); ++byte) {
+  for (auto byte = data_.begin(); byte != data_.end() && !digits.empty(); ++byte) {
     const std::size_t higher = digits.size() - std::min<std::size_t>(digits.size(), 2);
     *byte = std::byte{to_integer<std::uint8_t>(digits.substr(higher), 16).value()};
     digits = digits.substr(0, higher);
@@ -219,6 +245,18 @@ Count HostRequests::number(std::string_view word, std::string_view what) const {
                          : "is not a whole number from 0 up, in decimal or after 0x"));
 }
 
+Count HostRequests::hex_address(std::string_view word) const {
+  if (const auto value = to_integer<Count>(word, 16)) {
+    return *value;
+  }
+  if (word.empty()) {
+    refuse("the address is missing");
+  }
+  refuse(fmt::format("the address {} {}", excerpt(word),
+                     is_digits(without_hex_prefix(word), true) ? "does not fit in 64 bits"
+                                                               : "is not hexadecimal"));
+}
+
 void HostRequests::expect_end(std::string_view rest) const {
   if (!rest.empty()) {
     refuse(excerpt(rest) + " follows a whole request; a comment starts with #");
@@ -226,28 +264,24 @@ void HostRequests::expect_end(std::string_view rest) const {
 }
 
 Time HostRequests::advance_to(Count cycle) {
-  if (cycle < cycle_ && !clock_.may_run_backwards) {
-    refuse(
-        fmt::format("cycle {} comes after cycle {}, and the cycles of a .stl file are absolute; "
-                    "name it .rstl if they are relative, or set workload.unsorted=true to replay "
-                    "it in the file's order",
-                    cycle, cycle_));
+  if (cycle < cycle_ && restarts_.count++ == 0) {
+    restarts_.first_line = line();
   }
   cycle_ = 0;
   return advance_by(cycle);
 }
 
 Time HostRequests::advance_by(Count cycles) {
-  const Count last_cycle = clock_.frequency.hertz * static_cast<Count>(longest_wait / 1s);
+  const Count last_cycle = clock_.hertz * static_cast<Count>(longest_wait / 1s);
   if (cycles > last_cycle - cycle_) {
     refuse(
         fmt::format("the trace's cycles pass the limit of {}, which is {} at this workload.clock",
                     last_cycle, to_text(longest_wait)));
   }
   // Rounding the sum, and not each gap, keeps a long trace from drifting.
-  const Time before = Cycles{cycle_} / clock_.frequency;
+  const Time before = Cycles{cycle_} / clock_;
   cycle_ += cycles;
-  return Cycles{cycle_} / clock_.frequency - before;
+  return Cycles{cycle_} / clock_ - before;
 }
 
 } // namespace laegis::traces

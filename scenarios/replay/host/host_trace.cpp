@@ -2,6 +2,8 @@
 #include "scenarios/replay/host/host_checked_memory.h"
 #include "scenarios/replay/host/host_requests.h"
 
+#include <fmt/format.h>
+
 namespace laegis::traces {
 namespace {
 
@@ -16,7 +18,7 @@ const Param<Frequency> trace_clock{
     "The clock of the trace's cycles and bubbles, which neither format records. Assumed."};
 const Param<bool> unsorted{
     host_trace, "workload.unsorted", false,
-    "Accept absolute cycles that run backwards. Such a request is overdue, and starts at once."};
+    "Do not warn of absolute cycles that run backwards. Such a request starts at once."};
 
 /// Of the loads, or of the stores.
 struct Totals {
@@ -37,7 +39,7 @@ struct Totals {
 class HostTrace : public Workload {
 public:
   explicit HostTrace(const Config& config)
-      : path_(config[host_trace_file]), clock_{config[trace_clock], config[unsorted]} {
+      : path_(config[host_trace_file]), clock_(config[trace_clock]), unsorted_(config[unsorted]) {
     if (path_.text.empty()) {
       config.refuse(host_trace_file.key(),
                     "host-trace needs the name of a DRAMSys or Ramulator trace");
@@ -52,10 +54,12 @@ public:
       requests.refuse(limit.what());
     }
     format_ = requests.format_name();
+    restarts_ = requests.restarts();
   }
 
   void run(Runtime& runtime, Verifier& verifier) override {
     runtime.depends_on(path_);
+    warn_of_restarts(runtime);
     runtime.report({"format", format_});
     runtime.report({"touched_pages", footprint_.touched_pages()});
     runtime.report({"footprint_bytes", (block_size * footprint_.blocks()).value});
@@ -69,6 +73,17 @@ public:
   }
 
 private:
+  void warn_of_restarts(Runtime& runtime) const {
+    if (restarts_.count > 0 && !unsorted_) {
+      runtime.machine().context.warnings.add(fmt::format(
+          "the trace's cycles run backwards at line {} ({} in all), and late requests start at "
+          "once, as in DRAMSys; name the file .rstl if its cycles are relative, or set "
+          "workload.unsorted=true if this is meant",
+          restarts_.first_line,
+          restarts_.count == 1 ? "once" : fmt::format("{} times", restarts_.count)));
+    }
+  }
+
   void replay(Runtime& runtime, CheckedMemory& memory) {
     constexpr std::string_view changed = "the file changed while it was replayed";
     HostRequests requests{path_.text, clock_};
@@ -104,7 +119,9 @@ private:
   }
 
   Path path_;
-  TraceClock clock_;
+  Frequency clock_;
+  bool unsorted_;
+  Restarts restarts_;
   Footprint footprint_;
   std::string format_;
   Count surveyed_ = 0;

@@ -31,7 +31,8 @@ std::string kernel_text(const std::vector<Warp>& blocks, Format format = {}) {
     for (const std::string& instruction : blocks[y]) {
       text += format.version < 3 ? fmt::format("0 {} 0 0 ", y) : "";
       text += format.line_numbers ? "17 " : "";
-      text += "00a0 " + instruction + (format.version >= 5 ? " 40960 \n" : " \n");
+      text += "00a0 " + instruction + (format.version >= 5 ? " 40960" : "");
+      text += format.version >= 6 ? " -1 NoVal \n" : " \n";
     }
     text += "#END_TB\n";
   }
@@ -55,8 +56,8 @@ TEST_CASE("every tracer version and address mode touches the pages that were cou
        "ffffffff 0 STG.E 2 R2 R4 4 1 0x50000 4",                 // new, so it does not cross
        "00000001 0 RED.E.ADD 2 R2 R4 4 0 0x60000"}};             // 60
   std::set<Count> times;
-  for (const Format format :
-       {Format{0}, Format{2}, Format{3}, Format{4}, Format{4, true}, Format{5}, Format{5, true}}) {
+  for (const Format format : {Format{0}, Format{2}, Format{3}, Format{4}, Format{4, true},
+                              Format{5}, Format{5, true}, Format{6}, Format{6, true}}) {
     CAPTURE(format.version, format.line_numbers);
     const Json result = replay_kernel(kernel_text(blocks, format));
     CHECK(counter(result, "driver.pages_h2d") == 3 + 4 + 2 + 1 + 1);
@@ -151,7 +152,7 @@ TEST_CASE("a bad Accel-Sim trace is refused with its line and the cause") {
       {"-grid dim = (1,2,1)", "", "t:8: the kernel's header has no '-grid dim"},
       {"(1,2,1)", "(1,0,1)", "t:2: '(1,0,1)' is not a size"},
       {"(32,1,1)", "(32,32,2)", "t:3: a block has at most 1024 threads"},
-      {"version = 3", "version = 6", "t:6: this is tracer version 6"},
+      {"version = 3", "version = 7", "t:6: this is tracer version 7"},
       {"version = 3", "version = 5", "t:12: the instruction is cut short: the immediate"},
       {"#BEGIN_TB", "0 0 0 0 0000 ffffffff", "t:8: expected #BEGIN_TB"},
       {"0,1,0", "0,2,0", "t:15: '0,2,0' is not a thread block of the grid (1,2,1)"},
@@ -192,6 +193,11 @@ TEST_CASE("the real Accel-Sim samples replay as far as they go") {
   const Json added = replay("accelsim", samples + vector_add, {"workload.partial=true"});
   CHECK(counter(added, "gpu.sm.bytes") == 2048 * 4 * 3);
   CHECK(counter(added, "driver.pages_h2d") == 2 + 3);
+
+  const Json atax = replay("accelsim", samples + "atax-v6.traceg");
+  CHECK(figure(atax, "instructions") == 60);
+  CHECK(figure(atax, "loads") == 2);
+  CHECK(counter(atax, "gpu.sm.bytes") == 256);
 
   const Json searched = replay("accelsim", samples + "kernelslist.g", {"workload.partial=true"});
   CHECK(counter(searched, "gpu.sm.blocks") == 8);

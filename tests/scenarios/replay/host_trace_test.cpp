@@ -31,7 +31,7 @@ Count host_figure(const Json& result, const std::string& name) {
 
 /// Each request as "L|S address+size @earliest~gap data;", in hexadecimal and nanoseconds.
 std::string requests_of(const std::string& path) {
-  traces::HostRequests requests{path, {Frequency{1'000'000'000}}};
+  traces::HostRequests requests{path, Frequency{1'000'000'000}};
   std::string all;
   while (const auto each = requests.next()) {
     all += fmt::format("{}{:x}+{} @{}~{} {};", each->is_store ? 'S' : 'L', each->address.value,
@@ -67,13 +67,49 @@ TEST_CASE("a host trace reads the same however it was saved") {
   CHECK(requests_of("t", "3 64\n0\t0x80  256 \r\n") == "L40+64 @0~3 ;L80+64 @0~0 ;S100+64 @0~0 ;");
 }
 
-TEST_CASE("a host trace's name says whether its cycles are relative, also under xz") {
+TEST_CASE("a host trace may be in any of Ramulator 1's forms") {
+  const std::string addresses = "Lab40+64 @0~0 ;S100+64 @0~0 ;L80+64 @0~0 ;";
+  CHECK(requests_of("t", "0xab40 R\n0x100 W\n0x80\n") == addresses);
+  CHECK(requests_of("t", "AB40\n100\tw # c\n80 READ") == addresses);
+  CHECK(requests_of("t", "3 64\n0 0x80 W\n1 256 r\n") ==
+        "L40+64 @0~3 ;S80+64 @0~0 ;L100+64 @0~1 ;");
+}
+
+TEST_CASE("a DRAMSys address is always hexadecimal, and its data may exceed the request") {
+  CHECK(requests_of("t.stl", "0: read 100\n0: (2) write ab 0x1020304\n") ==
+        "L100+64 @0~0 ;Sab+2 @0~0 0403;");
+}
+
+TEST_CASE("the host traces of each tool give the accesses of the same program") {
+  const auto replayed = [](const std::string& name, const Sets& more = {}) {
+    return replay_file(LAEGIS_SOURCE "/tests/cases/traces/host/" + name, more);
+  };
+  const Json control = replayed("load-store.trace");
+  for (const std::string name :
+       {"load-store.trace", "load-store.trace.gz", "address-first.trace",
+        "address-first-bare.trace", "bubbles-read-write.trace", "bare-hex.stl", "restart.stl"}) {
+    CAPTURE(name);
+    const Json result = replayed(name);
+    CHECK(host_figure(result, "loads") == 3);
+    CHECK(host_figure(result, "stores") == 2);
+    CHECK(host_figure(result, "touched_pages") == 3);
+    CHECK(result["output_sha256"] == control["output_sha256"]);
+    CHECK(result["time_ns"] == (name.starts_with("bubbles") ? 496 + 20 : 496));
+  }
+  CHECK(host_figure(replayed("wide-data.stl"), "store_bytes") == 3 * 8);
+  CHECK(contains(requests_of(LAEGIS_SOURCE "/tests/cases/traces/host/wide-data.stl"),
+                 "S2a0080+8 @10~0 c3c3c3c3c3c3c3c3;"));
+}
+
+TEST_CASE("a host trace's name says whether its cycles are relative, also when compressed") {
   const Folder folder;
   const std::string text = "7: read 0x0\n7: read 0x0\n";
   for (const auto& [name, expected] : {std::pair{"t.stl", "L0+64 @7~0 ;L0+64 @7~0 ;"},
                                        std::pair{"t.RStl", "L0+64 @0~7 ;L0+64 @0~7 ;"}}) {
     REQUIRE(std::system(("xz " + folder.write(name, text)).c_str()) == 0);
     CHECK(requests_of(folder.path(name) + ".xz") == expected);
+    REQUIRE(std::system(("gzip " + folder.write(name, text)).c_str()) == 0);
+    CHECK(requests_of(folder.path(name) + ".gz") == expected);
     CHECK(requests_of(name, text) == expected);
   }
 }
@@ -97,12 +133,16 @@ TEST_CASE("a host trace's requests wait for their cycle and for each other") {
   CHECK(replay_on_host("t.stl", text, {"workload.clock=10GHz"})["time_ns"] == 1 + 2 * line_ns + 82);
 }
 
-TEST_CASE("a host trace that may be unsorted keeps the file's order") {
-  const Json result =
-      replay_on_host("t.stl", "300: read 0x0\n0: read 0x0\n600: read 0x0\n5: read 0x0\n",
-                     {"workload.unsorted=true"});
+TEST_CASE("a host trace that runs backwards keeps the file's order, with a warning") {
+  const std::string text = "300: read 0x0\n0: read 0x0\n600: read 0x0\n5: read 0x0\n";
+  const Json result = replay_on_host("t.stl", text);
   CHECK(result["time_ns"] == 600 + 2 * line_ns);
   CHECK(host_figure(result, "idle_ns") == 600 - 2 * line_ns);
+  CHECK(contains(result.dump(), "run backwards at line 2 (2 times in all)"));
+
+  const Json meant = replay_on_host("t.stl", text, {"workload.unsorted=true"});
+  CHECK(meant["time_ns"] == result["time_ns"]);
+  CHECK(!contains(meant.dump(), "run backwards"));
 }
 
 TEST_CASE("a host trace of Ramulator's takes its accesses and a cycle for each bubble") {
@@ -209,16 +249,19 @@ TEST_CASE("a bad host trace is refused with its line and the cause") {
       {"t", "", "t: the file is empty"},
       {"t", "# nothing\n\n", "t:2: the trace has no request"},
       {"t", "op,address\n", "t:1: 'op,address' is none of DRAMSys's"},
-      {"t", "0x40 R\n", "t:1: '0x40 R' is none of"},
+      {"t", "0x40 X\n", "t:1: '0x40 X' is none of"},
+      {"t", "0x40 R\n0x80 W 5\n", "t:2: '0x80 W 5' is not Ramulator's `ADDRESS [R|W]`"},
+      {"t", "1 64\n0x80 W\n", "t:2: this looks like Ramulator's `ADDRESS [R|W]`, but"},
+      {"t", "10000000000000000 R\n", "t:1: the address '10000000000000000' does not fit"},
+      {"t", "1 64 W\n1 64\n1 64 128\n", "t:3: the trace has both writebacks and R or W"},
       {"t", "W 0,0,1,2,300,8\n", "t:1: Ramulator's `R|W a,b,...` holds DRAM coordinates and no"},
       {"t", "#\nLD 0\n3 64\n",
-       "t:3: this looks like Ramulator's `bubbles load [writeback]`, but "
+       "t:3: this looks like Ramulator's `bubbles load [writeback]` or `bubbles address R|W`, but "
        "the trace began at line 2 as Ramulator's `LD|ST address`"},
       {"t.stl", "0: read 0x0\nST 0\n", "t.stl:2: this looks like Ramulator's `LD|ST"},
       {"t", "3 64\n0: read 0x0\n", "t:2: this looks like DRAMSys's"},
       {"t.stl", "0: read 0x0\n1 read 0x0\n", "t.stl:2: '1 read 0x0' is not DRAMSys's"},
       {"t.txt", "0: read 0x0\n", "t.txt:1: the name of a DRAMSys trace must end in .stl if"},
-      {"t.stl", "9: read 0x0\n8: read 0x0\n", "t.stl:2: cycle 8 comes after cycle 9"},
       {"t.stl", "-1: read 0x0\n", "t.stl:1: the cycle '-1' is not a whole number"},
       {"t.stl", "18446744073709551616: read 0x0\n", "' does not fit in 64 bits"},
       {"t.stl", "1000000000001: read 0x0\n", "t.stl:1: the trace's cycles pass the limit"},
@@ -226,13 +269,11 @@ TEST_CASE("a bad host trace is refused with its line and the cause") {
       {"t", "600000000000 0\n600000000000 0\n", "t:2: the trace's cycles pass the limit"},
       {"t.stl", "0: fetch 0x0\n", "t.stl:1: the command 'fetch' is neither read nor write"},
       {"t.stl", "0: read\n", "t.stl:1: the address is missing"},
-      {"t.stl", "0: read 100\n", "t.stl:1: the address '100' must be hexadecimal, after 0x"},
+      {"t.stl", "0: read 10g\n", "t.stl:1: the address '10g' is not hexadecimal"},
       {"t.stl", "0: (64 read 0x0\n", "t.stl:1: the size has no closing parenthesis"},
       {"t.stl", "0: (0) read 0x0\n", "t.stl:1: the size '0' is not from 1B to 64KiB"},
       {"t.stl", "0: (65537) read 0x0\n", "t.stl:1: the size '65537' is not from 1B to 64KiB"},
       {"t.stl", "0: (2) read 0xffffffffffffffff\n", "t.stl:1: the access runs past the end"},
-      {"t.stl", "0: (1) write 0x0 0x100\n",
-       "t.stl:1: the data has 2 bytes, and the request only 1"},
       {"t.stl", "0: write 0x0 0xfg\n", "t.stl:1: the data '0xfg' must be hexadecimal"},
       {"t.stl", "0: write 0x20 0xff\n", "t.stl:1: a write with data inside a 64-byte line needs"},
       {"t", "LD 0x10000000000000000\n", "t:1: the address '0x10000000000000000' does not fit"},
@@ -266,17 +307,19 @@ TEST_CASE("a host trace from DRAMSys's or Ramulator's examples replays") {
     Count idle_ns;
   };
   // DRAMSys's example starts again at cycle 0 three times. The counts are awk's.
-  const Sets unsorted{"workload.unsorted=true"};
   for (const Example& each :
        {Example{"example.stl", 768, 1108, 0}, Example{"example_inst.trace", 8, 2, 22},
-        Example{"example_loadstore.trace", 147, 53, 0}}) {
+        Example{"example_loadstore.trace", 147, 53, 0}, Example{"dram.trace", 3, 2, 0}}) {
     CAPTURE(each.name);
-    const Json plain = replay_file(examples + each.name, plain_dram + unsorted);
+    const Json plain = replay_file(examples + each.name, plain_dram);
     CHECK(host_figure(plain, "loads") == each.loads);
     CHECK(host_figure(plain, "stores") == each.stores);
     CHECK(plain["time_ns"] == (each.loads + each.stores) * line_ns + each.idle_ns);
-    CHECK(replay_file(examples + each.name, unsorted + Sets{"scheme=cxl-xts"})["verified"] == true);
+    CHECK(replay_file(examples + each.name, {"scheme=cxl-xts"})["verified"] == true);
   }
+  const Json narrow = replay_file(examples + "pct.stl", plain_dram);
+  CHECK(host_figure(narrow, "stores") == 100);
+  CHECK(host_figure(narrow, "store_bytes") == 100 * 16);
 }
 
 } // namespace
