@@ -35,7 +35,7 @@ public:
   }
 
   std::string bytes(Count count) {
-    std::string found(std::min(count, left()), '\0');
+    std::string found(count <= left() ? count : 0, '\0');
     if (count > left() || !file_.read(found.data(), std::ssize(found))) {
       refuse_tracez("the file ends too soon");
     }
@@ -75,6 +75,9 @@ public:
   }
 
 private:
+  static constexpr Count block_id_size = 3 * sizeof(std::uint32_t);
+  static constexpr Count cluster_fields_size = 7 * sizeof(std::uint32_t);
+
   /// False at the end.
   bool advance() {
     if (!std::exchange(begun_, true)) {
@@ -89,8 +92,6 @@ private:
       text_ = "#END_TB\n";
     } else if (blocks_left_ > 0) {
       begin_block();
-    } else if (index_.left() != sizeof(std::uint64_t)) {
-      refuse_tracez("the index does not end where the file does");
     }
     return !text_.empty() || in_block_;
   }
@@ -107,14 +108,31 @@ private:
     const std::string dictionary = data_.bytes(dictionary_size);
     checked(ZSTD_DCtx_loadDictionary(zstd_.get(), dictionary.data(), dictionary.size()));
     index_.move_to(index_.size() - sizeof(std::uint64_t));
-    index_.move_to(index_.u64());
+    const Count index_offset = index_.u64();
+    check_index(index_offset);
+    index_.move_to(index_offset);
     blocks_left_ = index_.u32();
   }
 
+  /// The last bytes of a file that was cut point anywhere, so the index must prove itself first.
+  void check_index(Count offset) {
+    index_.move_to(offset);
+    for (Count blocks = index_.u32(); blocks > 0; --blocks) {
+      index_.bytes(block_id_size + cluster_fields_size);
+      for (Count warps = index_.u32(); warps > 0; --warps) {
+        index_.u32();
+        const Count chunks = index_.u32();
+        index_.bytes(sizeof(std::uint64_t) + chunks * sizeof(std::uint32_t));
+      }
+    }
+    if (index_.left() != sizeof(std::uint64_t)) {
+      refuse_tracez("the index does not end where the file does");
+    }
+  }
+
   void begin_block() {
-    constexpr Count cluster_fields = 7;
     const std::array at{index_.u32(), index_.u32(), index_.u32()};
-    index_.bytes(cluster_fields * sizeof(std::uint32_t));
+    index_.bytes(cluster_fields_size);
     warps_ = index_.u32();
     warp_ = 0;
     --blocks_left_;

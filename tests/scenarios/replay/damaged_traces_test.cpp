@@ -40,6 +40,12 @@ struct Cases : Folder {
   }
 };
 
+/// Some file systems flush a file that is overwritten, which would take most of a test's time.
+std::string rewrite(const Folder& folder, const std::string& name, const std::string& text) {
+  fs::remove(folder.path(name));
+  return folder.write(name, text);
+}
+
 void mutate(std::string& text, Dice& dice) {
   const std::size_t at = dice.below(text.size() + 1);
   const std::size_t word = text.find_last_of(" \t\n,(", at) + 1;
@@ -75,7 +81,7 @@ void check_mutants(const Folder& folder, const std::function<void(const std::str
       }
       CAPTURE(seed, name, mutant);
       try {
-        read(folder.write(name, text));
+        read(rewrite(folder, name, text));
       } catch (const InputError& error) {
         REQUIRE(contains(error.what(), folder.path("")));
         ++refused;
@@ -108,7 +114,7 @@ TEST_CASE("a compressed trace that is cut anywhere is refused") {
                                      {"kernel-1.tracez", ".tracez"}}) {
     const std::string whole = folder.read(name);
     for (std::size_t size = 6; size < whole.size(); ++size) {
-      const std::string path = folder.write(name, whole.substr(0, size));
+      const std::string path = rewrite(folder, name, whole.substr(0, size));
       const std::string message = message_of<InputError>([&] { read_accelsim(path, true); });
       CAPTURE(path, size, message);
       REQUIRE(contains(message, fmt::format("the {} data is cut or damaged", format)));
@@ -127,11 +133,11 @@ TEST_CASE("a compressed trace is known by its first bytes, and may have several 
 
 TEST_CASE("a compressed trace that unpacks past its limit is refused before it is parsed") {
   const Cases folder{"host"};
-  folder.write("blank", std::string(16 << 20, '\n'));
+  folder.write("blank", std::string(1 << 20, '\n'));
   for (const auto& [tool, ratio] : {std::pair{"gzip", 200}, {"xz", 2000}}) {
     const std::string member = folder.read(folder.packed("blank", tool));
     std::string members;
-    for (int each = 0; each < 17; ++each) {
+    for (int each = 0; each < 257; ++each) {
       members += member;
     }
     LineReader lines{folder.write("t", members)};
