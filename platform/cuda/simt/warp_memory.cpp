@@ -45,6 +45,15 @@ bool has_one_step(const Lanes<Pointer>& addresses, Pointer step) {
   return differs == 0;
 }
 
+/// The first lane, up to `limit`, that is not one step on from the last.
+unsigned end_of_run(const Lanes<Pointer>& addresses, unsigned first, unsigned limit, Pointer step) {
+  unsigned end = limit - first == warp_lanes && has_one_step(addresses, step) ? limit : first + 1;
+  while (end < limit && addresses[end] == addresses[end - 1] + step) {
+    ++end;
+  }
+  return end;
+}
+
 void copy_element(std::byte* to, const std::byte* from, std::size_t size) {
   size == 4 ? std::memcpy(to, from, 4) : std::memcpy(to, from, size);
 }
@@ -159,13 +168,7 @@ void Warp::access_global(const Decoded& instruction, const Addresses& addresses,
     const unsigned limit = first + static_cast<unsigned>(std::countr_one(left >> first));
     const bool is_broadcast = first + 1 < limit && at[first + 1] == at[first];
     const Pointer step = is_broadcast ? 0 : element;
-    unsigned end = first + 1;
-    if (left == all_lanes && has_one_step(at, step)) {
-      end = warp_lanes;
-    }
-    while (end < limit && at[end] == at[end - 1] + step) {
-      ++end;
-    }
+    const unsigned end = end_of_run(at, first, limit, step);
     const Coalescer::Run run{allocation.address_of(at[first]),
                              values + std::size_t{first} * width,
                              static_cast<std::uint8_t>(end - first),
