@@ -16,6 +16,7 @@ ExitStatus list(const Arguments& arguments);
 ExitStatus describe(const Arguments& arguments);
 ExitStatus sensitivity(const Arguments& arguments);
 ExitStatus diff(const Arguments& arguments);
+ExitStatus predict(const Arguments& arguments);
 ExitStatus cc(const Arguments& arguments);
 ExitStatus init(const Arguments& arguments);
 ExitStatus completion(const Arguments& arguments);

@@ -1,8 +1,9 @@
 #include "platform/cli/commands.h"
 #include "platform/cli/common/options.h"
 #include "platform/cli/common/outputs.h"
+#include "platform/cli/common/summary.h"
+#include "platform/cli/comparison.h"
 #include "platform/cli/repeat.h"
-#include "platform/cli/summary.h"
 #include "platform/record/log/log_filter.h"
 #include "platform/report/findings/warnings.h"
 #include "platform/report/report.h"
@@ -103,7 +104,14 @@ ExitStatus run(const Arguments& arguments) {
 }
 
 ExitStatus compare(const Arguments& arguments) {
-  const Scenario scenario{arguments.subject, arguments.sets};
+  return compare_schemes(arguments, Scenario{arguments.subject, arguments.sets},
+                         [](const Json& comparison, const std::vector<Setup>& setups) {
+                           return summarise(comparison, setups);
+                         });
+}
+
+ExitStatus compare_schemes(const Arguments& arguments, const Scenario& scenario,
+                           Summariser summary_of) {
   const std::vector<Setup> setups = scenario.resolve_each(
       list_option(arguments, "schemes")
           .value_or(std::vector<std::string>{"plain", "ideal", "baseline", "laegis-ifn"}));
@@ -123,7 +131,7 @@ ExitStatus compare(const Arguments& arguments) {
     comparison["speedups"][each.case_name] = each.speedup ? Json(*each.speedup) : Json();
   }
   write_outputs(outputs, comparison, findings);
-  outputs.summary_stream() << summarise(comparison, setups);
+  outputs.summary_stream() << summary_of(comparison, setups);
   return expected ? as_expected : not_as_expected;
 }
 

@@ -1,8 +1,8 @@
 #include "firmware/runtime/workload.h"
 #include "models/base/config/former_value.h"
 #include "models/base/util/text.h"
-#include "scenarios/replay/profile/nsys_replay.h"
 #include "scenarios/replay/profile/formats/profile_files.h"
+#include "scenarios/replay/profile/nsys_replay.h"
 
 #include <fmt/format.h>
 

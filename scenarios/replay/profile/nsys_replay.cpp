@@ -176,7 +176,7 @@ void Replay::issue(const Call& call) {
     const bool blocking = blocks(call, work, place.ready);
     // A pageable copy that was over sooner than the model's had no time to wait.
     const bool may_wait = blocking || (is_copy && !work.copy.pinned && place.ready <= call.end &&
-       interval.length() > without_cc_.of(work.copy, false));
+                                       interval.length() > without_cc_.of(work.copy, false));
     const bool is_first = &work == &call.work.front();
     if (may_wait && is_first) {
       waited_until = std::max(waited_until, place.ready);

@@ -31,6 +31,7 @@ StreamMap::Place StreamMap::place(const Call& call, const GpuWork& work) {
   const Untimed inferred{runtime_}; // the trace has the time of the calls that made these waits
   PendingStream& pending = pending_stream(work.stream);
   Time ready = pending.end;
+  bool follows_event = false;
   if (const Function* function = call.function) {
     if (function->kind == Function::Kind::transfer && !function->asynchronous &&
         !function->per_thread_stream) {
@@ -38,14 +39,18 @@ StreamMap::Place StreamMap::place(const Call& call, const GpuWork& work) {
     }
     Thread& thread = threads_[call.thread];
     thread.last_stream = work.stream;
-    if (std::exchange(thread.follows, false)) {
+    follows_event = std::exchange(thread.follows, false);
+    if (follows_event) {
       ready = std::max(ready, follow_event(pending, work));
     }
   }
   ready = follow_streams(pending, work, ready);
 
   awaited_.erase(awaited_.begin(), awaited_.upper_bound(call.start));
-  if (work.awaited != nullptr && work.awaited->end > ready) {
+  // It waited for an event that the capture lacks, or for an engine that the other held.
+  const auto is_copy = [](const GpuWork& each) { return each.kind == GpuWork::Kind::copy; };
+  if (work.awaited != nullptr && work.awaited->end > ready &&
+      (follows_event || is_copy(work) == is_copy(*work.awaited))) {
     ready = work.awaited->end;
     for (auto [each, last] = awaited_.equal_range(ready); each != last; ++each) {
       runtime_.stream_wait_event(pending.stream, each->second);

@@ -2,7 +2,7 @@
 #include "scenarios/examples/minimal-driver/minimal_driver.cpp"
 
 #include "firmware/runtime/workload.h"
-#include "platform/cli/summary.h"
+#include "platform/cli/common/summary.h"
 #include "tests/platform/runs.h"
 #include "tests/support/dice.h"
 

@@ -74,8 +74,8 @@ void check_managed(const Table& table) {
 }
 
 TEST_CASE("Rival schemes are tested on every workload of the GPU's") {
-  // Two have tests of their own below, and three need a user's file.
-  std::set<std::string> covered{"fusion", "page-trace", "accelsim", "nsys", "cuda"};
+  // Two have tests of their own below, and four need a user's file.
+  std::set<std::string> covered{"fusion", "page-trace", "accelsim", "nsys", "cuda", "profile"};
   for (const Table* table : {&dense, &networks, &sparse, &shared_with_host, &copying}) {
     for (const auto& [workload, size] : *table) {
       covered.insert(workload);

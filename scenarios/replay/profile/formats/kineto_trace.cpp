@@ -1,49 +1,41 @@
 // The Chrome trace that PyTorch's profiler writes, read as a stream.
 #include "models/base/util/errors.h"
 #include "models/base/util/text.h"
+#include "scenarios/replay/common/text_source.h"
 #include "scenarios/replay/profile/formats/profile.h"
 
-#include <boost/iostreams/filter/gzip.hpp>
-#include <boost/iostreams/filtering_streambuf.hpp>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <charconv>
 #include <cmath>
-#include <fstream>
 
 namespace laegis::nsys {
 namespace {
 
-constexpr Bytes most_unpacked = 16_GiB;
 constexpr Bytes longest_token = 16_MiB;
 constexpr std::size_t deepest = 64;
 
 /// Counts what passes, so that a small file cannot unpack into a large token.
 class CountedBytes : public std::streambuf {
 public:
-  CountedBytes(std::streambuf& source, const std::string& file) : source_(source), file_(file) {}
+  explicit CountedBytes(const std::string& file) : source_(open_text(file)) {}
 
   void token_ended() { since_token_ = {}; }
 
 private:
   int_type underflow() override {
-    const std::streamsize size = source_.sgetn(buffer_.data(), std::ssize(buffer_));
-    total_ += Bytes{static_cast<Count>(size)};
-    since_token_ += Bytes{static_cast<Count>(size)};
-    if (total_ > most_unpacked || since_token_ > longest_token) {
-      throw InputError(file_ + (total_ > most_unpacked
-                                    ? ": it holds over 16 GiB of JSON"
-                                    : ": one of its values is over 16 MiB long"));
+    if (since_token_ > longest_token) {
+      throw TextSource::Unreadable("one of its values is over 16 MiB long");
     }
-    setg(buffer_.data(), buffer_.data(), buffer_.data() + size);
-    return size > 0 ? traits_type::to_int_type(buffer_[0]) : traits_type::eof();
+    piece_ = source_->more();
+    since_token_ += Bytes{piece_.size()};
+    setg(piece_.data(), piece_.data(), piece_.data() + piece_.size());
+    return !piece_.empty() ? traits_type::to_int_type(piece_[0]) : traits_type::eof();
   }
 
-  std::streambuf& source_;
-  const std::string& file_;
-  std::vector<char> buffer_ = std::vector<char>(1 << 16);
-  Bytes total_;
+  std::unique_ptr<TextSource> source_;
+  std::string piece_;
   Bytes since_token_;
 };
 
@@ -261,21 +253,14 @@ private:
 } // namespace
 
 Profile read_kineto_trace(const std::string& file) {
-  namespace io = boost::iostreams;
-  std::ifstream packed{file, std::ios::binary};
-  io::filtering_istreambuf unpacked;
-  if (normalised(file).ends_with(".gz")) {
-    unpacked.push(io::gzip_decompressor{});
-  }
-  unpacked.push(packed);
-  CountedBytes bytes{unpacked, file};
+  CountedBytes bytes{file};
   std::istream text{&bytes};
   Events events{file};
   EventFinder finder{file, bytes, events};
   try {
     nlohmann::json::sax_parse(text, &finder);
-  } catch (const std::ios_base::failure&) {
-    throw InputError(file + ": it is not gzip, or it is damaged or cut short");
+  } catch (const TextSource::Unreadable& cause) {
+    throw InputError(file + ": " + cause.what());
   }
   return std::move(events).finish();
 }

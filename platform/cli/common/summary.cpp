@@ -1,4 +1,4 @@
-#include "platform/cli/summary.h"
+#include "platform/cli/common/summary.h"
 
 #include "platform/cli/common/table.h"
 
