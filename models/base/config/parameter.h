@@ -32,7 +32,10 @@ consteval Kind kind_of() {
   if (std::same_as<T, Cycles>) {
     return Kind::cycles;
   }
-  return std::same_as<T, Path> ? Kind::path : Kind::text;
+  if (std::same_as<T, FreeText>) {
+    return Kind::text;
+  }
+  return std::same_as<T, Path> ? Kind::path : Kind::choice;
 }
 
 /// Declares a parameter, at namespace scope beside its use. `config[parameter]` reads it.
@@ -50,7 +53,7 @@ public:
       : Param(owner, key, fallback ? "true" : "false", Range{}, help) {}
 
   Param(Model owner, std::string_view key, std::string_view help)
-    requires std::same_as<T, Path> || std::same_as<T, std::string>
+    requires std::same_as<T, Path> || std::same_as<T, FreeText>
       : Param(owner, key, "", Range{}, help) {}
 
   std::string_view key() const { return key_; }
@@ -58,7 +61,8 @@ public:
   static T convert(const Value& value) {
     if constexpr (std::same_as<T, bool>) {
       return value.number != 0;
-    } else if constexpr (std::same_as<T, Path> || std::same_as<T, std::string>) {
+    } else if constexpr (std::same_as<T, Path> || std::same_as<T, FreeText> ||
+                         std::same_as<T, std::string>) {
       return {value.text};
     } else if constexpr (std::same_as<T, SizeOrShare>) {
       return {value.number, value.is_share};

@@ -35,6 +35,11 @@ struct Path {
   std::string text; // empty if none was given
 };
 
+/// Words that are kept as the user typed them.
+struct FreeText {
+  std::string text;
+};
+
 /// Throws an InputError that gives the cause; the caller adds the place.
 Value parse_value(Kind kind, std::string_view text);
 

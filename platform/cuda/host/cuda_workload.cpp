@@ -14,8 +14,8 @@ namespace {
 
 const Model cuda_model = workload_seam.model("cuda");
 const Param<Path> program_file{cuda_model, "workload.program", "What `laegis cc` built."};
-const Param<std::string> arguments{cuda_model, "workload.arguments",
-                                   "Its arguments. Spaces part them, except within quotes."};
+const Param<FreeText> arguments{cuda_model, "workload.arguments",
+                                "Its arguments. Spaces part them, except within quotes."};
 const Param<Time> patience{
     cuda_model,
     "workload.patience",
@@ -77,7 +77,7 @@ std::vector<std::string> command_of(const Config& config) {
   }
   try {
     std::vector<std::string> words =
-        boost::program_options::split_unix(config[arguments], " \t", "'\"", "");
+        boost::program_options::split_unix(config[arguments].text, " \t", "'\"", "");
     words.insert(words.begin(), config[program_file].text);
     return words;
   } catch (const std::exception& error) {
