@@ -43,7 +43,7 @@ constexpr Count fault_limit = 1000;
 
 /// The watchdog must see that this is no stall.
 void work_in_steps(Machine machine, Time duration) {
-  constexpr Time step = 500us;
+  const Time step = std::clamp<Time>(duration / 1000, 500us, 1s);
   for (Time left = duration; left > Time{}; left -= step) {
     machine.hal.work(std::min(left, step));
     ++machine.context.progress;
@@ -53,20 +53,15 @@ void work_in_steps(Machine machine, Time duration) {
 /// Spends a time, or if that is negative, takes it off the work that is done while this lives.
 class Adjustment {
 public:
-  Adjustment(Machine machine, Time duration) : hal_(machine.hal), waives_(duration < Time{}) {
-    waives_ ? hal_.waive(-duration) : work_in_steps(machine, duration);
-  }
-  Adjustment(const Adjustment&) = delete;
-  Adjustment& operator=(const Adjustment&) = delete;
-  ~Adjustment() {
-    if (waives_) {
-      hal_.waive({});
+  Adjustment(Machine machine, Time duration) {
+    if (duration < Time{}) {
+      waiver_.emplace(machine.hal, -duration);
     }
+    work_in_steps(machine, duration);
   }
 
 private:
-  Hal& hal_;
-  bool waives_;
+  std::optional<Waiver> waiver_;
 };
 
 /// False for a page fault.

@@ -135,7 +135,7 @@ public:
   void lengthen_next_call(Time extra) { extra_ += extra; }
   /// Holds up the stream as the kernel would, but is no launch and takes no time of the host's.
   void hold(Stream stream, Kernel kernel);
-  /// As if the application had just written this host memory, but in no time.
+  /// As if the application had written this host memory and then left it, but in no time.
   template <class T>
   void assume_rewritten(const Array<T>& array) {
     streams().forget_contents(array.base, array.bytes());

@@ -41,7 +41,7 @@ public:
   /// Whether all that was queued is complete.
   virtual bool idle() = 0;
 
-  /// Whatever was sealed ahead from this host memory is out of date.
+  /// Whatever was sealed ahead from this host memory is out of date, and it is not cached.
   virtual void forget_contents(VirtAddr first, Bytes size) = 0;
 };
 

@@ -42,6 +42,7 @@ struct PageMessages {
   std::optional<BlockId> bank_id;
   CipherCostMode billing;
   std::span<PageMessage> pages;
+  bool uncached = false; // the plaintext's memory is not in the CPU's caches
 };
 
 /// A push, a semaphore or a fault entry, enciphered in place in the driver's own memory.
@@ -130,12 +131,9 @@ public:
   virtual std::optional<Time> start_store(VirtAddr address, ByteView from, Content content,
                                           Time at) = 0;
 
-  /// While this is on, the calling thread's work and memory accesses take no time. It is for what
-  /// stands in for state that a real program would already have.
-  virtual void set_untimed(bool /*on*/) {}
-
-  /// The calling thread's next work takes this much less in all, until the next call.
-  virtual void waive(Time /*duration*/) {}
+  /// The calling thread's next work takes this much less in all. At `Time::max()` it takes no time,
+  /// nor do its memory accesses. Returns what was left of the waiver that this one replaces.
+  virtual Time waive(Time /*duration*/) { return {}; }
 
   virtual const Key& session_secret() const = 0;
   /// A cipher call is not preempted. A message that does not verify ends the run.

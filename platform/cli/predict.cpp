@@ -3,9 +3,15 @@
 #include "platform/cli/common/summary.h"
 #include "platform/cli/common/table.h"
 #include "platform/cli/comparison.h"
+#include "platform/report/findings/warnings.h"
+#include "platform/report/prediction.h"
+#include "platform/report/report.h"
+#include "platform/study/parallel.h"
 
-#include <fmt/format.h>
-#include <nlohmann/json.hpp>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
+
+#include <iostream>
 
 namespace laegis::cli {
 namespace {
@@ -32,60 +38,51 @@ std::vector<std::string> settings_for(std::vector<std::string> files) {
   return sets;
 }
 
-double ms_of(const Json& ns) { return ns.get<double>() / 1e6; }
-
-std::string payers(const Json& plain, const Json& secure) {
-  std::vector<Row> rows;
-  for (const auto& [name, figure] : {std::pair{"copy calls", "copy_calls_ns"},
-                                     {"launch calls", "launch_calls_ns"},
-                                     {"allocations, estimated", "estimated_allocation_cost_ns"},
-                                     {"event records, estimated", "estimated_event_cost_ns"},
-                                     {"creating the context, once", "context_creation_ns"}}) {
-    const double added = ms_of(secure["figures"].at(figure)) - ms_of(plain["figures"].at(figure));
-    if (std::abs(added) >= 0.0005) {
-      rows.push_back({name, fmt::format("{:+.3f} ms", added)});
-    }
-  }
-  return "What CC adds to the host's calls, waits included. The GPU's work may hide some of it:\n" +
-         table(rows, "lr");
+bool sets_key(const std::vector<std::string>& sets, std::string_view key) {
+  return std::ranges::any_of(sets, [&](const std::string& set) {
+    return normalised(set.substr(0, set.find('='))) == key;
+  });
 }
 
-std::string remedies(const Json& runs, const std::vector<Setup>& setups) {
-  const double secure = ms_of(runs["baseline"].at("time_ns"));
-  const double added = secure - ms_of(runs["plain"].at("time_ns"));
-  std::vector<Row> rows;
-  for (const Setup& setup : setups) {
-    if (const std::string& name = setup.scheme.name;
-        name != "plain" && name != "baseline" && added > 0) {
-      const double time = ms_of(runs[name].at("time_ns"));
-      rows.push_back({name, fmt::format("{:.3f} ms", time),
-                      fmt::format("{}%", std::lround(100 * (secure - time) / added)),
-                      setup.scheme.description});
-    }
-  }
-  return rows.empty()
-             ? ""
-             : "\nHow much of the added time each design wins back:\n" + table(rows, "lrrl");
+bool has_answer(const Json& runs) {
+  return runs.contains("plain") && runs.contains("baseline") &&
+         std::all_of(runs.begin(), runs.end(), [](const Json& run) {
+           return run.at("status") == "ok" &&
+                  run.value("figures", Json{}).contains("copy_calls_ns");
+         });
 }
 
-std::string prediction(const Json& comparison, const std::vector<Setup>& setups) {
-  const Json& runs = comparison.at("runs");
-  if (!runs.contains("plain") || !runs.contains("baseline") ||
-      std::any_of(runs.begin(), runs.end(),
-                  [](const Json& run) { return run.at("status") != "ok"; })) {
-    return summarise(comparison, setups);
+/// Replays the program under CC once more for each change that could be made to it.
+Json tested_advice(const std::vector<std::string>& sets, const Json& secure) {
+  std::vector<std::string> changes;
+  boost::split(changes, secure["figures"].value("possible_changes", ""), boost::is_any_of(", "));
+  std::erase(changes, "");
+  std::vector<Setup> setups;
+  for (const std::string& change : changes) {
+    std::vector<std::string> changed = sets;
+    changed.push_back("workload.change=" + change);
+    setups.push_back(Scenario{"", changed}.resolve_each({"baseline"}).front());
   }
-  const Json& plain = runs["plain"];
-  const double without = ms_of(plain.at("time_ns"));
-  const double with = ms_of(runs["baseline"].at("time_ns"));
-  return fmt::format(
-      "The GPU's work takes {:.3f} ms without CC, and {:.3f} ms with it on an H100: {:.2f} times "
-      "as long.\n\n{}{}\n"
-      "Without CC the replay is {:+.2f}% from the profile's own time. The costs of CC come from "
-      "one\n"
-      "machine, and have been checked on three small programs; see the manual's nsight.md.\n",
-      without, with, with / without, payers(plain, runs["baseline"]), remedies(runs, setups),
-      plain["figures"].value("plain_error_percent", 0.0));
+  const std::vector<Json> results = run_all(setups);
+  Json advice = Json::object();
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (results[i].at("status") != "ok") {
+      std::cerr << "warning: the replay with " << changes[i] << " failed, and gives no advice\n";
+      continue;
+    }
+    advice[changes[i]] = {{"time_ns", results[i].at("time_ns")},
+                          {"changed", results[i].at("figures").at("changed")}};
+  }
+  return advice;
+}
+
+std::string text_of(const laegis::report::Prediction& prediction) {
+  std::string text = prediction.answer + "\n\n";
+  for (const auto& part : prediction.parts) {
+    text +=
+        part.lead + '\n' + table({part.rows.begin() + 1, part.rows.end()}, part.alignment) + '\n';
+  }
+  return text + prediction.trust + '\n';
 }
 
 } // namespace
@@ -94,12 +91,31 @@ ExitStatus predict(const Arguments& arguments) {
   std::vector<std::string> sets = settings_for(arguments.subjects);
   // The user's own settings win.
   std::erase_if(sets, [&](const std::string& set) {
-    return std::ranges::any_of(arguments.sets, [&](const std::string& own) {
-      return own.starts_with(set.substr(0, set.find('=') + 1));
-    });
+    return sets_key(arguments.sets, set.substr(0, set.find('=')));
   });
   sets.insert(sets.end(), arguments.sets.begin(), arguments.sets.end());
-  return compare_schemes(arguments, Scenario{"", sets}, prediction);
+  const Scenario scenario{"", sets};
+  Comparison comparison{arguments, scenario};
+  comparison.take(run_all(comparison.setups));
+  comparison.findings.title = std::filesystem::path{arguments.subjects.front()}.filename().string();
+  if (!has_answer(comparison.document["runs"])) {
+    for (const std::string& warning : warnings_of(comparison.findings)) {
+      std::cerr << "warning: " << warning << '\n';
+    }
+    return comparison.finish([&] { return html_report(comparison.findings); },
+                             summarise(comparison.document, comparison.setups));
+  }
+
+  Json advice = sets_key(sets, "workload.change")
+                    ? Json::object()
+                    : tested_advice(sets, comparison.document["runs"]["baseline"]);
+  comparison.document["advice"] = std::move(advice);
+  const laegis::report::Prediction prediction{comparison.document, comparison.findings};
+  for (const std::string& warning : prediction.warnings) {
+    std::cerr << "warning: " << warning << '\n';
+  }
+  return comparison.finish([&] { return prediction.page(comparison.findings); },
+                           text_of(prediction));
 }
 
 } // namespace laegis::cli

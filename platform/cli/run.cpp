@@ -52,7 +52,8 @@ Findings findings_of(const Arguments& arguments, const Scenario& scenario,
 }
 
 /// What `run` and `compare` do once their results are in. `document` is for `--json`.
-void write_outputs(Outputs& outputs, const Json& document, const Findings& findings) {
+void write_outputs(Outputs& outputs, const Json& document, const Findings& findings,
+                   const std::function<std::string()>& page) {
   for (const Findings::Run& run : findings.runs) {
     guard_inputs_of(run.result);
   }
@@ -63,7 +64,7 @@ void write_outputs(Outputs& outputs, const Json& document, const Findings& findi
     *json << to_text(document);
   }
   if (std::ostream* html = outputs["html"]) {
-    *html << html_report(findings);
+    *html << page();
   }
   outputs.commit();
 }
@@ -90,8 +91,9 @@ ExitStatus run(const Arguments& arguments) {
                                                   .log = log ? &*log : nullptr,
                                                   .progress = true,
                                                   .warnings = true});
-  write_outputs(outputs, result,
-                findings_of(arguments, scenario, {setup}, {{setup.scheme.name, result}}, ""));
+  const Findings findings =
+      findings_of(arguments, scenario, {setup}, {{setup.scheme.name, result}}, "");
+  write_outputs(outputs, result, findings, [&] { return html_report(findings); });
 
   outputs.summary_stream() << summarise(result);
   bool repeated = true;
@@ -104,35 +106,46 @@ ExitStatus run(const Arguments& arguments) {
 }
 
 ExitStatus compare(const Arguments& arguments) {
-  return compare_schemes(arguments, Scenario{arguments.subject, arguments.sets},
-                         [](const Json& comparison, const std::vector<Setup>& setups) {
-                           return summarise(comparison, setups);
-                         });
+  const Scenario scenario{arguments.subject, arguments.sets};
+  Comparison comparison{arguments, scenario};
+  std::vector<Json> results;
+  results.reserve(comparison.setups.size());
+  for (const Setup& setup : comparison.setups) {
+    results.push_back(run_in_child_process(setup, true));
+  }
+  comparison.take(results);
+  return comparison.finish([&] { return html_report(comparison.findings); },
+                           summarise(comparison.document, comparison.setups));
 }
 
-ExitStatus compare_schemes(const Arguments& arguments, const Scenario& scenario,
-                           Summariser summary_of) {
-  const std::vector<Setup> setups = scenario.resolve_each(
-      list_option(arguments, "schemes")
-          .value_or(std::vector<std::string>{"plain", "ideal", "baseline", "laegis-ifn"}));
-  Outputs outputs{arguments, {"json", "html"}};
+Comparison::Comparison(const Arguments& arguments, const Scenario& scenario)
+    : setups(scenario.resolve_each(
+          list_option(arguments, "schemes")
+              .value_or(std::vector<std::string>{"plain", "ideal", "baseline", "laegis-ifn"}))),
+      arguments_(arguments), scenario_(scenario), outputs_(arguments, {"json", "html"}) {
+  std::ranges::for_each(setups, print_notes);
+}
 
+void Comparison::take(const std::vector<Json>& results) {
   Json runs;
-  bool expected = true;
-  for (const Setup& setup : setups) {
-    print_notes(setup);
-    const Json& result = runs[setup.scheme.name] = run_in_child_process(setup, true);
-    expected = ended_as_expected(result) && expected;
+  for (std::size_t i = 0; i < setups.size(); ++i) {
+    runs[setups[i].scheme.name] = results.at(i);
   }
   const std::string reference = runs.contains("baseline") ? "baseline" : setups.front().scheme.name;
-  const Findings findings = findings_of(arguments, scenario, setups, runs, reference);
-  Json comparison{{"reference", reference}, {"runs", runs}};
+  findings = findings_of(arguments_, scenario_, setups, runs, reference);
+  document = {{"reference", reference}, {"runs", runs}};
   for (const Findings::Run& each : findings.runs) {
-    comparison["speedups"][each.case_name] = each.speedup ? Json(*each.speedup) : Json();
+    document["speedups"][each.case_name] = each.speedup ? Json(*each.speedup) : Json();
   }
-  write_outputs(outputs, comparison, findings);
-  outputs.summary_stream() << summary_of(comparison, setups);
-  return expected ? as_expected : not_as_expected;
+}
+
+ExitStatus Comparison::finish(const std::function<std::string()>& page,
+                              const std::string& summary) {
+  write_outputs(outputs_, document, findings, page);
+  outputs_.summary_stream() << summary;
+  return std::ranges::all_of(findings.runs, ended_as_expected, &Findings::Run::result)
+             ? as_expected
+             : not_as_expected;
 }
 
 } // namespace laegis::cli

@@ -5,10 +5,12 @@
 #include "models/base/util/text.h"
 #include "tests/bench/floors.h"
 #include "tests/bench/measure.h"
+#include "tests/bench/profiles.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 namespace laegis::bench {
 namespace {
@@ -110,6 +112,24 @@ void cuda_programs() {
          mib(found[3].peak_memory), "MiB", at_most(12));
 }
 
+void profiles() {
+  const std::filesystem::path folder = LAEGIS_BENCH_FOLDER "/profiles";
+  for (const std::string format : {"csv", "sqlite", "json"}) {
+    std::filesystem::create_directories(folder);
+    const auto replay = [&](Count launches) {
+      Sets sets = write_profile(folder / std::to_string(launches), format, launches);
+      sets.insert(sets.end(), {"preset=h100", "scheme=baseline", "data=timing"});
+      return program(sets);
+    };
+    const std::vector found = fastest({replay(1'000'000), replay(100'000)}, 2);
+    const std::string name = "profile as " + format;
+    report(name + ": a million launches / a tenth", found[0].wall, found[1].wall, at_most(12));
+    report(name + ": the same in memory", mib(found[0].peak_memory), mib(found[1].peak_memory),
+           "MiB", at_most(12));
+    std::filesystem::remove_all(folder);
+  }
+}
+
 void scaling() {
   constexpr Bytes small = 64_MiB;
   for (const std::string workload : {"triad", "2dconv"}) {
@@ -193,7 +213,7 @@ int run(const std::vector<std::string>& chosen) {
       {"floor", against_the_floor}, {"xts", memory_encryption}, {"peer", against_the_peer},
       {"scaling", scaling},         {"bfs", graph_scaling},     {"trace", tracing},
       {"checks", driver_checks},    {"6gib", oversubscribed},   {"120gib", full_size},
-      {"cuda", cuda_programs}};
+      {"cuda", cuda_programs},      {"profiles", profiles}};
   std::vector<std::string> names(cases.size());
   std::ranges::transform(cases, names.begin(), [](const auto& each) { return each.first; });
   for (const std::string& name : chosen) {

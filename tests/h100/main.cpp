@@ -20,7 +20,9 @@ bool copies(const Options& options) {
     setups.push_back(
         options.setup("memcpy", row.at("cc"),
                       {"memory=" + row.at("memory"), "direction=" + row.at("direction"),
-                       "size=" + row.at("size_bytes") + "B"}));
+                       "size=" + row.at("size_bytes") + "B",
+                       // The test flushes the CPU's caches between its pageable copies only.
+                       row.at("memory") == "pinned" ? "repeated=true" : "repeated=false"}));
   }
   const std::vector<Json> results = simulate(setups);
   Errors errors{"copy time (us)"};

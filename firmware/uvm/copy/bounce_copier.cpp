@@ -18,6 +18,7 @@ const Registered free_of_charge = copier_seam.add<FreeCopier>(
 
 BounceCopier::BounceCopier(const Parts& parts, CipherCostMode cost_mode)
     : machine_(parts.machine), channels_(parts.channels), cost_mode_(cost_mode), buffers_(parts),
+      cached_(machine_.context.config),
       uploads_(machine_, channels_.user_channel(Direction::h2d), page_counter_limit),
       downloads_(machine_, channels_.user_channel(Direction::d2h), page_counter_limit) {}
 
@@ -38,7 +39,8 @@ Fence BounceCopier::upload(const CopySegment& piece, Fence after) {
   const KeyAndNonces key_and_nonces =
       uploads_.reserve_nonces(Direction::h2d, piece.pages().count, push);
   std::vector<PageMessage> messages = messages_of(piece, buffer.place_of(piece), key_and_nonces);
-  seal({key_and_nonces.key, push.channel(), std::nullopt, cost_mode_, messages});
+  seal({key_and_nonces.key, push.channel(), std::nullopt, cost_mode_, messages,
+        cached_.misses(*piece.block, piece.pages())});
   buffer.area.write_trailers(machine_.hal, 0, messages);
   push.add(cmd::Decrypt{operands_of(piece, buffer)});
   return buffer.last_use = channels_.submit(std::move(push));
@@ -56,10 +58,11 @@ Fence BounceCopier::download(const CopySegment& piece, Fence after) {
       downloads_.reserve_nonces(Direction::d2h, piece.pages().count, push);
   push.add(cmd::Encrypt{operands_of(piece, buffer)});
   push.when_done([this, &buffer, key = key_and_nonces.key,
+                  uncached = cached_.misses(*piece.block, piece.pages()),
                   messages = messages_of(piece, buffer.place_of(piece), key_and_nonces)]() mutable {
     buffer.area.read_trailers(machine_.hal, 0, messages);
     const ScopedActivity activity{machine_, Activity::cpu_crypto};
-    machine_.hal.open({key, key.channel, std::nullopt, cost_mode_, messages});
+    machine_.hal.open({key, key.channel, std::nullopt, cost_mode_, messages, uncached});
   });
   return buffer.last_use = channels_.submit(std::move(push));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "firmware/uvm/copy/buffer_ring.h"
+#include "firmware/uvm/copy/cached_buffers.h"
 #include "firmware/uvm/transfer/channel_counters.h"
 
 namespace laegis::uvm {
@@ -22,6 +23,7 @@ protected:
 
   Machine machine() const { return machine_; }
   Channels& channels() const { return channels_; }
+  CachedBuffers& cached_buffers() { return cached_; }
   ChannelCounters::Counter& upload_counter() { return uploads_[Direction::h2d]; }
 
 private:
@@ -38,6 +40,7 @@ private:
   Channels& channels_;
   CipherCostMode cost_mode_;
   BufferRing buffers_;
+  CachedBuffers cached_;
   ChannelCounters uploads_;
   ChannelCounters downloads_;
 };

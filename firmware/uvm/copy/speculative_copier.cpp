@@ -49,7 +49,8 @@ class SpeculativeCopier : public BounceCopier {
 public:
   explicit SpeculativeCopier(const Parts& parts)
       : BounceCopier(parts), hal_(parts.machine.hal), config_(parts.machine.context.config),
-        pool_(parts.machine, parts.space, config_[speculation_pool_size] / page_size),
+        pool_(parts.machine, parts.space, cached_buffers(),
+              config_[speculation_pool_size] / page_size),
         plan_(pool_, config_[nop_worth]), leeway_(config_[spare_swaps]),
         hits_(parts.machine.context.stats.counter("runtime.speculation.hits")),
         misses_(parts.machine.context.stats.counter("runtime.speculation.misses")),

@@ -7,8 +7,9 @@ std::uint64_t page_of(VirtAddr address) { return Bytes{address.value} / page_siz
 
 } // namespace
 
-SpeculationPool::SpeculationPool(Machine machine, VaSpace& space, Count slots)
-    : machine_(machine), space_(space), capacity_(slots),
+SpeculationPool::SpeculationPool(Machine machine, VaSpace& space, CachedBuffers& cached,
+                                 Count slots)
+    : machine_(machine), space_(space), cached_(cached), capacity_(slots),
       slots_(memory_.allocate(page_size * slots, Sharing::td_private)), free_(slots),
       sealed_(machine.context.stats.counter("runtime.speculation.pages_sealed")),
       used_(machine.context.stats.counter("runtime.speculation.pages_used")),
@@ -20,6 +21,7 @@ void SpeculationPool::seal(Speculation& speculation, Count pages) {
   const Count first = speculation.messages.size();
   const ChannelCounters::Counter& counter = speculation.counter;
   std::vector<PageMessage> run;
+  bool uncached = false;
   for (Count index = first; index < first + pages; ++index) {
     const auto [address, size] = speculation.source.message(index);
     run.push_back({.plaintext = *space_.find(address)->frames + address.offset_in(block_size),
@@ -28,6 +30,7 @@ void SpeculationPool::seal(Speculation& speculation, Count pages) {
                    .nonce = counter.nonce(counter.spent + index + 1),
                    .size = size});
     ++readers_[page_of(address)];
+    uncached = cached_.misses(*space_.find(address), {page_in_block(address), 1}) || uncached;
   }
   update_write_protection(run);
   speculation.messages.insert(speculation.messages.end(), run.begin(), run.end());
@@ -35,7 +38,8 @@ void SpeculationPool::seal(Speculation& speculation, Count pages) {
   sealed_ += pages;
 
   Hal& hal = machine_.hal;
-  hal.seal({counter.key, counter.key.channel, std::nullopt, CipherCostMode::user_space, run});
+  hal.seal(
+      {counter.key, counter.key.channel, std::nullopt, CipherCostMode::user_space, run, uncached});
 
   hal.synchronize(); // the pages are usable only from the time that their seal ends
   std::ranges::copy(run, std::span{speculation.messages}.subspan(first).begin());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "firmware/uvm/copy/cached_buffers.h"
 #include "firmware/uvm/copy/speculative_predictor.h"
 #include "firmware/uvm/transfer/channel_counters.h"
 #include "firmware/uvm/transfer/free_slots.h"
@@ -26,7 +27,7 @@ struct Speculation {
 /// A source page is write-protected from the start of its seal until its speculation is retired.
 class SpeculationPool {
 public:
-  SpeculationPool(Machine machine, VaSpace& space, Count slots);
+  SpeculationPool(Machine machine, VaSpace& space, CachedBuffers& cached, Count slots);
 
   Count capacity() const { return capacity_; }
   Count room() const { return free_.size(); }
@@ -47,6 +48,7 @@ private:
   Machine machine_;
   OwnedMemory memory_{machine_.hal};
   VaSpace& space_;
+  CachedBuffers& cached_;
   Count capacity_;
   HostAddr slots_;
   FreeSlots free_;

@@ -13,7 +13,11 @@ const Param<Time> pageable_upload{driver_model, "runtime.copy.pageable_upload", 
 const Param<Time> pageable_download{driver_model, "runtime.copy.pageable_download", "0ns",
                                     up_to_a_second, "The same, to pageable memory."};
 const Param<Time> secure_pageable{driver_model, "runtime.copy.secure_pageable", "0ns",
-                                  up_to_a_second, "What it adds to that for pageable memory."};
+                                  up_to_a_second, "What CC adds to those."};
+const Param<Time> secure_first_call{
+    driver_model, "runtime.copy.secure_first_call", "0ns", up_to_a_second,
+    "What CC adds to the first copy in each direction, whose code and keys are not yet cached."};
+const FormerValue former_secure_first_call{driver_model, "runtime.copy.secure_first_call", "0ns"};
 const Param<Bytes> inline_limit{
     driver_model,
     "runtime.copy.inline_limit",
@@ -124,7 +128,7 @@ void StreamDriver::copy(VirtAddr to, VirtAddr from, Bytes size, Stream stream) {
   parts_.machine.hal.work(call_time(job, size));
   last_of(stream) = copier_->copy(job);
   if (job.direction == Direction::d2h) {
-    forget_contents(to, size);
+    host_written(to, size);
     copier_->downloaded(job);
   }
 }
@@ -161,9 +165,11 @@ VaBlock& StreamDriver::block_at(VirtAddr address, Bytes size) {
   return *parts_.space.find(address);
 }
 
-Time StreamDriver::call_time(const CopyJob& job, Bytes size) const {
+Time StreamDriver::call_time(const CopyJob& job, Bytes size) {
   const Config& config = parts_.machine.context.config;
+  const bool is_first = directions_used_.insert(job.direction).second;
   Time time = confidential_ ? config[secure_copy_call] : Time{};
+  time += confidential_ && is_first ? config[secure_first_call] : Time{};
   if (job.residence == MemoryKind::pageable) {
     const bool is_upload = job.direction == Direction::h2d;
     time += config[is_upload ? pageable_upload : pageable_download];
@@ -207,6 +213,13 @@ void StreamDriver::forget_contents(VirtAddr first, Bytes size) {
   if (!is_on_host(block_at(first, size).residence)) {
     return;
   }
+  for (const auto& [block, pages] : parts_.space.pages_in(first, size)) {
+    block->cached -= pages;
+  }
+  host_written(first, size);
+}
+
+void StreamDriver::host_written(VirtAddr first, Bytes size) {
   parts_.lock.lock();
   for (const auto& [block, pages] : parts_.space.pages_in(first, size)) {
     host_changed(*block, pages);

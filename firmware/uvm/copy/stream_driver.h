@@ -5,6 +5,7 @@
 #include "firmware/uvm/service/migrator.h"
 
 #include <map>
+#include <set>
 
 namespace laegis::uvm {
 
@@ -35,13 +36,14 @@ public:
   void release(const std::vector<VaBlock*>& blocks);
 
 private:
-  /// Tells whoever seals ahead.
+  /// These tell whoever seals ahead.
+  void host_written(VirtAddr first, Bytes size);
   void host_changed(VaBlock& block, const PageMask& pages);
   /// The register accesses of an allocation or a free, which are hypercalls in a TD.
   void read_allocation_registers(MemoryKind memory_kind);
   CopyJob job_for(VirtAddr to, VirtAddr from, Bytes size, Stream stream);
   VaBlock& block_at(VirtAddr address, Bytes size);
-  Time call_time(const CopyJob& job, Bytes size) const;
+  Time call_time(const CopyJob& job, Bytes size);
   Fence& last_of(Stream stream);
 
   Copier::Parts parts_;
@@ -50,6 +52,7 @@ private:
   bool confidential_;
   std::unique_ptr<Copier> copier_;
   std::map<Count, Fence> last_; // by stream
+  std::set<Direction> directions_used_;
 };
 
 } // namespace laegis::uvm

@@ -24,6 +24,8 @@ struct VaBlock {
   bool held = false;                     // a migration is under way
   PageMask remote{};                     // only on the CPU, but mapped for the GPU too
   std::optional<GpuAddr> remote_table{}; // the page table that maps those
+  PageMask cached{};                     // in the CPU's caches since a copy, unless displaced
+  Bytes fetched_at_last_use{};           // by all copies, which tells whether they were
 
   const PageMask& resident_on(Processor processor) const {
     return processor == Processor::gpu ? on_gpu : on_cpu;

@@ -29,7 +29,14 @@ Time Cipher::run(const CipherJob& job, const PageMessages& messages, Time at) {
     largest = std::max(largest, message.size);
     pages += divide_up(message.size, page_size);
   }
-  const Time duration = charge(messages.billing, total, messages.pages.size(), false, at);
+  const Time duration = charge(messages.billing,
+                               {.bytes = total,
+                                .calls = messages.pages.size(),
+                                .is_control = false,
+                                .in_user_space = messages.billing == CipherCostMode::user_space,
+                                .reads_uncached = messages.uncached && job.operation == seal,
+                                .writes_uncached = messages.uncached && job.operation == open},
+                               at);
   const Time pace = duration / static_cast<Time::rep>(std::max<Count>(1, pages));
 
   // Each call has its own, since a memory that waits lets other threads in.
@@ -105,17 +112,18 @@ Time Cipher::run(const CipherJob& job, ControlMessage& message, Time at) {
     ciphertext_.assign(message.bytes.begin(), message.bytes.end());
     aes_.open(keys_[message.key], envelope, ciphertext_, message.tag, message.bytes, at);
   }
-  return at + charge(message.billing, size_of(message.bytes), 1, true, at);
+  return at +
+         charge(message.billing,
+                {size_of(message.bytes), 1, true, message.billing == CipherCostMode::user_space},
+                at);
 }
 
-Time Cipher::charge(CipherCostMode cost_mode, Bytes bytes, Count messages, bool is_control,
-                    Time at) {
-  if (cost_mode == CipherCostMode::free || messages == 0) {
+Time Cipher::charge(CipherCostMode cost_mode, Work work, Time at) {
+  if (cost_mode == CipherCostMode::free || work.calls == 0) {
     return {};
   }
-  const Time duration = cost({bytes, cost_mode == CipherCostMode::per_message ? messages : 1,
-                              is_control, cost_mode == CipherCostMode::user_space},
-                             at);
+  work.calls = cost_mode == CipherCostMode::per_message ? work.calls : 1;
+  const Time duration = cost(work, at);
   busy_ += duration;
   return duration;
 }

@@ -34,6 +34,8 @@ protected:
     Count calls;
     bool is_control;
     bool in_user_space;
+    bool reads_uncached = false; // these two are of the plaintext
+    bool writes_uncached = false;
   };
 
 private:
@@ -47,7 +49,8 @@ private:
   /// Takes a page every `pace`, and returns when the last is stored. `buffers` has room for two.
   Time process(const CipherJob& job, const PageMessages& messages, PageMessage& message,
                ByteSpan buffers, Time at, Time pace);
-  Time charge(CipherCostMode cost_mode, Bytes bytes, Count messages, bool is_control, Time at);
+  /// `work` has a call for each message, which the mode may reduce.
+  Time charge(CipherCostMode cost_mode, Work work, Time at);
 
   Keyring keys_;
   AesUnit aes_;

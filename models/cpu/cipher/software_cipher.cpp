@@ -14,8 +14,9 @@ public:
 
 private:
   Time cost(const Work& work, Time /*at*/) override {
-    return work.in_user_space ? work.bytes / core_.user_rate
-                              : times(core_.per_call, work.calls) + work.bytes / core_.rate;
+    return core_.stall(work.bytes, work.reads_uncached, work.writes_uncached) +
+           (work.in_user_space ? work.bytes / core_.user_rate
+                               : times(core_.per_call, work.calls) + work.bytes / core_.rate);
   }
 
   SoftwareCost core_;

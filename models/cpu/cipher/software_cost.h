@@ -16,17 +16,28 @@ struct SoftwareCost {
                     "The rate that one thread approaches on a large buffer."),
           user_rate(owner, "cpu.cipher.user_rate", "3.36GB/s", {"1MB/s", "10TB/s"},
                     "The rate of one thread in user space, which enciphers explicit copies."),
-          speed(owner) {}
+          read_stall(owner, "cpu.cipher.read_stall", "0ns", {"0ns", "1ms"},
+                     "What a page of an upload adds if it is not in the CPU's caches."),
+          write_stall(owner, "cpu.cipher.write_stall", "0ns", {"0ns", "1ms"},
+                      "The same for a download, whose lines are fetched and written back."),
+          former_read_stall(owner, read_stall.key(), "0ns"),
+          former_write_stall(owner, write_stall.key(), "0ns"), speed(owner) {}
 
     Param<Time> page_call;
     Param<Rate> bulk_rate;
     Param<Rate> user_rate;
+    Param<Time> read_stall;
+    Param<Time> write_stall;
+    FormerValue former_read_stall;
+    FormerValue former_write_stall;
     CipherSpeed::Parameter speed;
   };
 
   SoftwareCost(Context& context, const Parameters& parameters)
       : speed(context.config, parameters.speed), rate(speed(context.config[parameters.bulk_rate])),
-        user_rate(speed(context.config[parameters.user_rate])) {
+        user_rate(speed(context.config[parameters.user_rate])),
+        read_stall(speed(context.config[parameters.read_stall])),
+        write_stall(speed(context.config[parameters.write_stall])) {
     const Config& config = context.config;
     const Config::Entry& call = config.entry(parameters.page_call.key());
     const Config::Entry& bulk = config.entry(parameters.bulk_rate.key());
@@ -46,9 +57,17 @@ struct SoftwareCost {
     }
   }
 
+  /// How long one core waits for memory.
+  Time stall(Bytes bytes, bool reads_uncached, bool writes_uncached) const {
+    const Time page = reads_uncached ? read_stall : writes_uncached ? write_stall : Time{};
+    return times(page, bytes.value) / static_cast<Time::rep>(page_size.value);
+  }
+
   CipherSpeed speed;
   Rate rate;
   Rate user_rate;
+  Time read_stall;
+  Time write_stall;
   Time per_call{}; // in the kernel; a library call costs next to nothing
 };
 

@@ -39,7 +39,8 @@ private:
     const Rate each = work.in_user_space ? core_.user_rate : core_.rate;
     const Rate rate{std::min(each.bytes_per_second * busy, peak_.bytes_per_second)};
     return (work.is_control ? Time{} : dispatch_) +
-           times(core_.per_call, work.in_user_space ? 0 : work.calls) + work.bytes / rate;
+           times(core_.per_call, work.in_user_space ? 0 : work.calls) + work.bytes / rate +
+           core_.stall(Bytes{work.bytes.value / busy}, work.reads_uncached, work.writes_uncached);
   }
 
   SoftwareCost core_;

@@ -56,8 +56,7 @@ public:
   std::optional<Time> start_store(VirtAddr address, ByteView from, Content content,
                                   Time at) override;
 
-  void waive(Time duration) override { scheduler_.waive(duration); }
-  void set_untimed(bool on) override { scheduler_.set_untimed(on); }
+  Time waive(Time duration) override { return scheduler_.waive(duration); }
 
   const Key& session_secret() const override { return session_secret_; }
   void seal(const PageMessages& messages) override;

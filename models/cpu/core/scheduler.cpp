@@ -77,6 +77,12 @@ void Scheduler::work(Time duration) {
   }
 }
 
+Time Scheduler::waive(Time duration) {
+  const Time left = std::exchange(current().waived, duration);
+  untimed_threads_ += (duration == Time::max() ? 1 : 0) - (left == Time::max() ? 1 : 0);
+  return left;
+}
+
 void Scheduler::wait_until(const WaitQueue& queue, WaitMode wait_mode, std::string_view what,
                            const std::function<bool()>& ready) {
   Thread& thread = current();

@@ -17,9 +17,8 @@ public:
   LocalClock& clock() { return current().clock; }
   Time now() const;
   void work(Time duration);
-  void set_untimed(bool on) { untimed_ = on ? &current() : nullptr; }
-  void waive(Time duration) { current().waived = duration; }
-  bool is_untimed() const { return untimed_ != nullptr && untimed_ == caller(); }
+  Time waive(Time duration);
+  bool is_untimed() const { return untimed_threads_ > 0 && current().waived == Time::max(); }
   void wait_until(const WaitQueue& queue, WaitMode wait_mode, std::string_view what,
                   const std::function<bool()>& ready);
 
@@ -48,7 +47,7 @@ private:
   Time thread_switch_;
   std::vector<Occupancy> cores_;
   std::vector<std::unique_ptr<Thread>> threads_;
-  const Thread* untimed_ = nullptr;
+  int untimed_threads_ = 0;
 };
 
 } // namespace laegis

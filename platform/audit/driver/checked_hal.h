@@ -18,8 +18,7 @@ public:
   Time now() const override;
   void work(Time duration) override;
   void sleep(Time duration) override;
-  void waive(Time duration) override { cores_.waive(duration); }
-  void set_untimed(bool on) override { cores_.set_untimed(on); }
+  Time waive(Time duration) override { return cores_.waive(duration); }
   void synchronize() override;
   void spawn(std::string name, std::function<void()> body) override;
   void wait_until(const WaitQueue& queue, WaitMode wait_mode, std::string_view what,

@@ -25,5 +25,8 @@ Section time_breakdown(const Samples& samples);
 Section copy_launch_breakdown(const Samples& samples);
 Section driver_activity(const Samples& samples);
 Section timelines(const Samples& samples);
+Section figures(const Samples& samples);
+Section failures(const Samples& samples);
+Section parameters(const Samples& samples);
 
 } // namespace laegis::report

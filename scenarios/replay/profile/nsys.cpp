@@ -17,6 +17,7 @@ const Param<Path> api_trace{nsys_model, "workload.api_trace",
 const Param<Path> gpu_trace{nsys_model, "workload.gpu_trace",
                             "The cuda_gpu_trace report of the same run, as CSV."};
 const FormerValue former_process{nsys_model, "workload.process", "0"};
+const FormerValue former_change{nsys_model, "workload.change", "none"};
 
 const Model profile_model = workload_seam.model("profile");
 const Param<Path> profile_trace{
@@ -28,10 +29,15 @@ struct Choices {
       : assume_cc_off(owner, "workload.assume_cc_off", false,
                       "Whether to replay a trace that looks recorded under CC."),
         process(owner, "workload.process", "0", {"0", "4294967295"},
-                "The ID of the process to replay, if there are several.") {}
+                "The ID of the process to replay, if there are several."),
+        change(
+            owner, "workload.change",
+            {change_names[0], change_names[1], change_names[2], change_names[3], change_names[4]},
+            "A change to the program, to see what it would gain.") {}
 
   Param<bool> assume_cc_off;
   Param<Count> process;
+  Choice change;
 };
 const Choices nsys_choices{nsys_model};
 const Choices profile_choices{profile_model};
@@ -82,17 +88,38 @@ public:
           work_.text, *summary.sign_of_cc, choices_.assume_cc_off.key()));
     }
     const Time within = is_on("gpu.confidential") ? config_[secure_within] : Time{};
-    const Totals totals = Replay{runtime, without_cc_.value(), summary, within}.run(trace);
+    const Totals totals =
+        Replay{runtime, without_cc_.value(), summary, within, change()}.run(trace);
     report_times(runtime, totals);
     report_counts(runtime, trace.counts());
     warn(runtime, totals, summary, trace.counts());
     report_caveats(runtime, totals, summary);
+    if (!trace.devices().empty() && !trace.devices().begin()->second.empty()) {
+      runtime.report({"traced_gpu", trace.devices().begin()->second});
+    }
+    report_remedies(runtime, totals, trace);
   }
 
 private:
   bool is_on(std::string_view key) const { return config_.entry(key).value.number != 0; }
 
-  bool is_like_trace() const { return !is_on("cpu.trust_domain") && !is_on("gpu.confidential"); }
+  bool is_without_cc() const { return !is_on("cpu.trust_domain") && !is_on("gpu.confidential"); }
+  bool is_like_trace() const { return is_without_cc() && change() == Change::none; }
+
+  Change change() const {
+    return static_cast<Change>(std::ranges::find(change_names, config_[choices_.change]) -
+                               change_names.begin());
+  }
+
+  void report_remedies(Runtime& runtime, const Totals& totals, const Trace& trace) const {
+    if (change() != Change::none) {
+      const std::string changed = describe_changed(trace.calls(), change());
+      runtime.report({"changed", changed.empty() ? "no call" : changed});
+    } else if (!is_without_cc()) {
+      runtime.report({"dearest_calls", totals.dearest.to_text()});
+      runtime.report({"possible_changes", join(possible_changes(trace.calls()))});
+    }
+  }
 
   void report_times(Runtime& runtime, const Totals& totals) const {
     const auto report = [&](const std::string& name, Time time) {
@@ -105,10 +132,7 @@ private:
     report("allocation_calls", totals.allocation_calls.replayed);
     report("estimated_allocation_cost",
            totals.allocation_calls.replayed - totals.allocation_calls.traced);
-    report("estimated_event_cost",
-           is_like_trace()
-               ? Time{}
-               : std::max(totals.event_calls.replayed - totals.event_calls.traced, Time{}));
+    report("estimated_event_cost", totals.added_to_events);
     report("unmodelled", totals.unmodelled.time());
     runtime.report({"failed_calls", totals.failed.count()});
     report("trace_time", totals.measured.traced);
@@ -154,16 +178,17 @@ private:
     warn_if(summary.name_in_two_cases.has_value(),
             "the kernel " + excerpt(summary.name_in_two_cases.value_or("")) +
                 " differs from another only in letter case, and has a first launch of its own");
-    warn_if(summary.has_managed_memory && !is_like_trace(),
+    warn_if(summary.has_managed_memory && !is_without_cc(),
             "managed memory keeps the faults that it had without CC, so the cost of CC may be far "
             "higher");
     warn_if(
-        summary.context_call == nullptr && !is_like_trace(),
+        summary.context_call == nullptr && !is_without_cc(),
         "no call in the profile creates the context, so whole_run_ns lacks what CC adds to that");
-    const Time events = totals.event_calls.replayed - totals.event_calls.traced;
-    warn_if(!is_like_trace() && events * 100 > totals.measured.replayed,
+    warn_if(totals.added_to_events * 100 > totals.measured.replayed,
             "over 1% of the time is an estimate, estimated_event_cost_ns: a hypercall for each "
             "cudaEventRecord, which no measurement backs");
+    warn_if(summary.is_of_hip,
+            "this is a profile of HIP on an AMD GPU, and is replayed as if its calls were CUDA's");
     const double error = error_percent(totals.measured);
     warn_if(is_like_trace() && std::abs(error) > trusted_error_percent,
             fmt::format("without CC the replay is {:+.1f}% from the trace's own time, so other "

@@ -37,7 +37,8 @@ SetUpCosts SetUpCosts::measure(Runtime& runtime) {
   Array<std::byte> array;
   return {time_of(runtime, [&] { runtime.synchronize(Stream{}); }),
           time_of(runtime, [&] { array = runtime.allocate<std::byte>(MemoryKind::device, 1); }),
-          time_of(runtime, [&] { runtime.free(array); })};
+          time_of(runtime, [&] { runtime.free(array); }),
+          time_of(runtime, [&] { runtime.record(); })};
 }
 
 std::vector<Count> CallCosts::rehearse(Runtime& runtime) {
@@ -61,7 +62,6 @@ std::vector<Count> CallCosts::rehearse(Runtime& runtime) {
   const Time first_launch = time_of(runtime, launch);
   costs.launch = time_of(runtime, launch);
   costs.module_load = std::max(first_launch - costs.launch, Time{});
-  costs.marker = time_of(runtime, [&] { runtime.record(); });
   const auto queue_of = [&](int kernels) {
     constexpr Time duration = 1ms;
     return time_of(runtime,
@@ -89,8 +89,8 @@ CallCosts::CallCosts(const std::vector<Count>& rehearsed) {
 }
 
 std::vector<Time*> CallCosts::fields() {
-  std::vector all{&set_up.context, &set_up.allocation, &set_up.release, &launch, &module_load,
-                  &marker,         &queue_gap};
+  std::vector all{&set_up.context, &set_up.allocation, &set_up.release, &launch,
+                  &module_load,    &set_up.marker,     &queue_gap};
   for (std::vector<Time>& curve : copies_) {
     curve.resize(sizes.size());
     for (Time& point : curve) {
@@ -102,10 +102,11 @@ std::vector<Time*> CallCosts::fields() {
 
 Time CallCosts::of(const Copy& copy, bool blocking) const {
   const std::vector<Time>& curve = copies_.at(curve_of(copy, blocking));
+  const Bytes size = std::max(copy.size, sizes.front());
   const auto above = static_cast<std::size_t>(
-      std::lower_bound(sizes.begin() + 1, sizes.end() - 1, copy.size) - sizes.begin());
+      std::lower_bound(sizes.begin() + 1, sizes.end() - 1, size) - sizes.begin());
   const std::size_t below = above - 1;
-  const double share = static_cast<double>((copy.size - sizes[below]).value) /
+  const double share = static_cast<double>((size - sizes[below]).value) /
                        static_cast<double>((sizes[above] - sizes[below]).value);
   return curve[below] + std::chrono::round<Time>((curve[above] - curve[below]) * share);
 }

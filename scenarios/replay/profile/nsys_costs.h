@@ -5,7 +5,7 @@
 
 namespace laegis::nsys {
 
-/// Host times of the calls that a replay does not make, since the trace lacks their arguments.
+/// Host times of the calls whose cost under CC a replay estimates.
 struct SetUpCosts {
   /// It must be the first use of `runtime`.
   static SetUpCosts measure(Runtime& runtime);
@@ -13,6 +13,7 @@ struct SetUpCosts {
   Time context;
   Time allocation;
   Time release;
+  Time marker; // recording an event
 };
 
 /// The host time that each kind of call takes on an idle GPU, as a rehearsal measured it.
@@ -27,7 +28,6 @@ public:
   SetUpCosts set_up{};
   Time launch{};
   Time module_load{}; // what a kernel's first launch adds
-  Time marker{};      // recording an event
   Time queue_gap{};   // from a kernel's end to the start of the next in its stream
 
 private:

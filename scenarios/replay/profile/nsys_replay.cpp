@@ -29,13 +29,20 @@ bool blocks(const Call& call, const GpuWork& work, Time ready) {
          (ready <= call.end || work.copy.pinned || !work.copy.upload);
 }
 
+ScratchArrays::Sizes scratch_sizes(ScratchArrays::Sizes traced, Change change) {
+  if (change == Change::pin_buffers) {
+    traced.pinned = std::max(traced.pinned, traced.pageable);
+  }
+  return traced;
+}
+
 } // namespace
 
 Replay::Replay(Runtime& runtime, const CallCosts& without_cc, const TraceSummary& summary,
-               Time added_within_gpu)
+               Time added_within_gpu, Change change)
     : runtime_(runtime), without_cc_(without_cc), summary_(summary),
-      added_within_gpu_(added_within_gpu), set_up_(begin_unmeasured(runtime)),
-      scratch_(runtime, summary.largest), streams_(runtime),
+      added_within_gpu_(added_within_gpu), change_(change), set_up_(begin_unmeasured(runtime)),
+      scratch_(runtime, scratch_sizes(summary.largest, change)), streams_(runtime),
       loaded_kernels_{memset_kernel, device_copy_kernel} {
   for (const std::string_view name : loaded_kernels_) {
     runtime.launch(workloads::timed_kernel(std::string{name}, {}));
@@ -83,7 +90,9 @@ void Replay::wait_for_all() {
 
 Replay::Interval Replay::advance_to_call(const Call& call) {
   const Time from = std::max(call.start, reached_);
-  runtime_.work(from - reached_);
+  if (change_ != Change::use_graphs || !applies(change_, call)) { // a graph needs no dispatching
+    runtime_.work(from - reached_);
+  }
   reached_ = std::max(call.end, from);
   return {from, reached_};
 }
@@ -98,6 +107,9 @@ void Replay::play_host_call(const Call& call) {
   using enum Function::Kind;
   const Function& function = *call.function;
   const Interval interval = advance_to_call(call);
+  if (applies(change_, call)) {
+    return;
+  }
   const bool was_polling = polling_threads_.erase(call.thread) > 0;
   if (function.polls && call.result == not_ready) {
     polling_threads_.insert(call.thread);
@@ -123,14 +135,11 @@ void Replay::play_host_call(const Call& call) {
   case device_wait:
   case stream_wait:
   case event_wait: runtime_.work(wait(call, interval)); break;
-  case event_record: {
-    const Time before = runtime_.now();
-    runtime_.lengthen_next_call(interval.length() - without_cc_.marker);
+  case event_record:
+    runtime_.lengthen_next_call(interval.length() - without_cc_.set_up.marker);
     streams_.record(call);
-    totals_.event_calls.traced += interval.length();
-    totals_.event_calls.replayed += runtime_.now() - before;
+    totals_.added_to_events += std::max(set_up_.marker - without_cc_.set_up.marker, Time{});
     break;
-  }
   case stream_wait_event:
     runtime_.work(interval.length());
     streams_.follow(call);
@@ -169,6 +178,7 @@ void Replay::issue(const Call& call) {
   if (!first_issue_) {
     first_issue_ = {interval.from, runtime_.now()};
   }
+  const Time call_start = runtime_.now();
   Time waited_until = streams_.queue_full_until(call);
   for (const GpuWork& work : call.work) {
     const StreamMap::Place place = streams_.place(call, work);
@@ -186,7 +196,10 @@ void Replay::issue(const Call& call) {
     const Time issued = is_first ? interval.until - own : interval.until;
     const Time start = runtime_.now();
     if (is_copy) {
-      copy(work, place, blocking, issued, own);
+      if (may_wait && !blocking && place.ready > interval.from) { // or the wait would hide `own`
+        runtime_.synchronize(place.stream);
+      }
+      copy(call, work, place, blocking, issued, own);
     } else {
       launch(call, work, place, issued, own);
     }
@@ -201,6 +214,9 @@ void Replay::issue(const Call& call) {
       note_completion(interval.until);
     }
   }
+  if (call.function != nullptr) {
+    totals_.dearest.add(call, runtime_.now() - call_start - interval.length());
+  }
 }
 
 Kernel Replay::paced(std::string_view name, Time duration, const GpuWork& work, Time ready,
@@ -214,8 +230,8 @@ Kernel Replay::paced(std::string_view name, Time duration, const GpuWork& work, 
   return kernel;
 }
 
-void Replay::copy(const GpuWork& work, StreamMap::Place place, bool blocking, Time issued,
-                  Time own) {
+void Replay::copy(const Call& call, const GpuWork& work, StreamMap::Place place, bool blocking,
+                  Time issued, Time own) {
   // A call that waits for its copy has the GPU's time in its own.
   const bool runs_on = !blocking && work.end > issued + own;
   if (runs_on && work.start - std::max(place.ready, issued + own) > shortest_hold) {
@@ -224,13 +240,27 @@ void Replay::copy(const GpuWork& work, StreamMap::Place place, bool blocking, Ti
     runtime_.hold(place.stream, std::move(gap));
   }
   runtime_.lengthen_next_call(own - without_cc_.of(work.copy, blocking));
-  scratch_.copy(work.copy, blocking, place.stream);
+  if (!applies(change_, call)) {
+    scratch_.copy(work.copy, blocking, place.stream);
+  } else if (change_ == Change::pin_buffers) {
+    scratch_.copy({work.copy.size, work.copy.upload, true}, blocking, place.stream);
+  } else {
+    upload_on_idle_stream(work.copy, place.stream);
+  }
   const Time slower = work.end - work.start - without_cc_.of(work.copy, true);
   if (runs_on && work.copy.pinned && slower > shortest_hold) {
     Kernel rest = workloads::timed_kernel("rest of a copy", {});
     rest.added_latency = slower - without_cc_.queue_gap;
     runtime_.hold(place.stream, std::move(rest));
   }
+}
+
+void Replay::upload_on_idle_stream(const Copy& copy, Stream waiting) {
+  if (!idle_stream_) {
+    idle_stream_ = runtime_.create_stream();
+  }
+  scratch_.copy(copy, false, *idle_stream_);
+  runtime_.stream_wait_event(waiting, runtime_.record(*idle_stream_));
 }
 
 void Replay::launch(const Call& call, const GpuWork& work, StreamMap::Place place, Time issued,
@@ -242,6 +272,14 @@ void Replay::launch(const Call& call, const GpuWork& work, StreamMap::Place plac
   Kernel paced_kernel = paced(name, work.end - work.start, work, place.ready, issued, own);
   if (work.kind == peer_copy) {
     runtime_.work(own);
+    runtime_.hold(place.stream, std::move(paced_kernel));
+    return;
+  }
+  if (applies(change_, call)) { // it is part of an earlier launch
+    paced_kernel.not_before = {};
+    paced_kernel.added_latency = change_ == Change::fuse_launches
+                                     ? -without_cc_.queue_gap
+                                     : std::min(paced_kernel.added_latency, Time{});
     runtime_.hold(place.stream, std::move(paced_kernel));
     return;
   }

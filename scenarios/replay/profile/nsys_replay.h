@@ -1,6 +1,8 @@
 #pragma once
 
+#include "scenarios/replay/profile/nsys_changes.h"
 #include "scenarios/replay/profile/nsys_costs.h"
+#include "scenarios/replay/profile/nsys_dearest_calls.h"
 #include "scenarios/replay/profile/nsys_streams.h"
 #include "scenarios/replay/profile/nsys_summary.h"
 
@@ -19,9 +21,10 @@ struct Totals {
   TracedAndReplayed copy_calls;
   TracedAndReplayed launch_calls;
   TracedAndReplayed allocation_calls;
-  TracedAndReplayed event_calls;
+  Time added_to_events{};
   TimeByName unmodelled;
   TimeByName failed;
+  DearestCalls dearest;
 };
 
 /// Makes a trace's calls again. Each takes the model's time, less the model's time `without_cc`,
@@ -30,7 +33,7 @@ struct Totals {
 class Replay {
 public:
   Replay(Runtime& runtime, const CallCosts& without_cc, const TraceSummary& summary,
-         Time added_within_gpu);
+         Time added_within_gpu, Change change);
 
   Totals run(const Trace& trace);
 
@@ -52,7 +55,9 @@ private:
   void allocate(Time traced, Time without_cc, Time here);
   void issue(const Call& call);
   /// In the trace, the call spent `own` on this work from `issued`, which is now.
-  void copy(const GpuWork& work, StreamMap::Place place, bool blocking, Time issued, Time own);
+  void copy(const Call& call, const GpuWork& work, StreamMap::Place place, bool blocking,
+            Time issued, Time own);
+  void upload_on_idle_stream(const Copy& copy, Stream waiting);
   void launch(const Call& call, const GpuWork& work, StreamMap::Place place, Time issued, Time own);
   /// A kernel that starts as long after `ready` as the work did, or as long after now as it did
   /// after `issued` if it was not queued.
@@ -64,6 +69,8 @@ private:
   const CallCosts& without_cc_;
   const TraceSummary& summary_;
   Time added_within_gpu_;
+  Change change_;
+  std::optional<Stream> idle_stream_;
   SetUpCosts set_up_;
   ScratchArrays scratch_;
   StreamMap streams_;

@@ -32,10 +32,9 @@ Array<std::byte> ScratchArrays::allocate(MemoryKind memory_kind, Bytes size) {
 void ScratchArrays::copy(const Copy& copy, bool blocking, Stream stream) {
   Array<std::byte> from = (copy.pinned ? pinned_ : pageable_).part(0, copy.size.value);
   Array<std::byte> to = device_.part(0, copy.size.value);
-  if (copy.upload) {
-    // The trace does not say when the bytes were written, so none count as sealed ahead.
-    runtime_.assume_rewritten(from);
-  } else {
+  // The trace does not say which buffer this is, so none counts as sealed ahead, or as cached.
+  runtime_.assume_rewritten(from);
+  if (!copy.upload) {
     std::swap(from, to);
   }
   blocking ? runtime_.copy(to, from, stream) : runtime_.copy_async(to, from, stream);

@@ -9,6 +9,11 @@ namespace {
 /// CUDA queues about 1,024 launches, and fewer if their arguments are large.
 constexpr std::size_t deep_queue = 512;
 
+/// By the GPU's clock, work often ends a little after the call that waited for it.
+Time end_with_skew(const Call& wait) {
+  return wait.end + std::min<Time>(50us, (wait.end - wait.start) / 2);
+}
+
 } // namespace
 
 const StreamMap::RecordedEvent* StreamMap::PendingStream::last_marker_by(Time time) const {
@@ -129,10 +134,11 @@ std::optional<Time> StreamMap::wait(const Call& call) {
   const Function::Kind kind = call.function->kind;
   const bool covers_all =
       kind == Function::Kind::device_wait && threads_.size() == 1 && threads_.contains(call.thread);
-  std::optional<Time> ready = wait_for_streams_ended_by(call.end + (covers_all ? clock_skew : 0ms));
+  std::optional<Time> ready =
+      wait_for_streams_ended_by(covers_all ? call.end + clock_skew : end_with_skew(call));
   if (kind == Function::Kind::event_wait) {
     for (const auto& [stream, pending] : pending_streams_) {
-      if (const RecordedEvent* marker = pending.last_marker_by(call.end)) {
+      if (const RecordedEvent* marker = pending.last_marker_by(end_with_skew(call))) {
         runtime_.synchronize(marker->event);
         ready = std::max(ready.value_or(Time::min()), marker->ready);
       }

@@ -58,6 +58,7 @@ TraceSummary::TraceSummary(const Trace& trace)
     }
     if (call.function != nullptr) {
       detector.observe(call);
+      is_of_hip = is_of_hip || call.function->name.starts_with("hip");
       first_thread = first_thread.value_or(call.thread);
       has_several_threads = has_several_threads || call.thread != first_thread;
       has_managed_memory =

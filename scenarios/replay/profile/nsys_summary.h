@@ -15,6 +15,7 @@ struct TraceSummary {
   Time last_work_end = Time::min();
   std::optional<std::string> sign_of_cc;
   std::optional<std::string> name_in_two_cases;
+  bool is_of_hip = false;
   bool has_several_threads = false;
   bool has_several_devices = false;
   bool has_managed_memory = false;

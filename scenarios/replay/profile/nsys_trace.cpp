@@ -2,6 +2,7 @@
 
 #include "models/base/util/errors.h"
 #include "models/base/util/text.h"
+#include "scenarios/replay/profile/nsys_changes.h"
 
 #include <fmt/format.h>
 
@@ -43,6 +44,7 @@ Trace::Trace(Profile profile, Id process) : profile_(std::move(profile)) {
   });
   claim_work();
   find_awaited_work();
+  find_changes(profile_.calls);
 }
 
 void Trace::keep_process(Id process) {

@@ -40,7 +40,9 @@ TEST_CASE("the H100's workloads verify their bytes and time the same without the
 
 TEST_CASE("a 16 MiB upload has an H100's bandwidth") {
   const auto rate = [](const char* scheme, const std::string& memory) {
-    const Json result = on_h100("memcpy", scheme, {"size=16MiB", "memory=" + memory});
+    const Json result = on_h100("memcpy", scheme,
+                                {"size=16MiB", "memory=" + memory,
+                                 memory == "pinned" ? "repeated=true" : "repeated=false"});
     CHECK(figure(result, "gb_per_s") == Approx(16777.216 / us(result)).epsilon(1e-3));
     return figure(result, "gb_per_s");
   };
@@ -48,6 +50,20 @@ TEST_CASE("a 16 MiB upload has an H100's bandwidth") {
   CHECK(rate("plain", "pageable") == Approx(10.50).epsilon(0.1));
   CHECK(rate("baseline", "pinned") == Approx(3.00).epsilon(0.1));
   CHECK(rate("baseline", "pageable") == Approx(2.66).epsilon(0.1));
+}
+
+TEST_CASE("under CC a repeated copy is faster, if the CPU's cache holds its buffer") {
+  const auto gain = [](const char* scheme, const Sets& keys) {
+    return us(on_h100("memcpy", scheme, keys)) -
+           us(on_h100("memcpy", scheme, keys + Sets{"repeated=true"}));
+  };
+  constexpr double first_call = 15.5;
+  CHECK(gain("baseline", {"size=16MiB"}) == Approx(first_call + 4096 * 0.264).epsilon(0.01));
+  CHECK(gain("baseline", {"size=16MiB", "direction=d2h"}) ==
+        Approx(first_call + 4096 * 0.410).epsilon(0.01));
+  CHECK(gain("baseline", {"size=200MiB"}) == Approx(first_call).margin(1));
+  CHECK(gain("ideal", {"size=16MiB"}) == Approx(first_call).margin(1));
+  CHECK(gain("plain", {"size=16MiB"}) == Approx(0).margin(1));
 }
 
 TEST_CASE("kernels hide their launches until they are shorter than a launch") {

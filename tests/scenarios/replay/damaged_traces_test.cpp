@@ -1,9 +1,12 @@
 #include "scenarios/replay/accelsim/accelsim_list.h"
 #include "scenarios/replay/host/host_requests.h"
+#include "scenarios/replay/profile/formats/profile_files.h"
+#include "scenarios/replay/profile/nsys_summary.h"
 #include "tests/platform/runs.h"
 #include "tests/support/dice.h"
 
 #include <fmt/format.h>
+#include <sqlite3.h>
 
 namespace laegis::test::damaged_traces {
 namespace {
@@ -105,6 +108,31 @@ TEST_CASE("a mutated host trace is read or refused") {
   folder.write("relative.rstl", folder.read("restart.stl"));
   folder.write("writebacks", "3 64\n0 0x80 256\n");
   check_mutants(folder, read_host);
+}
+
+void read_profile(const std::string& calls, const std::string& work) {
+  const nsys::Trace trace{nsys::ProfileFiles{calls, work}.read(), 0};
+  REQUIRE(nsys::TraceSummary{trace}.last_work_end > -nsys::longest_profile);
+}
+
+TEST_CASE("a mutated profile is read or refused") {
+  const Cases kineto{"kineto"};
+  const Folder whole;
+  whole.write("t.json", kineto.read("two-steps.json"));
+  whole.write("t.json.gz", kineto.read("two-steps.json.gz"));
+  sqlite3* database = nullptr;
+  sqlite3_open(whole.path("t.sqlite").c_str(), &database);
+  const std::string sql =
+      "PRAGMA page_size = 512; PRAGMA synchronous = OFF;" + Cases{"sqlite"}.read("two-steps.sql");
+  CHECK(sqlite3_exec(database, sql.c_str(), nullptr, nullptr, nullptr) == SQLITE_OK);
+  sqlite3_close(database);
+  check_mutants(whole, [](const std::string& path) { read_profile(path, path); });
+
+  const Cases csv{"csv"};
+  const Folder reports;
+  const std::string api = reports.write("api.csv", csv.read("two-steps.api.csv"));
+  const std::string gpu = reports.write("gpu.csv", csv.read("two-steps.gpu.csv"));
+  check_mutants(reports, [&](const std::string&) { read_profile(api, gpu); });
 }
 
 TEST_CASE("a compressed trace that is cut anywhere is refused") {

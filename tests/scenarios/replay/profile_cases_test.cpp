@@ -1,4 +1,5 @@
 #include "tests/platform/runs.h"
+#include "tests/support/dice.h"
 #include "tests/support/skip.h"
 
 #include <sqlite3.h>
@@ -83,6 +84,48 @@ TEST_CASE("A profile of several processes lists them, and replays the chosen one
   const Json second = cases.replay("sqlite/two-processes", "plain", {"workload.process=4200"});
   CHECK(profile_figure(second, "bytes_up") == 6'000'000);
   CHECK(profile_figure(second, "trace_time_ns") == 10'188'500);
+}
+
+TEST_CASE("An older SQLite export names its GPUs by deviceId") {
+  const ProfileCases cases;
+  cases.execute("two-steps", "DROP TABLE IF EXISTS TARGET_INFO_GPU;"
+                             "CREATE TABLE TARGET_INFO_GPU(vmId, deviceId, name);"
+                             "INSERT INTO TARGET_INFO_GPU VALUES(0, 0, 'Tesla V100')");
+  CHECK(cases.replay("sqlite/two-steps", "plain")["figures"].at("traced_gpu") == "Tesla V100");
+}
+
+TEST_CASE("A database with a wild value in any cell replays or is refused") {
+  Dice dice{from_environment("LAEGIS_MUTATION_SEED", 1)};
+  const ProfileCases cases;
+  const std::string original = cases.read("sqlite/two-steps.sqlite");
+  const std::vector<std::string> cells{
+      "RUNTIME SET start",  "RUNTIME SET end",       "RUNTIME SET correlationId",
+      "RUNTIME SET nameId", "RUNTIME SET globalTid", "RUNTIME SET returnValue",
+      "KERNEL SET start",   "KERNEL SET end",        "KERNEL SET streamId",
+      "MEMCPY SET start",   "MEMCPY SET end",        "MEMCPY SET correlationId",
+      "MEMCPY SET bytes",   "MEMCPY SET copyKind",   "MEMCPY SET srcKind"};
+  const Count mutants = from_environment("LAEGIS_MUTANTS", 100);
+  Count refused = 0;
+  for (Count mutant = 0; mutant < mutants; ++mutant) {
+    std::filesystem::remove(cases.path("sqlite/two-steps.sqlite"));
+    cases.write("sqlite/two-steps.sqlite", original);
+    const std::string sql =
+        "UPDATE CUPTI_ACTIVITY_KIND_" + cells[dice.below(cells.size())] + " = " +
+        dice.pick({"NULL", "0", "1", "2", "10", "-1", "4000000", "-80000000000000",
+                   "80000000000000", "9223372036854775807", "0.5", "'x'"}) +
+        " WHERE rowid % 3 = " + std::to_string(dice.below(3));
+    CAPTURE(sql);
+    cases.execute("two-steps", sql);
+    try {
+      const Json result = cases.replay("sqlite/two-steps", dice.pick({"plain", "baseline"}));
+      CHECK(result["status"] == "ok");
+    } catch (const InputError& error) {
+      CHECK(contains(error.what(), "two-steps.sqlite"));
+      ++refused;
+    }
+  }
+  CHECK(refused > 0);
+  CHECK(refused < mutants);
 }
 
 TEST_CASE("What CC adds to a profile is charged, and what is doubtful is said") {

@@ -1,6 +1,7 @@
 #include "scenarios/replay/profile/formats/nsys_functions.h"
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 namespace laegis::nsys {
@@ -10,21 +11,23 @@ using enum Function::Kind;
 
 struct Family {
   Function::Kind kind;
-  std::vector<std::string_view> beginnings; // of the name after "cuda" or "cu"
+  std::vector<std::string_view> beginnings; // of the name after "cuda", "cu" or "hip"
 };
 
 // The first match wins.
 const std::vector<Family> families{
-    {launch, {"LaunchKernel", "LaunchCooperativeKernel"}},
+    {launch,
+     {"LaunchKernel", "LaunchCooperativeKernel", "ModuleLaunch", "ExtModuleLaunch", "ExtLaunch"}},
     {graph_launch, {"GraphLaunch"}},
     {transfer, {"Memcpy", "Memset"}},
     {pinned_allocation,
-     {"MallocHost", "HostAlloc", "HostRegister", "MemAllocHost", "MemHostAlloc",
+     {"MallocHost", "HostAlloc", "HostMalloc", "HostRegister", "MemAllocHost", "MemHostAlloc",
       "MemHostRegister"}},
     {managed_allocation, {"MallocManaged", "MemAllocManaged"}},
     {device_allocation, {"Malloc", "MemAlloc", "MemCreate", "ArrayCreate", "Array3DCreate"}},
     {release,
-     {"Free", "MemFree", "MemRelease", "ArrayDestroy", "HostUnregister", "MemHostUnregister"}},
+     {"Free", "MemFree", "HostFree", "MemRelease", "ArrayDestroy", "HostUnregister",
+      "MemHostUnregister"}},
     {device_wait,
      {"DeviceSynchronize", "ThreadSynchronize", "CtxSynchronize", "DeviceReset", "ThreadExit",
       "CtxDestroy"}},
@@ -42,10 +45,13 @@ const std::vector<Family> families{
       "ModuleGetLoadingMode", "Profiler"}}};
 
 Function::Kind kind_of(std::string_view name) {
-  if (!name.starts_with("cu")) {
+  constexpr std::array<std::string_view, 3> prefixes{"cuda", "cu", "hip"};
+  const auto* const prefix =
+      std::ranges::find_if(prefixes, [&](std::string_view each) { return name.starts_with(each); });
+  if (prefix == prefixes.end()) {
     return other;
   }
-  name.remove_prefix(name.starts_with("cuda") ? 4 : 2);
+  name.remove_prefix(prefix->size());
   for (const Family& family : families) {
     if (std::ranges::any_of(family.beginnings,
                             [&](std::string_view each) { return name.starts_with(each); })) {

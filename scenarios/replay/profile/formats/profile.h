@@ -60,6 +60,7 @@ struct Call {
   Id thread = 0;
   Id process = 0;
   Id row = 0;
+  std::uint8_t open_to = 0;  // a bit for each `Change` that could be made to it
   std::span<GpuWork> work{}; // what it gave the GPU, in the order in which that began
 };
 

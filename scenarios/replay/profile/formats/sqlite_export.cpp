@@ -43,6 +43,10 @@ public:
     prepare("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = '" + name_ + "'");
     exists_ = step();
     if (exists_) {
+      prepare("SELECT count(*) FROM " + name_);
+      if (step() && number(0) > Profile::most_rows) {
+        database_.refuse(name_ + " has over 20 million rows; capture less of the run");
+      }
       prepare("SELECT * FROM " + name_);
     }
   }
@@ -109,9 +113,6 @@ private:
   bool step() {
     const int status = sqlite3_step(query_.get());
     database_.require(status == SQLITE_ROW || status == SQLITE_DONE);
-    if (row_ > Profile::most_rows) {
-      database_.refuse(name_ + " has over 20 million rows; capture less of the run");
-    }
     return status == SQLITE_ROW;
   }
 
@@ -146,7 +147,9 @@ private:
   Texts texts_in(const char* name, const char* text_column) const {
     Texts texts;
     Table table{database_, name};
-    for (const int id = table.column("id"), text = table.column(text_column); table.next();) {
+    // Older exports call a GPU's number deviceId.
+    const int id = table.column(!table.find("id") && table.find("deviceId") ? "deviceId" : "id");
+    for (const int text = table.column(text_column); table.next();) {
       texts.emplace(table.number(id), table.text(text));
     }
     return texts;
