@@ -285,13 +285,31 @@ void Runtime::copy_bytes(Extent to, Extent from, Stream stream, bool blocking) {
       path.wait(stream);
     }
   }
+  note_copy(to.size, start, blocking);
+}
+
+void Runtime::note_copy(Bytes size, Time start, bool blocking) {
   ++copies_;
-  bytes_copied_ += to.size.value;
-  in_copy_ += hal.now() - start;
-  machine_.context.probes.span({"application", "copy", start, hal.now()});
+  bytes_copied_ += size.value;
+  in_copy_ += now() - start;
+  machine_.context.probes.span({"application", "copy", start, now()});
   if (blocking) {
     end_gpu_work_if_idle();
   }
+}
+
+void Runtime::stand_in_for_copy(Bytes size, Time duration, std::optional<Stream> stream) {
+  begin_gpu_work();
+  const Time start = now();
+  {
+    const ScopedStage calling{machine_, Stage::other_call};
+    if (stream) {
+      streams().wait(*stream);
+    }
+    const ScopedStage copying{machine_, Stage::copy};
+    work(duration);
+  }
+  note_copy(size, start, stream.has_value());
 }
 
 Event Runtime::record(Stream stream) {

@@ -135,6 +135,9 @@ public:
   void lengthen_next_call(Time extra) { extra_ += extra; }
   /// Holds up the stream as the kernel would, but is no launch and takes no time of the host's.
   void hold(Stream stream, Kernel kernel);
+  /// Counts as a copy, but moves nothing. It waits for `stream`, if given, and then takes
+  /// `duration`.
+  void stand_in_for_copy(Bytes size, Time duration, std::optional<Stream> stream);
   /// As if the application had written this host memory and then left it, but in no time.
   template <class T>
   void assume_rewritten(const Array<T>& array) {
@@ -166,6 +169,7 @@ private:
   void end_gpu_work_if_idle();
   void load_module_of(const Kernel& kernel);
   void copy_bytes(Extent to, Extent from, Stream stream, bool blocking);
+  void note_copy(Bytes size, Time start, bool blocking);
   VirtAddr allocate_bytes(Bytes size, MemoryKind memory_kind);
   VirtAddr allocate_managed(Count size, const Layout& layout);
   void preload();

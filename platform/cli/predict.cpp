@@ -11,10 +11,21 @@
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
 
+#include <fstream>
 #include <iostream>
 
 namespace laegis::cli {
 namespace {
+
+/// Only that report has streams. A compressed one is known by its name.
+bool is_report_of_gpu(const std::string& file) {
+  constexpr Bytes most_read = 4_KiB;
+  std::string head(most_read.value, ' ');
+  std::ifstream{file}.read(head.data(), std::ssize(head));
+  return normalised(head).find("strm") != std::string::npos ||
+         normalised(std::filesystem::path{file}.filename().string()).find("gpu_trace") !=
+             std::string::npos;
+}
 
 std::vector<std::string> settings_for(std::vector<std::string> files) {
   std::vector<std::string> sets{"preset=h100", "data=timing"};
@@ -26,11 +37,7 @@ std::vector<std::string> settings_for(std::vector<std::string> files) {
     throw InputError("expected: laegis predict PROFILE, which is a .sqlite, .json or .json.gz "
                      "file, or the CSV reports of the calls and of the GPU's work");
   }
-  const auto is_of_calls = [](const std::string& file) {
-    return normalised(std::filesystem::path{file}.filename().string()).find("api") !=
-           std::string::npos;
-  };
-  if (is_of_calls(files[1]) && !is_of_calls(files[0])) {
+  if (is_report_of_gpu(files[0])) {
     std::swap(files[0], files[1]);
   }
   sets.insert(sets.end(), {"workload.model=nsys", "workload.api_trace=" + files[0],
@@ -99,6 +106,10 @@ ExitStatus predict(const Arguments& arguments) {
   comparison.take(run_all(comparison.setups));
   comparison.findings.title = std::filesystem::path{arguments.subjects.front()}.filename().string();
   if (!has_answer(comparison.document["runs"])) {
+    if (!comparison.document["runs"].contains("plain") ||
+        !comparison.document["runs"].contains("baseline")) {
+      std::cerr << "note: a prediction needs plain and baseline among --schemes\n";
+    }
     for (const std::string& warning : warnings_of(comparison.findings)) {
       std::cerr << "warning: " << warning << '\n';
     }

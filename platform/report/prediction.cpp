@@ -1,7 +1,9 @@
 #include "platform/report/prediction.h"
 
 #include "models/base/util/text.h"
+#include "platform/report/findings/warnings.h"
 #include "platform/report/sections/sections.h"
+#include "platform/system/unused_keys.h"
 
 #include <boost/algorithm/string/finder.hpp>
 #include <boost/algorithm/string/iter_find.hpp>
@@ -125,7 +127,8 @@ Prediction::Prediction(const Json& comparison, const Findings& findings) {
            "none of them PyTorch's; see the manual's nsight.md.";
   for (const Json& run : runs) {
     for (const Json& warning : run.value("warnings", Json::array())) {
-      if (std::ranges::find(warnings, warning.get<std::string>()) == warnings.end()) {
+      if (!unused_key_in(warning) &&
+          std::ranges::find(warnings, warning.get<std::string>()) == warnings.end()) {
         warnings.push_back(warning);
       }
     }
@@ -135,8 +138,10 @@ Prediction::Prediction(const Json& comparison, const Findings& findings) {
 std::string Prediction::page(const Findings& findings) const {
   const Samples samples{findings};
   Markup doubts = paragraph(trust);
-  for (const std::string& warning : warnings) {
-    doubts += notice("Warning: " + warning);
+  for (const Cells& group : {warnings, unused_keys_of(findings)}) {
+    for (const std::string& warning : group) {
+      doubts += notice("Warning: " + warning);
+    }
   }
   std::vector<Section> sections;
   for (const Part& part : parts) {

@@ -89,13 +89,15 @@ public:
     }
     const Time within = is_on("gpu.confidential") ? config_[secure_within] : Time{};
     const Totals totals =
-        Replay{runtime, without_cc_.value(), summary, within, change()}.run(trace);
+        Replay{runtime, without_cc_.value(), summary, {within, change(), keeps_fast_copies()}}.run(
+            trace);
     report_times(runtime, totals);
     report_counts(runtime, trace.counts());
-    warn(runtime, totals, summary, trace.counts());
+    warn_of_capture(runtime, summary, trace);
+    warn_of_replay(runtime, totals, summary);
     report_caveats(runtime, totals, summary);
-    if (!trace.devices().empty() && !trace.devices().begin()->second.empty()) {
-      runtime.report({"traced_gpu", trace.devices().begin()->second});
+    if (!trace.devices().empty() && !trace.devices().front().empty()) {
+      runtime.report({"traced_gpu", trace.devices().front()});
     }
     report_remedies(runtime, totals, trace);
   }
@@ -105,6 +107,13 @@ private:
 
   bool is_without_cc() const { return !is_on("cpu.trust_domain") && !is_on("gpu.confidential"); }
   bool is_like_trace() const { return is_without_cc() && change() == Change::none; }
+
+  /// Whoever chooses a slower link or another memory wants to see what that costs.
+  bool keeps_fast_copies() const {
+    return is_like_trace() && config_.get<std::string>("cpu.memory.model") == "dram" &&
+           config_.get<std::string>("pcie.model") == "pcie" &&
+           config_.get<Count>("pcie.generation") >= 5 && config_.get<Count>("pcie.lanes") >= 16;
+  }
 
   Change change() const {
     return static_cast<Change>(std::ranges::find(change_names, config_[choices_.change]) -
@@ -156,13 +165,33 @@ private:
     }
   }
 
-  void warn(const Runtime& runtime, const Totals& totals, const TraceSummary& summary,
-            const WorkCounts& counts) const {
-    const auto warn_if = [&](bool applies, const std::string& text) {
+  static auto warner(const Runtime& runtime) {
+    return [&warnings = runtime.machine().context.warnings](bool applies, const std::string& text) {
       if (applies) {
-        runtime.machine().context.warnings.add(text);
+        warnings.add(text);
       }
     };
+  }
+
+  static void warn_of_capture(const Runtime& runtime, const TraceSummary& summary,
+                              const Trace& trace) {
+    const auto warn_if = warner(runtime);
+    const WorkCounts& counts = trace.counts();
+    warn_if(counts.transfers_without_work > 0,
+            fmt::format(
+                "the capture has {} calls to copy or set memory without their GPU work, so "
+                "CC adds nothing to them; they were empty, or within the host, or rows are missing",
+                counts.transfers_without_work));
+    warn_if(counts.of_no_process > 0,
+            fmt::format("{} pieces of GPU work are of a process without calls, and are left out",
+                        counts.of_no_process));
+    warn_if(trace.unknown_work().count() > 0,
+            "this GPU work is of no kind that is modelled, and is left out: " +
+                trace.unknown_work().to_text());
+    warn_if(summary.has_several_devices, "the work of several GPUs is replayed on one");
+    warn_if(summary.sign_of_cc.has_value(),
+            "the profile looks recorded under CC, whose costs would then count twice: " +
+                summary.sign_of_cc.value_or(""));
     warn_if(counts.without_call > 0,
             fmt::format("the capture lacks the calls of {} pieces of GPU work, as when it begins "
                         "in the middle of a run; they keep their traced times",
@@ -178,6 +207,22 @@ private:
     warn_if(summary.name_in_two_cases.has_value(),
             "the kernel " + excerpt(summary.name_in_two_cases.value_or("")) +
                 " differs from another only in letter case, and has a first launch of its own");
+  }
+
+  void warn_of_replay(const Runtime& runtime, const Totals& totals,
+                      const TraceSummary& summary) const {
+    const auto warn_if = warner(runtime);
+    warn_if(
+        !is_without_cc() && totals.held_other_threads * 50 > totals.measured.replayed,
+        fmt::format("the threads are replayed on one, so the time may be too long by {:.3f} ms "
+                    "that one spent in calls while another had work to issue",
+                    std::chrono::duration<double, std::milli>{totals.held_other_threads}.count()));
+    warn_if(!is_without_cc() && summary.has_copies_in_graphs,
+            "a graph's copies to or from the host are assumed to be enciphered as it is launched");
+    warn_if(
+        totals.unknown_waits.time() * 50 > totals.measured.traced,
+        "these calls are not known, and keep their time, though they seem to wait for the GPU: " +
+            totals.unknown_waits.to_text());
     warn_if(summary.has_managed_memory && !is_without_cc(),
             "managed memory keeps the faults that it had without CC, so the cost of CC may be far "
             "higher");

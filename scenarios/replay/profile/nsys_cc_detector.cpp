@@ -18,8 +18,7 @@ constexpr Time late_start = 4us;     // after the call returns: under 2 us, and 
 constexpr Time ordinary_call = 100us;
 
 /// It may have if it has no name.
-bool has_cc_mode(const std::pair<const Count, std::string>& numbered) {
-  const std::string& device = numbered.second;
+bool has_cc_mode(const std::string& device) {
   constexpr std::array families{"H100", "H200", "H800", "H20", "B100", "B200", "B300", "RTX PRO"};
   return device.empty() || std::ranges::any_of(families, [&](const char* family) {
            return device.find(family) != std::string::npos;
@@ -62,7 +61,7 @@ void CcDetector::observe_timing(const Call& call, const GpuWork& work) {
 }
 
 std::optional<std::string> CcDetector::reason(Time context_creation,
-                                              const std::map<Count, std::string>& devices) const {
+                                              const std::vector<std::string>& devices) const {
   if (copies_pinned_) { // a GPU in CC mode cannot reach the application's memory
     return std::nullopt;
   }

@@ -11,7 +11,7 @@ public:
 
   /// Why the trace looks so, if it does.
   std::optional<std::string> reason(Time context_creation,
-                                    const std::map<Count, std::string>& devices) const;
+                                    const std::vector<std::string>& devices) const;
 
 private:
   void observe_timing(const Call& call, const GpuWork& work);

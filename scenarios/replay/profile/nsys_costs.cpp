@@ -62,18 +62,21 @@ std::vector<Count> CallCosts::rehearse(Runtime& runtime) {
   const Time first_launch = time_of(runtime, launch);
   costs.launch = time_of(runtime, launch);
   costs.module_load = std::max(first_launch - costs.launch, Time{});
-  const auto queue_of = [&](int kernels) {
+  const auto queue_of = [&](int kernels, Time added_latency) {
     constexpr Time duration = 1ms;
     return time_of(runtime,
                    [&] {
                      for (int i = 0; i < kernels; ++i) {
-                       runtime.launch(workloads::timed_kernel("rehearsal", duration));
+                       Kernel kernel = workloads::timed_kernel("rehearsal", duration);
+                       kernel.added_latency = added_latency;
+                       runtime.launch(std::move(kernel));
                      }
                      runtime.synchronize();
                    }) -
            kernels * duration;
   };
-  costs.queue_gap = std::max(queue_of(2) - queue_of(1), Time{});
+  costs.queue_gap = std::max(queue_of(2, {}) - queue_of(1, {}), Time{});
+  costs.least_gap = std::max(queue_of(2, -1s) - queue_of(1, -1s), Time{});
 
   std::vector<Count> rehearsed(fields.size());
   std::ranges::transform(fields, rehearsed.begin(),
@@ -90,7 +93,7 @@ CallCosts::CallCosts(const std::vector<Count>& rehearsed) {
 
 std::vector<Time*> CallCosts::fields() {
   std::vector all{&set_up.context, &set_up.allocation, &set_up.release, &launch,
-                  &module_load,    &set_up.marker,     &queue_gap};
+                  &module_load,    &set_up.marker,     &queue_gap,      &least_gap};
   for (std::vector<Time>& curve : copies_) {
     curve.resize(sizes.size());
     for (Time& point : curve) {

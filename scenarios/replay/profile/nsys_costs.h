@@ -29,6 +29,7 @@ public:
   Time launch{};
   Time module_load{}; // what a kernel's first launch adds
   Time queue_gap{};   // from a kernel's end to the start of the next in its stream
+  Time least_gap{};   // the same if the SMs take no time over a launch
 
 private:
   CallCosts() = default;

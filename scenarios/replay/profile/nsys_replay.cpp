@@ -39,10 +39,11 @@ ScratchArrays::Sizes scratch_sizes(ScratchArrays::Sizes traced, Change change) {
 } // namespace
 
 Replay::Replay(Runtime& runtime, const CallCosts& without_cc, const TraceSummary& summary,
-               Time added_within_gpu, Change change)
+               const Settings& settings)
     : runtime_(runtime), without_cc_(without_cc), summary_(summary),
-      added_within_gpu_(added_within_gpu), change_(change), set_up_(begin_unmeasured(runtime)),
-      scratch_(runtime, scratch_sizes(summary.largest, change)), streams_(runtime),
+      added_within_gpu_(settings.added_within_gpu), change_(settings.change),
+      keeps_fast_copies_(settings.keeps_fast_copies), set_up_(begin_unmeasured(runtime)),
+      scratch_(runtime, scratch_sizes(summary.largest, change_)), streams_(runtime),
       loaded_kernels_{memset_kernel, device_copy_kernel} {
   for (const std::string_view name : loaded_kernels_) {
     runtime.launch(workloads::timed_kernel(std::string{name}, {}));
@@ -120,7 +121,8 @@ void Replay::play_host_call(const Call& call) {
     return;
   }
   // Only a poll that ends a loop of polls is a wait.
-  const bool is_passing_poll = function.polls && (call.result == not_ready || !was_polling);
+  const bool is_passing_poll =
+      function.polls && !call.is_poll_loop && (call.result == not_ready || !was_polling);
 
   switch (is_passing_poll ? other : function.kind) {
   case device_allocation:
@@ -149,6 +151,9 @@ void Replay::play_host_call(const Call& call) {
                             function.kind == graph_launch;
     totals_.unmodelled.add(function.name + (lacks_work ? " without GPU work" : ""),
                            interval.length());
+    if (!function.polls && interval.length() > 100us && streams_.ends_with_work(call)) {
+      totals_.unknown_waits.add(function.name, interval.length());
+    }
     runtime_.work(interval.length());
   }
 }
@@ -215,16 +220,29 @@ void Replay::issue(const Call& call) {
     }
   }
   if (call.function != nullptr) {
-    totals_.dearest.add(call, runtime_.now() - call_start - interval.length());
+    note_added(call, runtime_.now() - call_start - interval.length());
   }
+}
+
+void Replay::note_added(const Call& call, Time added) {
+  totals_.dearest.add(call, added);
+  const auto& [last, added_to_last] = last_issue_;
+  if (last.thread != call.thread) {
+    totals_.held_other_threads +=
+        std::max(added_to_last - std::max(call.start - last.end, Time{}), Time{});
+  }
+  last_issue_ = {call, added};
 }
 
 Kernel Replay::paced(std::string_view name, Time duration, const GpuWork& work, Time ready,
                      Time issued, Time own) const {
-  Kernel kernel = workloads::timed_kernel(std::string{name}, duration);
-  if (ready > issued + own) {
-    kernel.added_latency = std::max(work.start - ready, Time{}) - without_cc_.queue_gap;
-  } else {
+  const Time gap = work.start - std::max(ready, work.start - longest_profile);
+  // Where the GPU was quicker between two kernels than the model can be, the second makes it up.
+  const Time lost = std::max(without_cc_.least_gap - gap, Time{});
+  Kernel kernel = workloads::timed_kernel(std::string{name}, std::max(duration - lost, Time{}));
+  kernel.added_latency = gap - without_cc_.queue_gap;
+  if (ready <= issued + own) {
+    kernel.added_latency = std::min(kernel.added_latency, Time{});
     kernel.not_before = runtime_.now() + (work.start - issued);
   }
   return kernel;
@@ -232,6 +250,16 @@ Kernel Replay::paced(std::string_view name, Time duration, const GpuWork& work, 
 
 void Replay::copy(const Call& call, const GpuWork& work, StreamMap::Place place, bool blocking,
                   Time issued, Time own) {
+  if (call.function == nullptr || (keeps_fast_copies_ && beats_model(work, blocking, own))) {
+    copy_as_traced(work, place, blocking, issued, own);
+    return;
+  }
+  if (call.function->kind == Function::Kind::graph_launch) { // which does not wait for its nodes
+    hold_as_traced(work, place, issued, own);
+    runtime_.lengthen_next_call(own - without_cc_.of(work.copy, false));
+    scratch_.copy(work.copy, false, idle_stream());
+    return;
+  }
   // A call that waits for its copy has the GPU's time in its own.
   const bool runs_on = !blocking && work.end > issued + own;
   if (runs_on && work.start - std::max(place.ready, issued + own) > shortest_hold) {
@@ -245,7 +273,8 @@ void Replay::copy(const Call& call, const GpuWork& work, StreamMap::Place place,
   } else if (change_ == Change::pin_buffers) {
     scratch_.copy({work.copy.size, work.copy.upload, true}, blocking, place.stream);
   } else {
-    upload_on_idle_stream(work.copy, place.stream);
+    scratch_.copy(work.copy, false, idle_stream());
+    runtime_.stream_wait_event(place.stream, runtime_.record(idle_stream()));
   }
   const Time slower = work.end - work.start - without_cc_.of(work.copy, true);
   if (runs_on && work.copy.pinned && slower > shortest_hold) {
@@ -255,12 +284,42 @@ void Replay::copy(const Call& call, const GpuWork& work, StreamMap::Place place,
   }
 }
 
-void Replay::upload_on_idle_stream(const Copy& copy, Stream waiting) {
+/// The host's time can be waived, but the link's cannot.
+bool Replay::beats_model(const GpuWork& work, bool blocking, Time own) {
+  const Copy& copy = work.copy;
+  const Time on_gpu = work.end - work.start;
+  const Time traced = blocking || !copy.pinned ? std::max(own, on_gpu) : on_gpu;
+  // In the model, one direction's requests slow the other's data.
+  if (work.start < copies_end_.at(copy.upload ? 0 : 1) ||
+      traced < without_cc_.of({copy.size, copy.upload, copy.pinned || copy.size <= 64_KiB}, true)) {
+    return true;
+  }
+  copies_end_.at(copy.upload ? 1 : 0) = work.end;
+  return false;
+}
+
+void Replay::copy_as_traced(const GpuWork& work, StreamMap::Place place, bool blocking, Time issued,
+                            Time own) {
+  if (!blocking) {
+    hold_as_traced(work, place, issued, own);
+  }
+  runtime_.stand_in_for_copy(work.copy.size, own,
+                             blocking ? std::optional{place.stream} : std::nullopt);
+}
+
+void Replay::hold_as_traced(const GpuWork& work, StreamMap::Place place, Time issued, Time own) {
+  const Time duration = work.end - work.start;
+  Kernel wait = paced("copy", {}, work, place.ready, issued, own);
+  wait.added_latency += duration;
+  wait.not_before += wait.not_before > Time{} ? duration : Time{};
+  runtime_.hold(place.stream, std::move(wait));
+}
+
+Stream Replay::idle_stream() {
   if (!idle_stream_) {
     idle_stream_ = runtime_.create_stream();
   }
-  scratch_.copy(copy, false, *idle_stream_);
-  runtime_.stream_wait_event(waiting, runtime_.record(*idle_stream_));
+  return *idle_stream_;
 }
 
 void Replay::launch(const Call& call, const GpuWork& work, StreamMap::Place place, Time issued,
@@ -283,9 +342,13 @@ void Replay::launch(const Call& call, const GpuWork& work, StreamMap::Place plac
     runtime_.hold(place.stream, std::move(paced_kernel));
     return;
   }
+  // A call may go on after its work has begun, as a graph's does.
+  const Time rest = work.start < issued + own
+                        ? std::min(issued + own - work.start + without_cc_.queue_gap, own)
+                        : Time{};
   // The trace's time for a module replaces the model's. What CC adds to it stays.
   const bool loads_module = loaded_kernels_.insert(name).second;
-  runtime_.lengthen_next_call(own - without_cc_.launch -
+  runtime_.lengthen_next_call(own - rest - without_cc_.launch -
                               (loads_module ? without_cc_.module_load : Time{}) +
                               (work.kind == device_copy ? added_within_gpu_ : Time{}));
   std::optional<Untimed> before_capture;
@@ -293,6 +356,10 @@ void Replay::launch(const Call& call, const GpuWork& work, StreamMap::Place plac
     before_capture.emplace(runtime_);
   }
   runtime_.launch(std::move(paced_kernel), place.stream);
+  if (rest > Time{}) {
+    runtime_.work(rest);
+    runtime_.machine().context.stats.timer("runtime.launch_ns") += rest;
+  }
 }
 
 void Replay::note_completion(Time traced) {

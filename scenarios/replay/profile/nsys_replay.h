@@ -22,8 +22,10 @@ struct Totals {
   TracedAndReplayed launch_calls;
   TracedAndReplayed allocation_calls;
   Time added_to_events{};
+  Time held_other_threads{}; // added to calls while another thread had work to issue
   TimeByName unmodelled;
   TimeByName failed;
+  TimeByName unknown_waits; // those of the unmodelled that ended with the work of a stream
   DearestCalls dearest;
 };
 
@@ -32,8 +34,14 @@ struct Totals {
 /// gaps.
 class Replay {
 public:
+  struct Settings {
+    Time added_within_gpu;
+    Change change;
+    bool keeps_fast_copies; // those that beat the modelled link
+  };
+
   Replay(Runtime& runtime, const CallCosts& without_cc, const TraceSummary& summary,
-         Time added_within_gpu, Change change);
+         const Settings& settings);
 
   Totals run(const Trace& trace);
 
@@ -57,7 +65,12 @@ private:
   /// In the trace, the call spent `own` on this work from `issued`, which is now.
   void copy(const Call& call, const GpuWork& work, StreamMap::Place place, bool blocking,
             Time issued, Time own);
-  void upload_on_idle_stream(const Copy& copy, Stream waiting);
+  bool beats_model(const GpuWork& work, bool blocking, Time own);
+  void copy_as_traced(const GpuWork& work, StreamMap::Place place, bool blocking, Time issued,
+                      Time own);
+  void hold_as_traced(const GpuWork& work, StreamMap::Place place, Time issued, Time own);
+  Stream idle_stream();
+  void note_added(const Call& call, Time added);
   void launch(const Call& call, const GpuWork& work, StreamMap::Place place, Time issued, Time own);
   /// A kernel that starts as long after `ready` as the work did, or as long after now as it did
   /// after `issued` if it was not queued.
@@ -70,6 +83,10 @@ private:
   const TraceSummary& summary_;
   Time added_within_gpu_;
   Change change_;
+  bool keeps_fast_copies_;
+  std::array<Time, 2> copies_end_{Time::min(), Time::min()}; // of the modelled ones, down and up
+  /// The last call that issued work, and what the replay added to it.
+  std::pair<Call, Time> last_issue_;
   std::optional<Stream> idle_stream_;
   SetUpCosts set_up_;
   ScratchArrays scratch_;

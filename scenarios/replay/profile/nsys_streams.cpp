@@ -88,9 +88,12 @@ Time StreamMap::follow_event(const PendingStream& pending, const GpuWork& work) 
 
 // The legacy default stream and the others wait for one another.
 Time StreamMap::follow_streams(const PendingStream& pending, const GpuWork& work, Time ready) {
-  for (const auto& [stream, other] : pending_streams_) {
-    if (stream != work.stream && (stream == legacy_stream_ || work.stream == legacy_stream_) &&
-        other.end <= work.start && other.end > pending.start) {
+  const auto [first, last] = work.stream == legacy_stream_
+                                 ? std::pair{pending_streams_.begin(), pending_streams_.end()}
+                                 : pending_streams_.equal_range(legacy_stream_);
+  for (auto each = first; each != last; ++each) {
+    if (const auto& [stream, other] = *each;
+        stream != work.stream && other.end <= work.start && other.end > pending.start) {
       runtime_.stream_wait_event(pending.stream, runtime_.record(other.stream));
       ready = std::max(ready, other.end);
     }
@@ -128,6 +131,12 @@ void StreamMap::record(const Call& call) {
   while (pending.markers.size() > 1 && pending.markers[1].ready <= call.start) {
     pending.markers.pop_front();
   }
+}
+
+bool StreamMap::ends_with_work(const Call& call) const {
+  return std::ranges::any_of(pending_streams_, [&](const auto& each) {
+    return std::chrono::abs(each.second.end - call.end) <= end_with_skew(call) - call.end;
+  });
 }
 
 std::optional<Time> StreamMap::wait(const Call& call) {

@@ -33,6 +33,8 @@ public:
   /// The thread's next work follows an event.
   void follow(const Call& call) { threads_[call.thread].follows = true; }
 
+  /// Whether some stream's work ends as the call does.
+  bool ends_with_work(const Call& call) const;
   /// Each waits, and returns when the work that it waited for ended, if there was any.
   std::optional<Time> wait(const Call& call);
   std::optional<Time> wait_for_all() { return wait_for_streams_ended_by(Time::max()); }

@@ -12,7 +12,9 @@ Time context_creation_in(const Call& call) {
   if (call.work.empty()) {
     const Time duration = call.end - call.start;
     const Function::Kind kind = call.function->kind;
-    return kind != query && duration >= (kind == other ? 100ms : 10ms) ? duration : Time{};
+    const bool may_wait =
+        kind == other || kind == device_wait || kind == stream_wait || kind == event_wait;
+    return kind != query && duration >= (may_wait ? 100ms : 50ms) ? duration : Time{};
   }
   const Time before_work = std::min(call.end, call.work.front().start) - call.start;
   return before_work >= 100ms ? before_work : Time{};
@@ -58,6 +60,10 @@ TraceSummary::TraceSummary(const Trace& trace)
     }
     if (call.function != nullptr) {
       detector.observe(call);
+      has_copies_in_graphs =
+          has_copies_in_graphs ||
+          (call.function->kind == Function::Kind::graph_launch &&
+           std::ranges::count(call.work, GpuWork::Kind::copy, &GpuWork::kind) > 0);
       is_of_hip = is_of_hip || call.function->name.starts_with("hip");
       first_thread = first_thread.value_or(call.thread);
       has_several_threads = has_several_threads || call.thread != first_thread;

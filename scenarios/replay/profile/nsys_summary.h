@@ -16,6 +16,7 @@ struct TraceSummary {
   std::optional<std::string> sign_of_cc;
   std::optional<std::string> name_in_two_cases;
   bool is_of_hip = false;
+  bool has_copies_in_graphs = false;
   bool has_several_threads = false;
   bool has_several_devices = false;
   bool has_managed_memory = false;

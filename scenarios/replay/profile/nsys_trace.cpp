@@ -43,6 +43,7 @@ Trace::Trace(Profile profile, Id process) : profile_(std::move(profile)) {
     return std::pair{each.correlation, each.start};
   });
   claim_work();
+  join_poll_loops();
   find_awaited_work();
   find_changes(profile_.calls);
 }
@@ -64,8 +65,9 @@ void Trace::keep_process(Id process) {
   const std::string& file = profile_.calls_origin.file;
   if (calls.size() > 1 && !work_has_processes) {
     throw InputError(fmt::format(
-        "{}: it has the processes {}, and CSV does not say whose each piece of GPU work is. "
-        "Run `nsys export --type sqlite`, give that file, and choose one with workload.process",
+        "{}: it has the processes {}, and does not say whose each piece of GPU work is. "
+        "Give one process's trace, or run `nsys export --type sqlite` and choose one with "
+        "workload.process",
         file, join(listed)));
   }
   if (!calls.empty() && (process != 0 ? !calls.contains(process) : calls.size() > 1)) {
@@ -74,9 +76,16 @@ void Trace::keep_process(Id process) {
   }
   process = process != 0 || calls.empty() ? process : calls.begin()->first;
   std::erase_if(profile_.calls, [&](const Call& call) { return call.process != process; });
+  counts_.of_no_process =
+      static_cast<Count>(std::ranges::count_if(profile_.work, [&](const GpuWork& work) {
+        return work_has_processes && !calls.contains(work.process);
+      }));
   process = work_has_processes ? process : 0;
   std::erase_if(profile_.work, [&](const GpuWork& work) { return work.process != process; });
   devices_ = profile_.devices[process];
+  for (GpuWork& work : profile_.work) { // two GPUs may give their streams one number
+    work.stream ^= Id{work.gpu} << 26;
+  }
 }
 
 void Trace::count_work() {
@@ -95,6 +104,9 @@ void Trace::count_work() {
     default:
       has_migrations_ = has_migrations_ || work.kind == migration;
       left_out_.add(*work.name, work.end - work.start);
+      if (work.kind != migration) {
+        unknown_work_.add(*work.name, work.end - work.start);
+      }
     }
   }
   std::erase_if(profile_.work, [](const GpuWork& work) { return work.kind >= migration; });
@@ -116,6 +128,7 @@ void Trace::claim_work() {
     call.work = joined(own);
   }
   check_launches();
+  align_clocks();
   std::vector<GpuWork*> unclaimed;
   for (std::size_t i = 0; i < is_claimed.size(); ++i) {
     if (!is_claimed[i]) {
@@ -164,9 +177,9 @@ void Trace::check_launches() {
     } else if (kind == begin_capture || kind == end_capture) {
       open_captures =
           kind == begin_capture ? open_captures + 1 : std::max<Count>(open_captures, 1) - 1;
-    } else if ((kind == launch || kind == graph_launch) && open_captures == 0 &&
+    } else if ((kind == launch || kind == graph_launch || kind == transfer) && open_captures == 0 &&
                call.end > last_issue_end) { // or it is the driver's half of a runtime call
-      ++counts_.launches_without_work;
+      ++(kind == transfer ? counts_.transfers_without_work : counts_.launches_without_work);
       bare_graph = kind == graph_launch && bare_graph == nullptr ? &call : bare_graph;
     }
   }
@@ -207,6 +220,63 @@ void Trace::stand_in_for_missing_calls(std::vector<GpuWork*> unclaimed) {
   all.insert(all.end(), profile_.calls.begin(), profile_.calls.end());
   std::ranges::stable_sort(all, {}, &Call::start);
   profile_.calls = std::move(all);
+}
+
+/// Work cannot begin before its call. If more than a few pieces seem to, the GPU's clock is early.
+void Trace::align_clocks() {
+  constexpr Time least_lag = 2us;
+  std::vector<Time> lags;
+  for (const Call& call : profile_.calls) {
+    if (!call.work.empty()) {
+      lags.push_back(call.work.front().start - call.start);
+    }
+  }
+  const auto low = lags.begin() + std::ssize(lags) / 20;
+  std::ranges::nth_element(lags, low);
+  if (*low < Time{}) {
+    for (GpuWork& work : profile_.work) {
+      work.start += least_lag - *low;
+      work.end += least_lag - *low;
+    }
+  }
+}
+
+/// Polls in quick succession that stop as some work ends were a wait for it, which CC may shorten.
+void Trace::join_poll_loops() {
+  constexpr Time longest_pause = 200us;
+  constexpr std::size_t fewest_polls = 3;
+  std::vector<Time> ends;
+  std::map<Id, std::vector<Call*>> loops; // by thread
+  const auto close = [&](std::vector<Call*>& loop) {
+    if (loop.size() >= fewest_polls && loop.back()->result == 0) {
+      const auto ended = std::ranges::lower_bound(ends, loop[loop.size() - 2]->start);
+      if (ended != ends.end() && *ended <= loop.back()->end + longest_handover) {
+        loop.front()->end = loop.back()->end;
+        loop.front()->result = 0;
+        loop.front()->is_poll_loop = true;
+        std::for_each(loop.begin() + 1, loop.end(), [](Call* poll) { poll->end = Time::min(); });
+      }
+    }
+    loop.clear();
+  };
+  for (const GpuWork& work : profile_.work) {
+    ends.push_back(work.end);
+  }
+  std::ranges::sort(ends);
+  for (Call& call : profile_.calls) {
+    std::vector<Call*>& loop = loops[call.thread];
+    const bool polls = call.function != nullptr && call.function->polls && call.work.empty();
+    if (!loop.empty() && (!polls || call.start - loop.back()->end > longest_pause)) {
+      close(loop);
+    }
+    if (polls) {
+      loop.push_back(&call);
+    }
+  }
+  for (auto& [thread, loop] : loops) {
+    close(loop);
+  }
+  std::erase_if(profile_.calls, [](const Call& call) { return call.end == Time::min(); });
 }
 
 void Trace::find_awaited_work() {

@@ -19,6 +19,8 @@ struct WorkCounts {
   Bytes to_peers;
   Count without_call = 0;
   Count launches_without_work = 0;
+  Count transfers_without_work = 0;
+  Count of_no_process = 0;
 };
 
 /// The calls of one process in the order of their starts, each joined with its GPU work.
@@ -30,10 +32,11 @@ public:
 
   std::span<const Call> calls() const { return profile_.calls; }
   const Origin& work_origin() const { return profile_.work_origin; }
-  const std::map<Count, std::string>& devices() const { return devices_; }
+  const std::vector<std::string>& devices() const { return devices_; }
   const WorkCounts& counts() const { return counts_; }
   /// The GPU work that no call has.
   const TimeByName& left_out() const { return left_out_; }
+  const TimeByName& unknown_work() const { return unknown_work_; }
   bool has_migrations() const { return has_migrations_; }
 
 private:
@@ -43,12 +46,15 @@ private:
   void check_match(const Call& call, const GpuWork& work) const;
   void check_launches();
   void stand_in_for_missing_calls(std::vector<GpuWork*> unclaimed);
+  void align_clocks();
+  void join_poll_loops();
   void find_awaited_work();
 
   Profile profile_;
-  std::map<Count, std::string> devices_;
+  std::vector<std::string> devices_;
   WorkCounts counts_;
   TimeByName left_out_;
+  TimeByName unknown_work_; // that of it which is no migration
   bool has_migrations_ = false;
 };
 

@@ -95,10 +95,10 @@ TEST_CASE("CC adds to a traced copy what it adds to the same copy alone") {
 }
 
 TEST_CASE("plain's error shows a trace that the model cannot match") {
-  TracedProgram program; // 100 GB/s, where the modelled link gives 43
+  TracedProgram program; // 100 GB/s, where half of the modelled link gives 21
   program.call("cudaMemcpy", 100).upload(1, 98, 10e6);
-  const Json plain = replay(program);
-  CHECK(time_of(plain) == Approx(10e6 / 43e3).epsilon(0.1));
+  const Json plain = replay(program.api(), program.gpu(), {"scheme=plain", "pcie.lanes=8"});
+  CHECK(time_of(plain) == Approx(10e6 / 21e3).epsilon(0.1));
   CHECK(plain["figures"]["plain_error_percent"].get<double>() ==
         Approx(time_of(plain) - 100).margin(0.1));
 }

@@ -148,7 +148,7 @@ public:
                excerpt(name()));
       }
       if (!is_blank(device)) { // its name has its number
-        profile.devices[0].try_emplace(std::hash<std::string_view>{}(text(*device)), text(*device));
+        work.gpu = profile.gpu_of(0, text(*device), text(*device));
       }
       profile.add(work, name());
     }

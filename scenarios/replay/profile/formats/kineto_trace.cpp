@@ -41,7 +41,7 @@ private:
 
 /// The fields that we read, as the file spells their values.
 struct Fields {
-  std::string ph, cat, name, ts, dur, tid, id, correlation, stream, device, bytes;
+  std::string ph, cat, name, ts, dur, pid, tid, id, correlation, stream, device, bytes;
 
   std::string* named(std::string_view key, bool in_arguments) {
     using Entry = std::pair<std::string_view, std::string Fields::*>;
@@ -50,6 +50,7 @@ struct Fields {
                                                       {"name", &Fields::name},
                                                       {"ts", &Fields::ts},
                                                       {"dur", &Fields::dur},
+                                                      {"pid", &Fields::pid},
                                                       {"tid", &Fields::tid},
                                                       {"id", &Fields::id}});
     static constexpr auto arguments = std::to_array<Entry>({{"correlation", &Fields::correlation},
@@ -75,6 +76,7 @@ public:
     if (category == "cuda_runtime" || category == "runtime" || category == "cuda_driver") {
       auto call = common_fields<Call>(event);
       call.thread = static_cast<Id>(std::hash<std::string>{}(event.tid));
+      call.process = static_cast<Id>(std::strtoul(event.pid.c_str(), nullptr, 10));
       profile_.add(call, event.name);
     } else if (category == "kernel") {
       profile_.add(work_of(event), event.name);
@@ -85,8 +87,8 @@ public:
   }
 
   Profile finish() && {
-    for (auto& [id, name] : profile_.devices[0]) {
-      name = gpus_[std::to_string(id)];
+    for (std::string& name : profile_.devices[0]) { // the list of names may follow the events
+      name = plain_text(gpus_[name]);
     }
     return std::move(profile_);
   }
@@ -141,7 +143,9 @@ private:
   GpuWork work_of(const Fields& event) {
     auto work = common_fields<GpuWork>(event);
     work.stream = static_cast<Id>(whole("stream", event.stream));
-    profile_.devices[0].try_emplace(event.device.empty() ? 0 : whole("device", event.device));
+    const std::string gpu =
+        std::to_string(event.device.empty() ? 0 : whole("device", event.device));
+    work.gpu = profile_.gpu_of(0, gpu, gpu);
     return work;
   }
 

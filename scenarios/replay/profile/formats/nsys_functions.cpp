@@ -1,5 +1,7 @@
 #include "scenarios/replay/profile/formats/nsys_functions.h"
 
+#include "models/base/util/text.h"
+
 #include <algorithm>
 #include <array>
 #include <vector>
@@ -53,8 +55,9 @@ Function::Kind kind_of(std::string_view name) {
   }
   name.remove_prefix(prefix->size());
   for (const Family& family : families) {
-    if (std::ranges::any_of(family.beginnings,
-                            [&](std::string_view each) { return name.starts_with(each); })) {
+    if (std::ranges::any_of(family.beginnings, [&](std::string_view each) {
+          return name.starts_with(normalised(each));
+        })) {
       return family.kind;
     }
   }
@@ -64,10 +67,10 @@ Function::Kind kind_of(std::string_view name) {
 } // namespace
 
 Function::Function(std::string_view traced)
-    : name(traced.starts_with("cu") ? traced.substr(0, traced.find('_')) : traced),
-      kind(kind_of(name)),
-      asynchronous(name.ends_with("Async") || kind == other || kind == graph_launch),
-      polls(name.ends_with("Query")),
+    : name(normalised(traced).starts_with("cu") ? traced.substr(0, traced.find('_')) : traced),
+      kind(kind_of(normalised(name))),
+      asynchronous(normalised(name).ends_with("async") || kind == other || kind == graph_launch),
+      polls(normalised(name).ends_with("query")),
       per_thread_stream(traced.find("_pt") != std::string_view::npos) {}
 
 } // namespace laegis::nsys

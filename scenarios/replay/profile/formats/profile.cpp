@@ -2,6 +2,7 @@
 
 #include "models/base/util/errors.h"
 #include "models/base/util/text.h"
+#include "scenarios/replay/common/line_reader.h"
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
@@ -14,16 +15,19 @@ bool mentions(std::string_view text, std::initializer_list<std::string_view> wor
       words, [&](std::string_view word) { return text.find(word) != std::string_view::npos; });
 }
 
-/// Text that was pasted from a page has other spaces.
-std::string with_plain_spaces(std::string_view name) {
+} // namespace
+
+std::string plain_text(std::string_view name) {
   std::string plain{name};
   for (const char* space : {"\u00A0", "\u202F", "\u2009"}) {
     boost::replace_all(plain, space, " ");
   }
+  for (const char* dash : {"\u2010", "\u2011", "\u2013", "\u2014", "\u2212"}) {
+    boost::replace_all(plain, dash, "-");
+  }
+  std::ranges::replace_if(plain, [](unsigned char each) { return std::iscntrl(each) != 0; }, ' ');
   return plain;
 }
-
-} // namespace
 
 void Origin::refuse(Id row, std::string_view cause) const {
   throw InputError(fmt::format("{}: {}", at(row), cause));
@@ -45,7 +49,10 @@ void Profile::add(Call call, std::string_view function) {
   check(calls_origin, call.row, call.start, call.end);
   auto known = functions_.find(function);
   if (known == functions_.end()) {
-    known = functions_.emplace(function, function).first;
+    if (function.starts_with('#')) {
+      calls_origin.refuse(call.row, "its name is a spreadsheet's error, " + excerpt(function));
+    }
+    known = functions_.emplace(function, plain_text(function)).first;
   }
   call.function = &known->second;
   calls.push_back(call);
@@ -57,13 +64,27 @@ void Profile::add(GpuWork done, std::string_view name) {
     work_origin.refuse(done.row, "no GPU holds a copy of this size");
   }
   const auto known = names_.find(name);
-  done.name = known != names_.end() ? &*known : &*names_.insert(with_plain_spaces(name)).first;
+  done.name = known != names_.end() ? &*known : &*names_.insert(plain_text(name)).first;
   work.push_back(done);
+}
+
+std::uint8_t Profile::gpu_of(Id process, std::string_view label, std::string_view name) {
+  constexpr std::size_t most_gpus = 64;
+  std::vector<std::string>& labels = gpu_labels_[process];
+  const auto index = static_cast<std::size_t>(std::ranges::find(labels, label) - labels.begin());
+  if (index == most_gpus) {
+    throw InputError(work_origin.file + ": one of its processes uses over 64 GPUs");
+  }
+  if (index == labels.size()) {
+    labels.emplace_back(label);
+    devices[process].push_back(plain_text(name));
+  }
+  return static_cast<std::uint8_t>(index);
 }
 
 void classify_transfer(std::string_view name, GpuWork& work) {
   using enum GpuWork::Kind;
-  const std::string text = normalised(with_plain_spaces(name));
+  const std::string text = normalised(plain_text(name));
   work.copy.upload = mentions(text, {"host-to-device", "host-to-array", "htod", "htoa"});
   if (mentions(text, {"unified"})) {
     work.kind = migration;

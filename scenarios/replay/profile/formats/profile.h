@@ -46,6 +46,7 @@ struct GpuWork {
   Id stream = 0;
   Id process = 0; // 0 if the format does not say
   Id row = 0;
+  std::uint8_t gpu = 0; // as `Profile::devices` numbers it
   Kind kind = Kind::kernel;
   bool touches_managed_memory = false;
   bool is_awaited = false;
@@ -61,6 +62,7 @@ struct Call {
   Id process = 0;
   Id row = 0;
   std::uint8_t open_to = 0;  // a bit for each `Change` that could be made to it
+  bool is_poll_loop = false; // it stands for polls that went on until work had ended
   std::span<GpuWork> work{}; // what it gave the GPU, in the order in which that began
 };
 
@@ -84,20 +86,26 @@ public:
   /// These refuse what no real profile holds.
   void add(Call call, std::string_view function);
   void add(GpuWork done, std::string_view name);
+  /// Numbers a process's GPUs from 0, in the order in which it meets them.
+  std::uint8_t gpu_of(Id process, std::string_view label, std::string_view name);
 
   Origin calls_origin;
   Origin work_origin;
   std::vector<Call> calls;
   std::vector<GpuWork> work;
   /// By process, the name of each GPU that it used, if the profile has that.
-  std::map<Id, std::map<Count, std::string>> devices;
+  std::map<Id, std::vector<std::string>> devices;
 
 private:
   void check(const Origin& origin, Id row, Time start, Time end) const;
 
   std::map<std::string, Function, std::less<>> functions_;
   std::set<std::string, std::less<>> names_;
+  std::map<Id, std::vector<std::string>> gpu_labels_;
 };
+
+/// Without the spaces and dashes that a page or a word processor puts in, or control characters.
+std::string plain_text(std::string_view name);
 
 /// From a name such as "[CUDA memcpy Host-to-Device]" or "Memcpy HtoD (Pinned -> Device)".
 void classify_transfer(std::string_view name, GpuWork& work);

@@ -239,7 +239,7 @@ private:
                    .row = table.row(),
                    .kind = kind};
       const Count gpu = table.number_or_zero(device);
-      profile_.devices[work.process].try_emplace(gpu, gpus_.contains(gpu) ? gpus_.at(gpu) : "");
+      work.gpu = profile_.gpu_of(work.process, std::to_string(gpu), gpus_[gpu]);
       const std::string_view text = kind == GpuWork::Kind::kernel ? string_at(table, name).c_str()
                                     : kind == GpuWork::Kind::copy ? read_copy(table, copies, work)
                                                                   : suffix.c_str();
