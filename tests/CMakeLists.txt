@@ -36,6 +36,9 @@ target_compile_definitions(platform_tests
   PRIVATE LAEGIS_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache"
           LAEGIS_PROGRAM="$<TARGET_FILE:laegis>" LAEGIS_PYTHON="${Python3_EXECUTABLE}")
 
+laegis_tests(protocol_tests FOLDERS protocol USES laegis_options)
+target_compile_options(protocol_tests PRIVATE -O2) # these spend their time in their own search
+
 # Each file of plugins/ is a library of its own, for the tests to load, and so are some examples.
 set(plugin_folder ${CMAKE_CURRENT_BINARY_DIR}/plugins)
 file(GLOB plugin_sources CONFIGURE_DEPENDS plugins/*.cpp)
