@@ -42,7 +42,7 @@ laegis_layer(laegis_workloads
        SQLite::SQLite3
   HEADERS_OF laegis_base)
 laegis_layer(laegis_hardware
-  FOLDERS models/tlm models/cpu models/cxl models/pcie models/gpu models/hbm
+  FOLDERS models/tlm models/cpu models/cxl models/pcie models/nvlink models/gpu models/hbm
   UNITS models/cpu models/cpu/encryption models/gpu models/gpu/encryption
   USES laegis_base laegis_systemc
   PRECOMPILE ${standard_headers} ${systemc_headers})
@@ -58,7 +58,7 @@ laegis_layer(laegis_cuda
   HEADERS_OF laegis_hardware)
 laegis_layer(laegis_firmware
   FOLDERS firmware
-  UNITS firmware/uvm/copy firmware/uvm/transfer
+  UNITS firmware/uvm/copy firmware/uvm/transfer firmware/uvm/peers
   USES laegis_base
   HEADERS_OF laegis_base)
 

@@ -17,6 +17,20 @@ enum class Advice : std::uint8_t {
   not_confidential // of blocks that nobody has touched: they may lie and travel in clear
 };
 
+/// What a driver of several GPUs adds.
+class GpuGroup {
+public:
+  virtual ~GpuGroup() = default;
+
+  /// Later calls mean this GPU, wherever they speak of device memory, the default stream or the
+  /// GPU.
+  virtual void select(unsigned gpu) = 0;
+  virtual bool has_link() const = 0;
+  /// The selected GPU's kernels may then use the peer's device memory, and copies between the two
+  /// take the link.
+  virtual void enable_peer(unsigned peer) = 0;
+};
+
 /// What the runtime asks of a driver. It is built and called on the application's thread. It is
 /// destroyed once the machine has stopped, and may then only release its memory.
 class Driver {
@@ -45,6 +59,9 @@ public:
 
   /// Called once, just before the measured region starts.
   virtual void prepare() {}
+
+  /// Null if it drives only the first GPU. If not, `synchronize` waits for them all.
+  virtual GpuGroup* group() { return nullptr; }
 };
 
 inline const Seam<Driver, Machine> driver_seam{every_model, "driver", "uvm", "The whole driver."};

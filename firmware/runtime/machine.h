@@ -9,6 +9,12 @@ namespace laegis {
 struct Machine {
   Hal& hal;
   Context& context;
+  /// For a runtime and a driver: each of the tenant's GPUs, with its own registers, keys and scope.
+  /// `hal` is the first one's.
+  const std::vector<Machine>* gpus = nullptr;
+
+  unsigned gpu_count() const { return gpus != nullptr ? static_cast<unsigned>(gpus->size()) : 1; }
+  Machine gpu(unsigned number) const { return gpus != nullptr ? gpus->at(number) : *this; }
 
   /// A line for `--log`. `text()` is called only if there is a log.
   template <class Text>

@@ -104,6 +104,38 @@ Streams& Runtime::streams() {
   return *streams;
 }
 
+GpuGroup& Runtime::group_with(unsigned gpu) {
+  if (gpu >= gpu_count()) {
+    machine_.context.config.refuse("gpu.count", "the workload asks for GPU " + std::to_string(gpu) +
+                                                    ", and has " + std::to_string(gpu_count()) +
+                                                    ", numbered from 0");
+  }
+  GpuGroup* group = driver_.group();
+  if (group == nullptr) {
+    machine_.context.config.refuse("driver.model",
+                                   "this driver has one GPU only, and the workload needs more");
+  }
+  return *group;
+}
+
+void Runtime::select_gpu(unsigned gpu) {
+  if (gpu != selected_) {
+    group_with(gpu).select(gpu);
+    used_gpus_.insert(selected_ = gpu);
+  }
+}
+
+bool Runtime::has_peer_link() { return gpu_count() > 1 && group_with(0).has_link(); }
+
+bool Runtime::enable_peer(unsigned peer) {
+  if (peer == selected_ || !group_with(peer).has_link()) {
+    return false;
+  }
+  const ScopedStage calling{machine_, Stage::other_call};
+  group_with(peer).enable_peer(peer);
+  return true;
+}
+
 VirtAddr Runtime::allocate_bytes(Bytes size, MemoryKind memory_kind) {
   const ScopedStage calling{machine_, Stage::other_call};
   const ScopedActivity activity{machine_, Activity::allocation};
@@ -129,6 +161,10 @@ VirtAddr Runtime::allocate_managed(Count size, const Layout& layout) {
 }
 
 void Runtime::preload() {
+  if (used_gpus_.size() > 1) {
+    machine_.context.config.refuse(preloaded.key(),
+                                   "cannot know which of several GPUs is to have an array");
+  }
   for (const auto& [base, size] : managed_) {
     driver_.prefetch(base, size, Processor::gpu);
     ++machine_.context.progress;
@@ -212,13 +248,16 @@ Time Runtime::start_load(VirtAddr from, ByteSpan into, Time at) {
 
 void Runtime::begin_gpu_work() {
   Hal& hal = machine_.hal;
-  if (!machine_.context.region.started() && !unmeasured_) {
+  if (!measured_from_ && !unmeasured_) {
     if (machine_.context.config[preloaded]) {
       preload();
     }
     driver_.prepare();
     hal.synchronize();
-    machine_.context.region.start(hal.now());
+    measured_from_ = measured_until_ = hal.now();
+    if (!machine_.context.region.started()) { // by another tenant
+      machine_.context.region.start(hal.now());
+    }
   }
   if (!gpu_work_in_flight_) {
     gpu_work_in_flight_.emplace(machine_, Activity::launch);
@@ -233,7 +272,7 @@ void Runtime::launch(Kernel kernel, Stream stream) {
   const Time start = hal.now();
   {
     const ScopedStage calling{machine_, Stage::launch_call};
-    load_module_of(kernel);
+    load_module_of(kernel, stream.index == 0 ? selected_ : stream.gpu);
     const Adjustment adjusted{machine_, launch_time_ + std::exchange(extra_, {})};
     const Count handle = machine_.context.kernels.add(std::move(kernel));
     other_stream != nullptr ? other_stream->launch(handle, stream) : driver_.launch(handle);
@@ -251,8 +290,8 @@ void Runtime::hold(Stream stream, Kernel kernel) {
   machine_.context.probes.stage({now(), Stage::kernel_in_flight, true});
 }
 
-void Runtime::load_module_of(const Kernel& kernel) {
-  if (loaded_kernels_.insert(kernel.name).second) {
+void Runtime::load_module_of(const Kernel& kernel, unsigned gpu) {
+  if (loaded_kernels_.emplace(gpu, kernel.name).second) {
     const Config& config = machine_.context.config;
     extra_ += config[first_launch]; // which a replay may have taken back
     if (config[module_buffer] > 0_B) {
@@ -330,7 +369,8 @@ void Runtime::synchronize() {
     gpu_work_in_flight_.reset();
     machine_.hal.synchronize();
     if (!unmeasured_) {
-      machine_.context.region.extend_to(machine_.hal.now());
+      measured_until_ = now();
+      machine_.context.region.extend_to(measured_until_);
     }
   }
 }
@@ -374,7 +414,7 @@ void Runtime::work(Time duration) {
 }
 
 RandomStream Runtime::random(std::string_view name) const {
-  return machine_.context.random("input " + std::string{name});
+  return machine_.context.common_random("input " + std::string{name});
 }
 
 } // namespace laegis

@@ -97,7 +97,18 @@ public:
     }
   }
 
-  /// Between host and device memory, of equal sizes. Waits for the stream, and then for the copy.
+  unsigned gpu_count() const { return machine_.gpu_count(); }
+  /// As cudaSetDevice: device memory, new streams, the default stream, and `Processor::gpu` and
+  /// `Advice::prefer_gpu` are then this GPU's.
+  void select_gpu(unsigned gpu);
+  unsigned selected_gpu() const { return selected_; }
+  /// Lets the selected GPU's kernels use the peer's device memory, and copies between the two take
+  /// their link. Returns false if they have none.
+  bool enable_peer(unsigned peer);
+  bool has_peer_link();
+
+  /// Between host and device memory, or two GPUs', of equal sizes. Waits for the stream, and then
+  /// for the copy.
   template <class T>
   void copy(const Array<T>& to, const Array<T>& from, Stream stream = {}) {
     copy_bytes({to.base, to.bytes()}, {from.base, from.bytes()}, stream, true);
@@ -110,7 +121,7 @@ public:
   /// Returns at once. The first launch, copy or prefetch starts the measured region.
   void launch(Kernel kernel, Stream stream = {});
 
-  Stream create_stream() { return {++streams_created_}; }
+  Stream create_stream() { return {++streams_created_[selected_], selected_}; }
   Event record(Stream stream = {});
   /// Holds up the stream's later work until the event.
   void stream_wait_event(Stream stream, Event event);
@@ -149,6 +160,9 @@ public:
   void create_context() { driver_.streams(); }
   Machine machine() const { return machine_; }
 
+  Time measured_time() const { return measured_until_ - measured_from_.value_or(Time{}); }
+  Count gpus_used() const { return used_gpus_.size(); }
+
   /// A stream of generated input, which depends on `name` and the run's seed.
   RandomStream random(std::string_view name) const;
 
@@ -167,7 +181,8 @@ private:
   Streams& streams();
   void begin_gpu_work();
   void end_gpu_work_if_idle();
-  void load_module_of(const Kernel& kernel);
+  void load_module_of(const Kernel& kernel, unsigned gpu);
+  GpuGroup& group_with(unsigned gpu);
   void copy_bytes(Extent to, Extent from, Stream stream, bool blocking);
   void note_copy(Bytes size, Time start, bool blocking);
   VirtAddr allocate_bytes(Bytes size, MemoryKind memory_kind);
@@ -197,9 +212,13 @@ private:
   Time& in_copy_;
   std::optional<ScopedActivity> gpu_work_in_flight_;
   std::optional<ScopedStage> unmeasured_;
-  std::set<std::string> loaded_kernels_;
+  std::set<std::pair<unsigned, std::string>> loaded_kernels_; // on each GPU
   std::map<VirtAddr, Bytes> managed_;
-  Count streams_created_ = 0;
+  std::map<unsigned, Count> streams_created_; // on each GPU
+  unsigned selected_ = 0;
+  std::set<unsigned> used_gpus_{0};
+  std::optional<Time> measured_from_;
+  Time measured_until_{};
   Time extra_{};
 };
 

@@ -10,13 +10,15 @@ using Residence = MemoryKind; // its name in 0.1
 
 /// A queue of launches and copies, which run in order. Streams do not wait for one another.
 struct Stream {
-  Count index = 0; // 0 is the default stream
+  Count index = 0;  // 0 is the default stream of whichever GPU is selected
+  unsigned gpu = 0; // of any other stream
 };
 
 /// A point in a stream. What its fields mean is up to the driver.
 struct Event {
   Count queue = 0;
   Count position = 0;
+  unsigned gpu = 0;
 };
 
 /// The explicit path of a driver. A stream exists from its first use.
@@ -27,7 +29,8 @@ public:
   /// Memory that reads as zeros and never moves. `Driver::free` releases it.
   virtual VirtAddr allocate(Bytes size, MemoryKind memory_kind) = 0;
 
-  /// Queues a copy between host and device memory. It may also wait for it, as CUDA's may.
+  /// Queues a copy between host and device memory, or between two GPUs'. It may also wait for it,
+  /// as CUDA's may.
   virtual void copy(VirtAddr to, VirtAddr from, Bytes size, Stream stream) = 0;
   virtual void launch(Count kernel, Stream stream) = 0;
 

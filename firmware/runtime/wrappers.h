@@ -25,6 +25,7 @@ public:
   }
   Streams* streams() override { return base().streams(); }
   void prepare() override { base().prepare(); }
+  GpuGroup* group() override { return base().group(); }
 };
 
 template <>

@@ -38,8 +38,9 @@ struct CopyToGpu : Copy {
                              "Copies bytes as they are. `address` is their virtual address."};
 };
 struct CopyToHost : Copy {
-  static constexpr Info info{"COPY_TO_HOST", "host, gpu, address, size",
-                             "The same, from HBM to the host."};
+  static constexpr Info info{
+      "COPY_TO_HOST", "host, gpu, address, size",
+      "The same, from HBM to the host, or to a peer's HBM from host address 2^47 up."};
 };
 
 /// In an `iv` field: use the channel's counter and not the IV Bank.
@@ -108,8 +109,10 @@ struct RotateBankKeys {
 struct Acquire {
   Count channel;
   Count push;
-  static constexpr Info info{"ACQUIRE", "channel, push",
-                             "Waits until another channel has completed a push."};
+  static constexpr Info info{
+      "ACQUIRE", "channel, push",
+      "Waits until another channel has completed a push. Bits 15:8 of `channel`, if not 0, are 1 "
+      "more than the number of the peer that has it."};
 };
 struct Launch {
   Count kernel;

@@ -12,6 +12,8 @@ KeyMaterial derive_key(const Key& session_secret, KeyId id) {
                                          id.channel, id.generation));
 }
 
+std::uint64_t print_of(const Key& key) { return derive<std::uint64_t>(key, "print"); }
+
 Nonce counter_nonce(const Nonce& mask, unsigned channel, Count count) {
   const auto words = std::bit_cast<std::array<std::uint32_t, 3>>(mask);
   return std::bit_cast<Nonce>(std::array{words[0] ^ static_cast<std::uint32_t>(count),

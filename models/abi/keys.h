@@ -43,7 +43,7 @@ struct KeyMaterial {
   Nonce mask;
 };
 
-/// The secret stands for the one that the TD and the GPU agree on by SPDM.
+/// The secret is the one that a TD and one GPU share.
 KeyMaterial derive_key(const Key& session_secret, KeyId id);
 
 /// The nonce of a key's `count`th message, from 1: count and channel, XORed with the mask.
@@ -56,15 +56,27 @@ inline constexpr Bytes line_size = 64_B;
 /// The most pages that a channel may send in one direction under one key.
 inline constexpr Count page_counter_limit = 0xffff'ffff;
 
+/// Hashes by which the auditor tells keys apart, whatever they are called.
+struct KeyPrints {
+  std::uint64_t key = 0;
+  std::uint64_t secret = 0;
+};
+std::uint64_t print_of(const Key& key);
+
+/// NVIDIA's driver counts a key's use in blocks of 16 bytes, and one more for each message.
+constexpr Count key_use_of(Bytes message) { return divide_up(message, 16_B) + 1; }
+
 struct SessionKey {
   SessionKey(const Key& session_secret, KeyId key_id)
-      : id(key_id), material(derive_key(session_secret, key_id)), gcm(material.key) {}
+      : id(key_id), material(derive_key(session_secret, key_id)), gcm(material.key),
+        prints{print_of(material.key), print_of(session_secret)} {}
 
   Nonce nonce(Count count) const { return counter_nonce(material.mask, id.channel, count); }
 
   KeyId id;
   KeyMaterial material;
   Gcm gcm;
+  KeyPrints prints;
 };
 
 /// One side's keys, derived on first use.

@@ -28,9 +28,12 @@ inline constexpr std::uint64_t fault_base = 0x2000;
 inline constexpr std::uint64_t iv_base = 0x3000;
 inline constexpr std::uint64_t channel_base = 0x4000;
 inline constexpr std::uint64_t paging_base = 0x5000;
+inline constexpr std::uint64_t attestation_base = 0x6000;
 /// This window is for a `gpu.extension`.
 inline constexpr std::uint64_t extension_base = 0x8000;
 inline constexpr Bytes channel_stride = 32_B;
+/// All the windows of one GPU, or of one tenant's part of it.
+inline constexpr Bytes function_size = 64_KiB;
 
 inline constexpr Register confidential{
     "CONFIDENTIAL", gsp_base, read,
@@ -47,6 +50,12 @@ inline constexpr Register stream_channels{
     "S. Channels N + 1 and N + 2 have engines of their own, meant for the application's uploads "
     "and "
     "downloads. The S channels after them have none, and are meant for its other streams."};
+
+inline constexpr Register peer_link{
+    "PEER_LINK", gsp_base + 0x20, read,
+    "0 if the GPU has no link to its peers, 1 if that carries plaintext, and 2 if it is sealed. "
+    "With "
+    "a link, channel N + 3 + S has an engine meant for copies to peers."};
 
 inline constexpr Register page_directory{
     "PAGE_DIRECTORY", gmmu_base, read_write,
@@ -106,10 +115,11 @@ constexpr Register of_channel(Register first, unsigned channel) {
   return first;
 }
 
-inline constexpr std::array all{
-    confidential,    memory_size,  copy_engines, stream_channels, page_directory, fault_ring,
-    fault_ring_size, fault_put,    fault_get,    fault_arm,       fault_flush,    iv_bank_size,
-    iv_headroom,     channel_ring, channel_put,  channel_get,     channel_slots,  paging_unit};
+inline constexpr std::array all{confidential, memory_size,    copy_engines, stream_channels,
+                                peer_link,    page_directory, fault_ring,   fault_ring_size,
+                                fault_put,    fault_get,      fault_arm,    fault_flush,
+                                iv_bank_size, iv_headroom,    channel_ring, channel_put,
+                                channel_get,  channel_slots,  paging_unit};
 
 } // namespace reg
 

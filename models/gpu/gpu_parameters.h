@@ -1,9 +1,12 @@
 #pragma once
 
-#include "models/base/config/parameter.h"
+#include "models/base/config/former_value.h"
 
 namespace laegis {
 
+inline const Param<Count> gpu_count{
+    every_model, "gpu.count", "1", {"1", "8"}, "GPUs, each with a link, HBM and keys of its own."};
+inline const FormerValue former_gpu_count{every_model, "gpu.count", "1"};
 inline const Param<Frequency> gpu_clock{every_model,
                                         "gpu.clock",
                                         "1.132GHz",

@@ -23,15 +23,22 @@ Key secret_of(const Config& config, std::string_view label) {
 } // namespace
 
 struct Context::Local {
+  struct Report {
+    std::vector<Figure> figures;
+    std::optional<ProgramReport> program;
+  };
+
   Local() = default;
   Local(Local& outer, const Instance& instance)
-      : path(outer.path + instance.name() + '/'), stats(outer.stats, instance) {
+      : path(outer.path + instance.name() + '/'), stats(outer.stats, instance),
+        report(instance.reports_apart ? std::make_shared<Report>() : outer.report) {
     probes.pass_on_to(outer.probes, instance);
   }
 
   std::string path;
   Stats stats;
   Probes probes;
+  std::shared_ptr<Report> report = std::make_shared<Report>();
 };
 
 struct Context::Shared {
@@ -40,8 +47,6 @@ struct Context::Shared {
   Breakdown breakdown;
   MeasuredRegion region;
   KernelTable kernels;
-  std::vector<Figure> figures;
-  std::optional<ProgramReport> program;
   Warnings warnings;
   std::map<unsigned, std::string_view> vector_names;
   std::vector<Path> inputs;
@@ -53,8 +58,11 @@ struct Context::Shared {
 Context::Context(Config resolved)
     : Context(std::move(resolved), std::make_shared<Local>(), nullptr) {}
 
-Context::Context(Context& outer, const Instance& instance)
-    : Context(outer.config.of(instance),
+Context::Context(Context& outer, const Instance& instance) : Context(outer, instance, {}) {}
+
+Context::Context(Context& outer, const Instance& instance,
+                 const std::map<std::string, std::string>& values)
+    : Context(outer.config.of(instance).with(values),
               instance.index == 0 ? outer.local_ : std::make_shared<Local>(*outer.local_, instance),
               outer.shared_) {}
 
@@ -63,9 +71,9 @@ Context::Context(Config resolved, std::shared_ptr<Local> local, std::shared_ptr<
       shared_(shared ? std::move(shared) : std::make_shared<Shared>(local_->stats)),
       config(std::move(resolved)), stats(local_->stats), probes(local_->probes),
       breakdown(shared_->breakdown), region(shared_->region), kernels(shared_->kernels),
-      figures(shared_->figures), program(shared_->program), warnings(shared_->warnings),
-      vector_names(shared_->vector_names), inputs(shared_->inputs), progress(shared_->progress),
-      error(shared_->error), wait_reporters(shared_->wait_reporters) {}
+      figures(local_->report->figures), program(local_->report->program),
+      warnings(shared_->warnings), vector_names(shared_->vector_names), inputs(shared_->inputs),
+      progress(shared_->progress), error(shared_->error), wait_reporters(shared_->wait_reporters) {}
 
 Context::~Context() = default;
 
@@ -77,6 +85,12 @@ RandomStream Context::random(std::string_view name) const {
 
 Key Context::secret(std::string_view name) const {
   return secret_of(config, local_->path + std::string{name});
+}
+
+Key Context::common_secret(std::string_view name) const { return secret_of(config, name); }
+
+RandomStream Context::common_random(std::string_view name) const {
+  return RandomStream{derive<std::uint64_t>(common_secret("random"), name)};
 }
 
 Key Context::memory_key(std::uint16_t key_id) const {

@@ -38,6 +38,9 @@ public:
   /// An instance's scope within `outer`, which must outlive it. The first instance of a kind has
   /// the counters, probes, keys and random streams of `outer` itself.
   Context(Context& outer, const Instance& instance);
+  /// The same, but with these values of parameters.
+  Context(Context& outer, const Instance& instance,
+          const std::map<std::string, std::string>& values);
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
   ~Context();
@@ -72,6 +75,9 @@ public:
   /// Each name has a stream of its own in each scope, so one user's draws do not move another's.
   RandomStream random(std::string_view name) const;
   Key secret(std::string_view name) const;
+  /// The same in every scope.
+  Key common_secret(std::string_view name) const;
+  RandomStream common_random(std::string_view name) const;
   Key session_secret() const { return secret("session"); }
   /// What enciphers host memory under a KeyID, and so the same in every scope. A GPU in the CPU's
   /// domain is given the TD's.

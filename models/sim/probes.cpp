@@ -22,7 +22,10 @@ constexpr auto part_name<PadUse> = &PadUse::engine;
 /// It keeps the names, since listeners may keep views of them.
 class QualifiedNames {
 public:
-  explicit QualifiedNames(Instance instance) : instance_(std::move(instance)) {}
+  explicit QualifiedNames(Instance instance)
+      : instance_(std::move(instance)), name_(instance_.name()) {}
+
+  std::string_view instance() const { return name_; }
 
   std::string_view operator[](std::string_view plain) {
     auto found = names_.find(plain);
@@ -34,6 +37,7 @@ public:
 
 private:
   Instance instance_;
+  std::string name_;
   std::map<std::string, std::string, std::less<>> names_;
 };
 
@@ -43,11 +47,13 @@ void Probes::pass_on_to(const Probes& outer, const Instance& instance) {
   const auto names = std::make_shared<QualifiedNames>(instance);
   const auto join = [&]<class Event>(Probe<Event>& own, const Probe<Event>& theirs) {
     own.outer_ = &theirs;
-    own.pass_on_ = [&theirs, names](Event event) {
+    own.pass_on_ = [&own, &theirs, names](Event event) {
       if constexpr (part_name<Event> != nullptr) {
         event.*part_name<Event> = (*names)[event.*part_name<Event>];
       }
+      theirs.origin_ = own.origin_.empty() ? names->instance() : (*names)[own.origin_];
       theirs(event);
+      theirs.origin_ = {};
     };
   };
   const auto join_all = [&](auto... probes) {
@@ -58,7 +64,7 @@ void Probes::pass_on_to(const Probes& outer, const Instance& instance) {
            &Probes::exposure, &Probes::unauthenticated, &Probes::register_access,
            &Probes::interrupt, &Probes::depth, &Probes::log, &Probes::stage, &Probes::release,
            &Probes::pad, &Probes::clear_in_hbm, &Probes::dma, &Probes::custom_command,
-           &Probes::push_completion);
+           &Probes::push_completion, &Probes::trespass, &Probes::peer_exposure);
 }
 
 } // namespace laegis

@@ -20,6 +20,16 @@ public:
   void listen(std::function<void(const Event&)> listener) {
     listeners_.push_back(std::move(listener));
   }
+  /// It does not hear the events that inner scopes pass on, such as another GPU's.
+  void listen_to_own(std::function<void(const Event&)> listener) {
+    listen([this, heard = std::move(listener)](const Event& event) {
+      if (origin_.empty()) {
+        heard(event);
+      }
+    });
+  }
+  /// While a listener hears an event: the instance that passed it on, or nothing.
+  std::string_view origin() const { return origin_; }
   /// Whether an event that is costly to make is worth making.
   bool has_listeners() const {
     return !listeners_.empty() || (outer_ != nullptr && outer_->has_listeners());
@@ -38,6 +48,7 @@ private:
   friend struct Probes;
 
   const Probe* outer_ = nullptr;
+  mutable std::string_view origin_;
   std::function<void(const Event&)> pass_on_;
   std::vector<std::function<void(const Event&)>> listeners_;
 };
@@ -116,6 +127,21 @@ struct DmaAccess {
   bool is_write;
   bool is_copy; // for a command, and not of a ring
   bool is_admitted;
+  unsigned tenant = 0; // whose GPU it is
+};
+
+/// One tenant's core or GPU has reached another's page of host memory.
+struct Trespass {
+  Time time;
+  HostAddr address;
+  unsigned owner;
+  unsigned intruder;
+};
+
+/// Bytes of HBM have crossed the link between two GPUs in clear.
+struct PeerExposure {
+  Time time;
+  Bytes size;
 };
 
 /// The application's plaintext has crossed the link, or is in memory that the hypervisor reads.
@@ -188,6 +214,7 @@ struct WithheldSeal {
   Nonce nonce;
   unsigned channel;
   VirtAddr address;
+  KeyPrints prints{};
 };
 
 /// Such a message has left private memory, or gone where it cannot be followed.
@@ -225,6 +252,8 @@ struct Probes {
   Probe<DmaAccess> dma;
   Probe<CustomCommandEvent> custom_command;
   Probe<PushCompletion> push_completion;
+  Probe<Trespass> trespass;
+  Probe<PeerExposure> peer_exposure;
 
   /// Has `outer` hear each event too, with its track or component qualified by the instance.
   void pass_on_to(const Probes& outer, const Instance& instance);

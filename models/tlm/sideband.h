@@ -21,7 +21,8 @@ enum class DmaKind : std::uint8_t {
   semaphore,
   fault,
   remote,
-  operand // of a command, by a unit that says no more
+  operand, // of a command, by a unit that says no more
+  attestation
 };
 using Cargo = DmaKind; // its name in 0.1
 
@@ -57,6 +58,7 @@ struct Attributes {
   DmiMeter* meter = nullptr;  // set by a target that grants DMI
   /// Set with `content`: the bytes are that message's. A model only passes it on.
   const WithheldSeal* withheld = nullptr;
+  std::uint8_t tenant = 0; // set by a core, or for a device by its PCI function
 };
 
 /// The platform's one extension.

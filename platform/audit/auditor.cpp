@@ -4,19 +4,38 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 namespace laegis {
 
-Auditor::Auditor(Context& context) : unique_nonces_(context.config[promises::unique_nonces]) {
+namespace {
+
+/// A plain NVLink lies inside the trusted group. Any other must keep the scheme's promise itself.
+bool promises_peer_link(const Config& config) {
+  const auto is_a = [&](std::string_view base) {
+    return Registry::instance().is_a({"peer", config.entries().at("peer.model").value.text},
+                                     {"peer", base});
+  };
+  return config[promises::confidentiality] && (!is_a("nvlink") || is_a("nvlink-encrypted"));
+}
+
+} // namespace
+
+Auditor::Auditor(Context& context, const std::vector<Context*>& gpus)
+    : unique_nonces_(context.config[promises::unique_nonces]) {
   Probes& probes = context.probes;
   probes.sealed.listen([this](const CipherEvent& message) { sealed(message); });
   probes.release.listen([this](const CiphertextRelease& release) { released(release); });
   probes.opened.listen([this](const CipherEvent& message) { opened(message); });
   probes.command.listen([this](const CommandEvent& event) { history_.on_command(event); });
   if (context.config[promises::sealed_commands]) {
-    probes.command.listen(
-        [this](const CommandEvent& event) { check_sealed(event.channel, event.time); });
-    probes.custom_command.listen(
-        [this](const CustomCommandEvent& event) { check_sealed(event.channel, event.time); });
+    for (Context* gpu : gpus.empty() ? std::vector{&context} : gpus) {
+      watch_commands(gpu->probes);
+    }
+  }
+  probes.trespass.listen([this](const Trespass& trespass) { on_trespass(trespass); });
+  if (promises_peer_link(context.config)) {
+    probes.peer_exposure.listen([this](const PeerExposure& each) { on_peer_exposure(each); });
   }
   if (context.config[promises::confidentiality]) {
     probes.exposure.listen([this](const Exposure& exposure) { on_exposure(exposure); });
@@ -54,7 +73,7 @@ void Auditor::released(const CiphertextRelease& release) {
   if (!unique_nonces_) {
     return;
   }
-  const NonceLedger::Verdict verdict = ledger_.spend(seal.key, seal.mask, seal.nonce);
+  const NonceLedger::Verdict verdict = ledger_.spend(seal.key, seal.prints, seal.mask, seal.nonce);
   if (verdict != NonceLedger::Verdict::fresh) {
     fail_nonce_reuse(verdict, seal.key, seal.nonce, release.time,
                      {Status::audit_failure, "cpu.memory",
@@ -81,20 +100,47 @@ void Auditor::opened(const CipherEvent& message) {
                  history_.sender_of(message),
                  {{message.envelope.nonce, message.key.id.generation}}};
   }
-  if (message.key.id.purpose == Purpose::command) {
-    sealed_channels_.insert(message.envelope.channel);
-  }
   history_.opened(message);
 }
 
-void Auditor::check_sealed(unsigned channel, Time time) {
-  if (!sealed_channels_.contains(channel)) {
-    ++tally_.plaintext_leaks;
-    evidence_.time = time;
-    throw RunError({Status::audit_failure, "gpu.front_end",
-                    "a command crossed the link in clear, and nothing authenticates it",
-                    std::nullopt, channel});
-  }
+void Auditor::watch_commands(Probes& gpu) {
+  const auto sealed_channels = std::make_shared<std::set<unsigned>>();
+  gpu.opened.listen_to_own([sealed_channels](const CipherEvent& message) {
+    if (message.key.id.purpose == Purpose::command) {
+      sealed_channels->insert(message.envelope.channel);
+    }
+  });
+  const auto check = [this, sealed_channels](const auto& command) {
+    if (!sealed_channels->contains(command.channel)) {
+      unsealed_command(command.channel, command.time);
+    }
+  };
+  gpu.command.listen_to_own(check);
+  gpu.custom_command.listen_to_own(check);
+}
+
+void Auditor::unsealed_command(unsigned channel, Time time) {
+  ++tally_.plaintext_leaks;
+  evidence_.time = time;
+  throw RunError({Status::audit_failure, "gpu.front_end",
+                  "a command crossed the link in clear, and nothing authenticates it", std::nullopt,
+                  channel});
+}
+
+void Auditor::on_trespass(const Trespass& trespass) {
+  ++tally_.plaintext_leaks;
+  evidence_.time = trespass.time;
+  throw RunError(
+      {Status::audit_failure, "cpu.memory",
+       fmt::format("tenant{} has reached a page of tenant{}'s", trespass.intruder, trespass.owner),
+       trespass.address.value});
+}
+
+void Auditor::on_peer_exposure(const PeerExposure& exposure) {
+  ++tally_.plaintext_leaks;
+  evidence_.time = exposure.time;
+  throw RunError({Status::audit_failure, "peer",
+                  to_text(exposure.size) + " of HBM crossed the link between two GPUs in clear"});
 }
 
 void Auditor::on_pad_use(const PadUse& use) {

@@ -6,8 +6,6 @@
 #include "platform/audit/nonce_ledger.h"
 #include "platform/audit/pad_ledger.h"
 
-#include <set>
-
 namespace laegis {
 
 /// Holds a run to what its scheme promises. It listens to the cipher engines and the memory
@@ -27,7 +25,8 @@ public:
     std::optional<MessageHistory::NonceAndGeneration> receiver;
   };
 
-  explicit Auditor(Context& context);
+  /// `gpus` are the scopes of the GPUs, if there are any besides `context` itself.
+  explicit Auditor(Context& context, const std::vector<Context*>& gpus = {});
   Auditor(const Auditor&) = delete;
   Auditor& operator=(const Auditor&) = delete;
 
@@ -44,14 +43,16 @@ private:
   [[noreturn]] void fail_nonce_reuse(NonceLedger::Verdict verdict, const KeyId& key,
                                      const Nonce& nonce, Time time, Failure failure);
   void opened(const CipherEvent& message);
-  void check_sealed(unsigned channel, Time time);
+  void watch_commands(Probes& gpu);
+  [[noreturn]] void unsealed_command(unsigned channel, Time time);
+  [[noreturn]] void on_trespass(const Trespass& trespass);
+  [[noreturn]] void on_peer_exposure(const PeerExposure& exposure);
   void on_pad_use(const PadUse& use);
   [[noreturn]] void clear_in_hbm(const PlaintextInHbm& access);
   [[noreturn]] void on_exposure(const Exposure& exposure);
   [[noreturn]] void unauthenticated(const Exposure& exposure);
 
   bool unique_nonces_;
-  std::set<unsigned> sealed_channels_;
   Tally tally_;
   Evidence evidence_;
   NonceLedger ledger_;

@@ -16,9 +16,9 @@ struct Position {
 };
 
 /// One to one, and chosen so that a well-behaved sender's nonces are consecutive numbers.
-Position position_of(const KeyId& key, const Nonce& key_mask, const Nonce& nonce) {
+Position position_of(Purpose purpose, const Nonce& key_mask, const Nonce& nonce) {
   auto words = std::bit_cast<std::array<std::uint32_t, 3>>(nonce);
-  if (key.purpose == Purpose::bank_page) {
+  if (purpose == Purpose::bank_page) {
     Word128 bits = 0;
     for (const std::uint32_t word : words) {
       bits = bits << 32 | boost::endian::big_to_native(word);
@@ -31,17 +31,26 @@ Position position_of(const KeyId& key, const Nonce& key_mask, const Nonce& nonce
 
 } // namespace
 
-NonceLedger::Verdict NonceLedger::spend(const KeyId& key, const Nonce& key_mask,
-                                        const Nonce& nonce) {
-  Generation& current = keys_[key.id_without_generation()];
+NonceLedger::Verdict NonceLedger::spend(const KeyId& key, const KeyPrints& prints,
+                                        const Nonce& key_mask, const Nonce& nonce) {
+  Generation& current = generations_[prints.secret ^ key.id_without_generation()];
   if (key.generation < current.number) {
     return Verdict::too_old;
   }
   if (key.generation > current.number) {
-    current = {key.generation, {}};
+    keys_[current.print] = {{}, std::nullopt, true, {}};
   }
-  const Position position = position_of(key, key_mask, nonce);
-  return current.streams[position.stream].spend(position.number);
+  current = {key.generation, prints.key};
+  Spent& spent = keys_[prints.key];
+  if (spent.is_retired) {
+    return Verdict::too_old;
+  }
+  if (!spent.mask) {
+    spent.purpose = key.purpose;
+    spent.mask = key_mask;
+  }
+  const Position position = position_of(spent.purpose, *spent.mask, nonce);
+  return spent.streams[position.stream].spend(position.number);
 }
 
 NonceLedger::Verdict NonceLedger::Stream::spend(Word128 number) {
@@ -74,8 +83,8 @@ NonceLedger::Verdict NonceLedger::Stream::spend(Word128 number) {
 
 Count NonceLedger::intervals() const {
   Count total = 0;
-  keys_.for_each([&](const Generation& generation) {
-    generation.streams.for_each([&](const Stream& stream) { total += stream.spent.size(); });
+  keys_.for_each([&](const Spent& key) {
+    key.streams.for_each([&](const Stream& stream) { total += stream.spent.size(); });
   });
   return total;
 }

@@ -4,8 +4,9 @@
 
 namespace laegis {
 
-/// The nonces that each key has protected a message with. They are kept as intervals, a bounded
-/// number for each counter and each ID, so memory follows the footprint and not the run's length.
+/// The nonces that each key, told by its bytes, has protected a message with. They are kept as
+/// intervals, a bounded number for each counter and each ID, so memory follows the footprint and
+/// not the run's length.
 class NonceLedger {
 public:
   enum class Verdict : std::uint8_t {
@@ -14,9 +15,10 @@ public:
     too_old // it lies among nonces, or under a key, that the sender had left behind
   };
 
-  Verdict spend(const KeyId& key, const Nonce& key_mask, const Nonce& nonce);
+  Verdict spend(const KeyId& key, const KeyPrints& prints, const Nonce& key_mask,
+                const Nonce& nonce);
   Verdict spend(const SessionKey& key, const Nonce& nonce) {
-    return spend(key.id, key.material.mask, nonce);
+    return spend(key.id, key.prints, key.material.mask, nonce);
   }
 
   Count intervals() const;
@@ -33,12 +35,20 @@ private:
 
     Verdict spend(Word128 number);
   };
-  struct Generation {
-    Count number = 0;
+  struct Spent {
+    /// These two say how its nonces are laid out, and stay as its first user had them.
+    Purpose purpose{};
+    std::optional<Nonce> mask;
+    bool is_retired = false;
     FlatMap<Stream> streams;
   };
+  struct Generation {
+    Count number = 0;
+    std::uint64_t print = 0;
+  };
 
-  FlatMap<Generation> keys_; // by id_without_generation
+  FlatMap<Spent> keys_;             // by their bytes' print
+  FlatMap<Generation> generations_; // the latest of each secret and id_without_generation
 };
 
 } // namespace laegis

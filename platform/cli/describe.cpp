@@ -48,7 +48,7 @@ void describe_key(const Arguments& arguments) {
 Json scenario_json(const Setup& setup, const System& system) {
   Json json{{"preset", {{"name", setup.preset.name}, {"description", setup.preset.description}}},
             {"scheme", {{"name", setup.scheme.name}, {"description", setup.scheme.description}}}};
-  for (const auto& [key, entry] : setup.config.entries()) {
+  for (const auto& [key, entry] : setup.config.all_entries()) {
     json["parameters"].push_back({{"key", key},
                                   {"value", entry.value.text},
                                   {"help", entry.declaration->help},

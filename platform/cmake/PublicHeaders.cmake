@@ -39,6 +39,7 @@ set(header_table
   "models/abi/kernel.h"
   "models/abi/keys.h"
   "models/abi/page_table.h"
+  "models/abi/peers.h"
   "models/sim/probes.h                          models/abi/probes.h"
   "models/abi/push.h"
   "models/abi/registers.h"
@@ -112,6 +113,7 @@ set(header_table
   "models/gpu/messages.h"
   "models/gpu/sm/sm_array.h                     models/gpu/sm_array.h"
   "models/hbm/hbm.h"
+  "models/nvlink/peer_link.h"
   "models/pcie/link.h"
 
   # The builder, for an sc_main of one's own

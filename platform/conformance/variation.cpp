@@ -1,4 +1,5 @@
 #include "platform/conformance/variation.h"
+#include "platform/scenario/instances.h"
 
 #include "platform/io/json.h"
 #include "platform/scenario/plugins.h"
@@ -20,9 +21,10 @@ bool is_shipped(ShippedCategory category, const std::string& name) {
 
 Setup with_settings(const Setup& setup, const std::vector<std::string>& sets) {
   std::vector<Setting> settings;
-  for (const auto& [key, entry] : setup.config.entries()) {
+  for (const auto& [key, entry] : setup.config.all_entries()) {
     if (entry.source.layer != Layer::fallback) {
       settings.push_back(entry.source);
+      settings.back().key = key;
     }
   }
   for (const std::string& assignment : sets) {
@@ -34,7 +36,8 @@ Setup with_settings(const Setup& setup, const std::vector<std::string>& sets) {
     }
     settings.push_back(std::move(setting));
   }
-  return {setup.preset, setup.scheme, Config{settings}, {}, {{}, setup.provenance.warnings}};
+  return {
+      setup.preset, setup.scheme, machine_config(settings), {}, {{}, setup.provenance.warnings}};
 }
 
 std::string as_scenario(const Setup& setup) {

@@ -56,6 +56,11 @@ Injector::Report Injector::report(std::size_t injection) const {
             attack.outcome + (attack.blocked ? ", which is private and stayed as it was" : ""),
             attack.time};
   }
+  if (attack.injection.is_on_handshake()) {
+    return {false, false,
+            fmt::format("never fired: nth is {}, and the run began {} handshakes",
+                        attack.injection.nth, handshakes_)};
+  }
   const auto traffic = traffic_.find(attack.injection.target);
   const Count seen = traffic != traffic_.end() ? traffic->second.messages : 0;
   return {false, false,
@@ -88,6 +93,8 @@ void Injector::before_read(const Transaction& transaction) {
     on_message({Stream::h2d, dma_kind == DmaKind::trailer, address, transaction.size(),
                 transaction.size()});
     pending_.erase(address);
+  } else if (dma_kind == DmaKind::attestation) {
+    on_mailbox(address, false);
   } else if (dma_kind == DmaKind::push_header) {
     push::Header header;
     debug_access(tlm::TLM_READ_COMMAND, address, writable_bytes_of(header));
@@ -116,6 +123,8 @@ void Injector::after_write(const Transaction& transaction) {
   if (attributes.cargo == DmaKind::page || attributes.cargo == DmaKind::trailer) {
     on_message(
         {Stream::d2h, attributes.cargo == DmaKind::trailer, address, transaction.size(), 0_B});
+  } else if (attributes.cargo == DmaKind::attestation) {
+    on_mailbox(address, true);
   } else if (attributes.cargo == DmaKind::fault) {
     fault_messages_[address] = transaction.size();
   } else if (attributes.requester == Requester::trust_domain &&

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/cxl/message.h"
+#include "models/nvlink/peer_link.h"
 #include "models/tlm/interposer.h"
 #include "models/tlm/memory.h"
 #include "platform/scenario/injection.h"
@@ -8,6 +9,8 @@
 #include <set>
 
 namespace laegis {
+
+class SpdmAttacker;
 
 /// A hostile hypervisor. It watches host memory's traffic and edits the messages that lie in
 /// shared memory: a page for the CPU just after it lands, any other just before it is read.
@@ -26,6 +29,8 @@ public:
   Interposer interposer() { return {in_, memory_}; }
   /// Gets onto the link of a CXL memory, if an injection aims there.
   void tap(Memory& memory);
+  /// The same for a link between GPUs.
+  void tap(PeerLink& link);
   Report report(std::size_t injection) const;
 
 private:
@@ -47,6 +52,7 @@ private:
     std::string outcome{};
     bool blocked = false;
     Time time{};
+    std::shared_ptr<SpdmAttacker> handshake{};
   };
   struct Traffic {
     Count messages = 0;
@@ -59,6 +65,9 @@ private:
   void after_write(const Transaction& transaction);
   void on_message(const MessageLocation& location);
   void on_flits(cxl::Message& message);
+  /// For a stream whose messages the attacker has in hand, whole.
+  void on_wire(Stream stream, ByteSpan bytes, ByteSpan tag);
+  void on_mailbox(HostAddr address, bool has_response);
   void note_fired(Attack& attack, std::string outcome) const;
   void alter(Attack& attack, const MessageLocation& location, const Traffic& traffic);
   void swap_with_next(Attack& attack, const MessageLocation& location, Count number);
@@ -76,6 +85,9 @@ private:
   std::map<Stream, Traffic> traffic_;
   std::set<HostAddr> pending_;               // where a message has been written and not yet read
   std::map<HostAddr, Bytes> fault_messages_; // each up to the ring's end
+  std::optional<std::vector<std::byte>> first_request_; // with which every handshake begins
+  Count handshakes_ = 0;
+  std::map<HostAddr, Count> handshake_at_; // by its mailbox
   sc_core::sc_event written_;
   bool withholding_ = false;
   Time latest_access_{};

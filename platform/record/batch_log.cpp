@@ -13,7 +13,7 @@ void record_batches(Probes& probes, std::ostream* out) {
   }
   *out << "batch,start_ns,buffered,faults,pages,fetch_ns,prepare_ns,evict_ns,transfer_ns,"
           "replay_ns\n";
-  probes.batch.listen([out, number = Count{0}](const BatchRecord& batch) mutable {
+  probes.batch.listen_to_own([out, number = Count{0}](const BatchRecord& batch) mutable {
     const std::array row{++number,
                          whole_ns(batch.start),
                          batch.buffered,

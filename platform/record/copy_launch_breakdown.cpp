@@ -30,7 +30,7 @@ CopyLaunchBreakdown::CopyLaunchBreakdown(Context& context) : region_(context.reg
     measuring_ = edge.stage == Stage::unmeasured ? !edge.begins : measuring_;
   });
   context.probes.span.listen([this](const Span& span) {
-    ket_ += measuring_ && span.track == "gpu.kernels" ? span.end - span.start : Time{};
+    ket_ += measuring_ && span.track.ends_with(".kernels") ? span.end - span.start : Time{};
   });
 }
 

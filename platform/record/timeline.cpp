@@ -57,7 +57,7 @@ Timeline::Cell Timeline::CellSeries::sum(Time from, Time to) const {
 
 Timeline::Timeline(Probes& probes, const MeasuredRegion& region) : region_(region) {
   probes.span.listen([this](const Span& span) { record(span); });
-  probes.batch.listen([this](const BatchRecord& batch) { record(batch); });
+  probes.batch.listen_to_own([this](const BatchRecord& batch) { record(batch); });
 }
 
 std::optional<Timeline::Lane> Timeline::lane_of(const Span& span) {

@@ -1,5 +1,6 @@
 #include "platform/scenario/document.h"
 
+#include "models/base/util/text.h"
 #include "platform/scenario/toml_file.h"
 
 namespace laegis {
@@ -17,12 +18,37 @@ std::vector<Injection> injections_of(const TomlFile& file, const toml::array& ta
   return injections;
 }
 
+/// Each key of the nth table becomes one of "tenantN".
+std::vector<Setting> tenant_settings(const TomlFile& file, const TomlFile::Item& list,
+                                     Layer layer) {
+  const toml::array& tables = *list.node->as_array();
+  std::vector<Setting> settings{
+      {"tenant.count", std::to_string(tables.size()), file.place_of(tables.back()), layer}};
+  for (std::size_t index = 0; index < tables.size(); ++index) {
+    for (TomlFile::Item item : file.flattened(file.members({list.key, &tables[index]}))) {
+      const toml::array* gpus = item.key == "gpus" ? item.node->as_array() : nullptr;
+      item.key = "tenant" + std::to_string(index) + "." + item.key;
+      if (gpus == nullptr) {
+        settings.push_back(file.setting_of(item));
+        continue;
+      }
+      std::vector<std::string> numbers;
+      for (const toml::node& gpu : *gpus) {
+        numbers.push_back(file.value_of({item.key, &gpu}).text);
+      }
+      settings.push_back({item.key, join(numbers, ","), file.place_of(*gpus), layer});
+    }
+  }
+  return settings;
+}
+
 } // namespace
 
 Document parse_toml(std::string_view text, const std::string& source, Layer layer) {
   const TomlFile file{text, source, layer};
   Document document;
   TomlFile::Items parameters;
+  std::vector<Setting> of_tenants;
   for (const TomlFile::Item& item : file.members()) {
     if (item.key == "description") {
       document.description = file.value_of(item).text;
@@ -34,6 +60,8 @@ Document parse_toml(std::string_view text, const std::string& source, Layer laye
       document.plugins = file.texts_of(item);
     } else if (item.key == "axes" || item.key == "case" || item.key == "set") {
       file.fail(item, "this is a study; run it with laegis sweep");
+    } else if (item.key == "tenant" && item.node->is_array_of_tables() && layer == Layer::file) {
+      of_tenants = tenant_settings(file, item, layer);
     } else if (item.key != "inject") {
       parameters.push_back(item);
     } else if (item.node->is_array_of_tables() && layer == Layer::file) {
@@ -43,6 +71,7 @@ Document parse_toml(std::string_view text, const std::string& source, Layer laye
     }
   }
   document.settings = file.settings_of(parameters);
+  document.settings.insert(document.settings.end(), of_tenants.begin(), of_tenants.end());
   return document;
 }
 

@@ -10,9 +10,12 @@
 namespace laegis {
 namespace {
 
-const std::vector<std::string> kinds{"flip", "replay", "swap", "drop", "snoop", "dma"};
-const std::vector<std::string> targets{"h2d",     "d2h",      "command",  "fault",
-                                       "private", "cxl-read", "cxl-write"};
+const std::vector<std::string> kinds{
+    "flip",          "replay",           "swap",      "drop",      "snoop",
+    "dma",           "substitute-share", "downgrade", "off-curve", "replay-handshake",
+    "replay-report", "foreign-report"};
+const std::vector<std::string> targets{"h2d",      "d2h",       "command", "fault",      "private",
+                                       "cxl-read", "cxl-write", "peer",    "attestation"};
 
 std::size_t choose(const Setting& field, const std::vector<std::string>& names) {
   const auto found = std::ranges::find(names, normalised(field.text));
@@ -67,6 +70,14 @@ Injection parse_injection(const std::vector<Setting>& fields, const std::string&
   }
   if (injection.kind == swap && injection.is_on_cxl()) {
     throw refuse("a flit can be flipped, replayed or dropped, but not swapped");
+  }
+  const bool is_of_attestation = injection.target == Injection::Target::attestation;
+  if (injection.is_on_handshake() && !is_of_attestation) {
+    throw refuse(name_of(injection.kind) + " goes with the target attestation");
+  }
+  if (injection.kind == swap &&
+      (is_of_attestation || injection.target == Injection::Target::peer)) {
+    throw refuse("only one such message is under way at a time, so there is none to swap it for");
   }
   if (injection.kind == replay && injection.nth < 2) {
     throw refuse("a replay repeats the message before, so nth must be at least 2");

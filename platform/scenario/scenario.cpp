@@ -3,6 +3,7 @@
 #include "models/base/util/errors.h"
 #include "models/base/util/text.h"
 #include "platform/io/input_guard.h"
+#include "platform/scenario/instances.h"
 #include "platform/scenario/stored_result.h"
 
 #include <fmt/format.h>
@@ -16,7 +17,7 @@ namespace fs = std::filesystem;
 
 bool is_path(const std::string& key) {
   return std::ranges::any_of(Registry::instance().declarations(), [&](const Declaration* each) {
-    return each->key == key && each->kind == Kind::path;
+    return each->key == without_instance(key) && each->kind == Kind::path;
   });
 }
 
@@ -149,11 +150,12 @@ Setup Scenario::resolve(const LocatedSetting& scheme_choice, bool with_own_setti
       choose_as_a_scheme_does(key, settings);
     }
   }
-  Setup setup{preset, scheme, Config{settings}, injections_};
+  Setup setup{preset, scheme, machine_config(settings), injections_};
+  tenancies_of(setup.config); // a mistake in them is found now
   if (!injections_.empty() && setup.config.entry("data").value.text != "real") {
     setup.config.refuse("data", "must be real for the injection at " + injections_.front().place);
   }
-  for (const auto& [key, entry] : setup.config.entries()) {
+  for (const auto& [key, entry] : setup.config.all_entries()) {
     if (entry.declaration->kind == Kind::path) {
       guard_input(entry.value.text);
     }

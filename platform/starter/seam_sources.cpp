@@ -90,7 +90,9 @@ constexpr auto hardware_seams = std::to_array<HardwareSeam>(
       "HbmEncryption", "part.accesses", "MemoryAccess"},
      {"gpu.sm", "models/gpu/sm/sm_array.h", "sm_seam", "SmArray", "part.orders", "CommandRequest"},
      {"hbm", "models/hbm/hbm.h", "hbm_seam", "Memory", of_memory, transaction},
-     {"pcie", "models/pcie/link.h", "link_seam", "Link", "part.from_device", transaction}});
+     {"pcie", "models/pcie/link.h", "link_seam", "Link", "part.from_device", transaction},
+     {"peer", "models/nvlink/peer_link.h", "peer_link_seam", "PeerLink", "part.from_gpu.front()",
+      transaction}});
 
 constexpr auto firmware_source = R"(#include "{header}"
 

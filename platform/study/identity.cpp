@@ -54,7 +54,7 @@ std::string sanitised(std::string_view label) {
 
 std::string run_request_json(const Setup& setup) {
   Json config{{"preset", setup.preset.name}, {"scheme", setup.scheme.name}};
-  for (const auto& [key, entry] : setup.config.entries()) {
+  for (const auto& [key, entry] : setup.config.all_entries()) {
     config[key] = entry.value.text;
   }
   Json injections = Json::array();

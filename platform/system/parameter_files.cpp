@@ -20,7 +20,7 @@ std::optional<std::filesystem::file_time_type> last_write_to(const std::string& 
 } // namespace
 
 ParameterFiles::ParameterFiles(const Config& config) {
-  for (const auto& [key, entry] : config.entries()) {
+  for (const auto& [key, entry] : config.all_entries()) {
     if (entry.declaration->kind == Kind::path) {
       if (const auto written = last_write_to(entry.value.text)) {
         written_.emplace(entry.value.text, *written);

@@ -29,27 +29,33 @@ private:
   std::string numbers_;
 };
 
-Config without_cc(const Setup& setup) {
+/// One tenant, alone on as many GPUs as it has.
+Config without_cc(const Setup& setup, const Config& tenant, Count gpus) {
   std::vector<Setting> settings = setup.preset.settings; // for the models that only plain chooses
-  for (const auto& [key, entry] : setup.config.entries()) {
-    if (entry.source.layer > Layer::preset) {
+  for (const auto& [key, entry] : tenant.entries()) {
+    if (entry.source.layer > Layer::preset && !key.starts_with("tenant.")) {
       settings.push_back(entry.source);
+      settings.back().key = key;
     }
   }
   const Document plain = load_shipped(ShippedCategory::schemes, "plain");
   settings.insert(settings.end(), plain.settings.begin(), plain.settings.end());
-  settings.push_back({"data", "timing", "the rehearsal"});
+  for (const auto& [key, text] : {std::pair<const char*, std::string>{"data", "timing"},
+                                  {"attestation.model", "none"},
+                                  {"gpu.count", std::to_string(gpus)}}) {
+    settings.push_back({key, text, "the rehearsal"});
+  }
   for (Setting& setting : settings) {
     setting.layer = Layer::preset; // whose keys may belong to models that are not chosen
   }
   return Config{settings};
 }
 
-std::string rehearse(const Setup& setup) {
+std::string rehearse(Config config) {
   // The modules of a user's sc_main, which may not be bound yet, stay behind in the old context.
   sc_core::sc_curr_simcontext = nullptr;
   silence_systemc_reports();
-  Context context{without_cc(setup)};
+  Context context{std::move(config)};
   Rehearsal rehearsal{context.config};
   System system{context};
   if (const std::optional<Failure> failure = simulate(context, system, rehearsal).failure) {
@@ -59,15 +65,25 @@ std::string rehearse(const Setup& setup) {
   return rehearsal.numbers();
 }
 
-} // namespace
-
-std::unique_ptr<Workload> rehearsed_workload(const Setup& setup, const Config& config) {
+std::unique_ptr<Workload> rehearsed_workload(const Setup& setup, const Config& config, Count gpus) {
   std::unique_ptr<Workload> workload = workload_seam.make(config, config);
   if (workload->needs_rehearsal()) {
-    std::istringstream numbers{in_child_process([&] { return rehearse(setup); })};
+    std::istringstream numbers{
+        in_child_process([&] { return rehearse(without_cc(setup, config, gpus)); })};
     workload->learn({std::istream_iterator<Count>{numbers}, {}});
   }
   return workload;
+}
+
+} // namespace
+
+TenantWorkloads::TenantWorkloads(const Setup& setup) {
+  for (const Tenancy& tenancy : tenancies_of(setup.config)) {
+    const Config& config =
+        configs_.emplace_back(setup.config.of(tenant_instance(static_cast<unsigned>(all_.size()))));
+    all_.push_back(
+        owned_.emplace_back(rehearsed_workload(setup, config, tenancy.gpus.size())).get());
+  }
 }
 
 } // namespace laegis

@@ -26,7 +26,7 @@ Json or_null(const std::optional<T>& value) {
 
 Json config_json(const Setup& setup) {
   Json config{{"preset", setup.preset.name}, {"scheme", setup.scheme.name}};
-  for (const auto& [key, entry] : setup.config.entries()) {
+  for (const auto& [key, entry] : setup.config.all_entries()) {
     switch (entry.declaration->kind) {
     case Kind::flag: config[key] = entry.value.number != 0; break;
     case Kind::count: config[key] = entry.value.number; break;
@@ -49,12 +49,22 @@ Json failure_json(const Context& context, const Outcome& outcome, const Auditor&
   }
   return {{"time_ns", whole_ns(evidence.time.value_or(outcome.ended))},
           {"component", failure.component},
-          {"batch", context.stats.run_total("driver.batches")},
+          {"batch", context.stats.total_of_instances("driver.batches")},
           {"channel", or_null(failure.channel)},
           {"address", failure.address ? Json(fmt::format("{:#x}", *failure.address)) : Json()},
           {"sender", end_json(evidence.sender)},
           {"receiver", end_json(evidence.receiver)},
           {"events", events}};
+}
+
+void add_report(Json& json, const std::vector<Figure>& figures,
+                const std::optional<ProgramReport>& program) {
+  for (const Figure& figure : figures) {
+    std::visit([&](const auto& value) { json["figures"][figure.name] = value; }, figure.value);
+  }
+  if (program) {
+    json["program"] = {{"exit_status", or_null(program->exit_status)}, {"output", program->output}};
+  }
 }
 
 } // namespace
@@ -112,12 +122,16 @@ Json result_json(const Setup& setup, const Context& context, const Outcome& outc
                 {"nonce_reuses", audit.nonce_reuses},
                 {"plaintext_leaks", audit.plaintext_leaks},
                 {"rejected", audit.rejected}}}};
-  for (const Figure& figure : context.figures) {
-    std::visit([&](const auto& value) { result["figures"][figure.name] = value; }, figure.value);
+  if (outcome.tenants.empty()) {
+    add_report(result, context.figures, context.program);
   }
-  if (context.program) {
-    result["program"] = {{"exit_status", or_null(context.program->exit_status)},
-                         {"output", context.program->output}};
+  for (const TenantOutcome& tenant : outcome.tenants) {
+    add_report(result["tenants"][tenant.name] = {{"time_ns", whole_ns(tenant.time)},
+                                                 {"verified", or_null(tenant.verified)},
+                                                 {"output_sha256", or_null(tenant.output_sha256)}},
+               tenant.figures, tenant.program);
+    // So that a study's tables and pages have it.
+    result["figures"][tenant.name + ".time_ns"] = whole_ns(tenant.time);
   }
   if (!context.warnings.all().empty()) {
     result["warnings"] = context.warnings.all();

@@ -8,7 +8,6 @@
 #include "platform/record/log/event_log.h"
 #include "platform/record/progress.h"
 #include "platform/record/waveform/waveform.h"
-#include "platform/system/rehearsal.h"
 #include "platform/system/result_fields.h"
 #include "platform/system/unused_keys.h"
 
@@ -25,15 +24,25 @@ std::unique_ptr<View> make_if(Wanted* wanted, Arguments&&... arguments) {
 }
 
 StateDump::Ports ports_to_dump(System& system) {
-  return {system.registers(), system.memory_controller(), system.gpu_memory(), system.hbm().size(),
-          system.iv_store()};
+  return {system.registers(),  system.memory_controller(), system.gpu_memory(),
+          system.hbm().size(), system.iv_store(),          system.hal()};
+}
+
+std::vector<Context*> gpus_of(const System& system) {
+  std::vector<Context*> scopes;
+  for (const System::Tenant& tenant : system.tenants()) {
+    for (const System::TenantGpu& gpu : tenant.gpus) {
+      scopes.push_back(&gpu.context);
+    }
+  }
+  return scopes;
 }
 
 } // namespace
 
 Run::Run(Setup setup, const Recordings& recordings)
     : setup_(std::move(setup)), recordings_(recordings), context_(setup_.config),
-      workload_(rehearsed_workload(setup_, context_.config)),
+      workloads_(setup_),
       injector_(setup_.injections.empty()
                     ? nullptr
                     : std::make_unique<Injector>("attacker", context_, setup_.injections)),
@@ -43,7 +52,7 @@ Run::Run(Setup setup, const Recordings& recordings)
       waveform_(make_if<Waveform>(recordings.vcd, context_, system_.link_sending())),
       dump_(make_if<StateDump>(recordings.dump, context_, ports_to_dump(system_),
                                recordings.dump_at)),
-      auditor_(context_) {
+      auditor_(context_, gpus_of(system_)) {
   if (recordings.capture != nullptr && !context_.real_data()) {
     context_.config.refuse("data", "must be real for --capture");
   }
@@ -57,6 +66,15 @@ Run::Run(Setup setup, const Recordings& recordings)
   }
   if (injector_) {
     injector_->tap(system_.host_memory());
+    for (const System::Tenant& tenant : system_.tenants()) {
+      if (tenant.peers != nullptr) {
+        injector_->tap(*tenant.peers);
+      }
+    }
+  }
+  if (gpus_of(system_).size() > 1 && (waveform_ || dump_ || recordings.batches != nullptr)) {
+    context_.warnings.add(
+        "--batches, --dump and --vcd show the first GPU alone; --trace and --log show all");
   }
   record_batches(context_.probes, recordings.batches);
   capture_messages(context_.probes, recordings.capture);
@@ -75,7 +93,7 @@ Outcome Run::simulate() {
       log_->write_up_to(now);
     }
   };
-  Outcome outcome = laegis::simulate(context_, system_, *workload_, tick,
+  Outcome outcome = laegis::simulate(context_, system_, workloads_.all(), tick,
                                      dump_ ? dump_->timed_callback() : std::nullopt);
   if (log_) {
     log_->finish(outcome);

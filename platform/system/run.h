@@ -6,6 +6,7 @@
 #include "platform/record/timeline.h"
 #include "platform/record/trace_writer.h"
 #include "platform/system/parameter_files.h"
+#include "platform/system/rehearsal.h"
 #include "platform/system/result.h"
 #include "platform/system/simulation.h"
 #include "platform/system/system.h"
@@ -35,7 +36,7 @@ private:
   ParameterFiles files_{setup_.config};
   Context context_;
   ReportsAsWarnings reports_{context_.warnings};
-  std::unique_ptr<Workload> workload_;
+  TenantWorkloads workloads_;
   std::unique_ptr<Injector> injector_; // null without injections
   System system_;
   TraceWriter trace_;

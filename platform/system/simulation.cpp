@@ -5,57 +5,56 @@
 #include "models/tlm/deferred_checks.h"
 #include "models/tlm/run_systemc.h"
 #include "platform/audit/driver/driver_checks.h"
-#include "platform/system/system.h"
+#include "platform/system/application.h"
 #include "platform/system/watchdog.h"
+
+#include <deque>
 
 namespace laegis {
 namespace {
 
-/// The TD's first thread: it loads the driver and runs the workload.
-class Application {
+/// The applications of all the tenants.
+class Applications {
 public:
-  /// `checks` may be null.
-  Application(Context& context, Hal& cores, DriverChecks* checks, Workload& workload)
-      : machine_{checks != nullptr ? checks->hal() : cores, context}, checks_(checks),
-        workload_(workload) {
-    machine_.hal.spawn("application", [this] { run(); });
-  }
-
-  bool finished() const { return finished_; }
-
-  void report(Outcome& outcome) {
-    if (finished_ && verifier_->checked()) {
-      outcome.failure = verifier_->mismatch();
-      outcome.verified = !verifier_->mismatch();
-      outcome.output_sha256 = verifier_->sha256();
+  Applications(const System& system, std::span<Workload* const> workloads, DriverChecks* checks) {
+    for (const System::Tenant& tenant : system.tenants()) {
+      const auto index = static_cast<unsigned>(all_.size());
+      const std::optional<unsigned> after = tenant.tenancy.after;
+      all_.emplace_back(Application::Parts{index, tenant, *workloads[index], checks,
+                                           after ? &all_[*after] : nullptr, [this] {
+                                             if (finished()) {
+                                               stop_simulation();
+                                             }
+                                           }});
     }
   }
 
-  void unload() {
-    verifier_.reset();
-    runtime_.reset();
-    driver_.reset();
+  bool finished() const { return std::ranges::all_of(all_, &Application::finished); }
+  void unload() { std::ranges::for_each(all_, &Application::unload); }
+
+  void report(Outcome& outcome) {
+    for (Application& application : all_) {
+      outcome.failure = outcome.failure ? outcome.failure : application.mismatch();
+      outcome.tenants.push_back(application.outcome());
+    }
+    Sha256 of_all;
+    for (const TenantOutcome& tenant : outcome.tenants) {
+      if (tenant.verified && tenant.output_sha256 && finished()) {
+        outcome.verified = *tenant.verified && outcome.verified.value_or(true);
+        outcome.output_sha256 = tenant.output_sha256;
+        of_all.update(std::as_bytes(std::span{*tenant.output_sha256}));
+      }
+    }
+    if (outcome.verified && all_.size() > 1) {
+      outcome.output_sha256 = of_all.hex_digest();
+    }
+    if (outcome.tenants.front().name.empty()) {
+      outcome.tenants.clear();
+    }
   }
 
 private:
-  void run() {
-    driver_ = checks_ != nullptr ? checks_->load_driver()
-                                 : driver_seam.make(machine_.context.config, machine_);
-    runtime_.emplace(machine_, *driver_);
-    verifier_.emplace(*runtime_, machine_.context.real_data());
-    workload_.run(*runtime_, *verifier_);
-    runtime_->synchronize();
-    finished_ = true;
-    stop_simulation();
-  }
-
-  Machine machine_;
-  DriverChecks* checks_;
-  Workload& workload_;
-  std::unique_ptr<Driver> driver_;
-  std::optional<Runtime> runtime_;
-  std::optional<Verifier> verifier_;
-  bool finished_ = false;
+  std::deque<Application> all_;
 };
 
 Failure stall(const Context& context, const std::string& symptom) {
@@ -67,7 +66,7 @@ Failure stall(const Context& context, const std::string& symptom) {
 }
 
 /// A slice ends where it would without the alarm, so the watchdog sees the same run.
-void run_slice(const Context& context, const Application& application, Time end,
+void run_slice(const Context& context, const Applications& application, Time end,
                std::optional<TimedCallback>& timed_callback) {
   if (timed_callback && timed_callback->time < end) {
     if (timed_callback->time > global_time()) {
@@ -93,7 +92,7 @@ std::optional<Failure> failure_in(const Context& context) {
   return std::nullopt;
 }
 
-std::optional<Failure> run_slices(Context& context, const Application& application,
+std::optional<Failure> run_slices(Context& context, const Applications& application,
                                   PollWatch* polls, const std::function<void(Time)>& tick,
                                   std::optional<TimedCallback> timed_callback) {
   constexpr Time slice = 1ms;
@@ -133,15 +132,12 @@ void finish_checks(Memory& memory, std::optional<Failure>& failure) {
 
 } // namespace
 
-Outcome simulate(Context& context, System& system, Workload& workload,
+Outcome simulate(Context& context, System& system, std::span<Workload* const> workloads,
                  const std::function<void(Time)>& tick,
                  std::optional<TimedCallback> timed_callback) {
   const std::unique_ptr<DriverChecks> checks =
-      DriverChecks::are_wanted(context.config)
-          ? std::make_unique<DriverChecks>(context, system.hal(), system.gmmu(),
-                                           system.gpu_memory())
-          : nullptr;
-  Application application{context, system.hal(), checks.get(), workload};
+      DriverChecks::are_wanted(context.config) ? std::make_unique<DriverChecks>(context) : nullptr;
+  Applications application{system, workloads, checks.get()};
   Outcome outcome;
   outcome.failure = run_slices(context, application, checks ? &checks->polls() : nullptr, tick,
                                std::move(timed_callback));

@@ -8,10 +8,13 @@ namespace laegis {
 class System;
 class Workload;
 
-/// Runs the configured driver and `workload` on a machine. `tick` is called between slices of
+/// Runs the configured driver and a workload for each tenant. `tick` is called between slices of
 /// simulated time. Throws an InputError if the configuration turns out to be impossible.
-Outcome simulate(Context& context, System& system, Workload& workload,
+Outcome simulate(Context& context, System& system, std::span<Workload* const> workloads,
                  const std::function<void(Time)>& tick = {},
                  std::optional<TimedCallback> timed_callback = {});
+inline Outcome simulate(Context& context, System& system, Workload& workload) {
+  return simulate(context, system, std::array{&workload});
+}
 
 } // namespace laegis

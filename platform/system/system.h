@@ -3,12 +3,14 @@
 #include "models/abi/hal.h"
 #include "models/tlm/interposer.h"
 #include "models/tlm/memory.h"
+#include "platform/scenario/instances.h"
 
 namespace laegis {
 
 class Gmmu;
 class GpuExtension;
 class IvStore;
+class PeerLink;
 
 /// The whole machine, with the models that the configuration chooses, bound together.
 /// SystemC elaborates once, so a process builds at most one.
@@ -16,6 +18,27 @@ class System {
 public:
   explicit System(Context& context, std::optional<Interposer> interposer = {});
   ~System();
+
+  /// One of a tenant's GPUs, or its part of one.
+  struct TenantGpu {
+    Hal& hal;
+    Context& context;
+    Gmmu& gmmu;
+    TargetPort& memory;
+    Memory& hbm;
+    std::uint64_t serial;
+    std::function<void(const Key&)> install_secret; // on the CPU's side
+    std::function<void()> scrub;                    // empty unless another tenant had it before
+  };
+  struct Tenant {
+    Tenancy tenancy;
+    Context& context;
+    std::vector<TenantGpu> gpus{};
+    PeerLink* peers = nullptr;
+  };
+
+  /// At least one. The calls below are of its first GPU.
+  const std::vector<Tenant>& tenants() const;
 
   Hal& hal();
   Memory& host_memory();

@@ -47,7 +47,9 @@ std::optional<std::string> why_unused(const std::string& key, const Config& conf
                                       const Stats& stats) {
   const auto entry = config.entries().find(key);
   if (entry == config.entries().end()) {
-    return "no chosen model has it";
+    return config.all_entries().contains(key)
+               ? std::nullopt
+               : std::optional<std::string>{"no chosen model has it"};
   }
   if (!*entry->second.was_read) {
     return "nothing read it";

@@ -18,7 +18,7 @@ std::optional<std::string> Watchdog::check(Time now) {
   const Breakdown::Totals& spent = context_.breakdown.settle(now);
   const Time kernel_time = spent[static_cast<std::size_t>(Activity::kernel)];
   const Time relay_time = spent[static_cast<std::size_t>(Activity::relay)];
-  const Count pushes = context_.stats.run_total("gpu.pushes");
+  const Count pushes = context_.stats.total_of_instances("gpu.pushes");
   const bool computed = std::exchange(kernel_time_, kernel_time) != kernel_time;
   const bool relayed = std::exchange(relay_time_, relay_time) != relay_time;
   const bool pushed = std::exchange(pushes_, pushes) != pushes;
@@ -36,7 +36,8 @@ std::optional<std::string> Watchdog::check(Time now) {
   last_check_ = now;
 
   // One prefetch, or one batch, may rightly evict and migrate every block.
-  const Count blocks = Bytes{context_.stats.run_total("runtime.allocated_bytes")} / block_size;
+  const Count blocks =
+      Bytes{context_.stats.total_of_instances("runtime.allocated_bytes")} / block_size;
   if (const Count idle_pushes = pushes - pushes_at_progress_; idle_pushes > 10'000 + 8 * blocks) {
     return "the driver has sent " + std::to_string(idle_pushes) +
            " pushes since an access last completed";

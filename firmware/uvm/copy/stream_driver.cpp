@@ -78,8 +78,13 @@ VirtAddr StreamDriver::allocate(Bytes size, MemoryKind memory_kind) {
   read_allocation_registers(memory_kind);
   parts_.lock.lock();
   const VirtAddr base = parts_.space.allocate(size, memory_kind);
-  const std::vector<VaBlock*> blocks = parts_.space.blocks_of(base);
-  if (memory_kind == MemoryKind::device) {
+  populate(parts_.space.blocks_of(base));
+  parts_.lock.unlock();
+  return base;
+}
+
+void StreamDriver::populate(const std::vector<VaBlock*>& blocks) {
+  if (blocks.front()->residence == MemoryKind::device) {
     migrator_.pin_on_gpu(blocks);
   } else {
     for (VaBlock* block : blocks) {
@@ -87,12 +92,13 @@ VirtAddr StreamDriver::allocate(Bytes size, MemoryKind memory_kind) {
       ++parts_.machine.context.progress; // clearing a huge buffer takes seconds
     }
   }
-  parts_.lock.unlock();
-  return base;
 }
 
 void StreamDriver::release(const std::vector<VaBlock*>& blocks) {
-  read_allocation_registers(blocks.front()->residence);
+  if (!blocks.front()->is_peers &&
+      (blocks.front()->residence == MemoryKind::device || blocks.front()->gpu == 0)) {
+    read_allocation_registers(blocks.front()->residence);
+  }
   parts_.machine.hal.synchronize();
   for (VaBlock* block : blocks) {
     copier_->host_freed(*block);

@@ -31,20 +31,25 @@ public:
   /// Submits such a push. It may wait for a kernel, so the caller must not hold the lock.
   Fence queue(Stream stream, Push push);
 
+  /// Does the rest of `allocate` for blocks that are in the address space. The caller holds the
+  /// lock.
+  void populate(const std::vector<VaBlock*>& blocks);
+  /// The register accesses of an allocation or a free, which are hypercalls in a TD.
+  void read_allocation_registers(MemoryKind memory_kind);
+  /// Tells whoever seals ahead.
+  void host_written(VirtAddr first, Bytes size);
+  VaBlock& block_at(VirtAddr address, Bytes size);
+  /// The push that ends all that the stream has queued.
+  Fence& last_of(Stream stream);
+
   /// For blocks that are not managed. The caller holds the lock.
   void cpu_fault(VaBlock& block, VirtAddr address);
   void release(const std::vector<VaBlock*>& blocks);
 
 private:
-  /// These tell whoever seals ahead.
-  void host_written(VirtAddr first, Bytes size);
   void host_changed(VaBlock& block, const PageMask& pages);
-  /// The register accesses of an allocation or a free, which are hypercalls in a TD.
-  void read_allocation_registers(MemoryKind memory_kind);
   CopyJob job_for(VirtAddr to, VirtAddr from, Bytes size, Stream stream);
-  VaBlock& block_at(VirtAddr address, Bytes size);
   Time call_time(const CopyJob& job, Bytes size);
-  Fence& last_of(Stream stream);
 
   Copier::Parts parts_;
   Migrator& migrator_;

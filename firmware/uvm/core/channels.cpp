@@ -18,9 +18,15 @@ Channels::Channels(Hal& hal, ControlCipher& cipher, Count launch_queue)
 }
 
 void Channels::open_user_channels() {
-  for (Count left = 2 + hal_.read(reg::stream_channels); left > 0; --left) {
+  stream_channels_ = hal_.read(reg::stream_channels);
+  for (Count left = 2 + stream_channels_; left > 0; --left) {
     open(launch_queue_);
   }
+}
+
+unsigned Channels::open_peer_channel() {
+  open(launch_queue_);
+  return static_cast<unsigned>(channels_.size() - 1);
 }
 
 void Channels::open(Count slots) {
@@ -39,9 +45,8 @@ void Channels::open(Count slots) {
 
 unsigned Channels::channel_of(Stream stream) const {
   const unsigned first = user_channel(Direction::d2h) + 1;
-  return stream.index == 0
-             ? compute_channel()
-             : first + static_cast<unsigned>((stream.index - 1) % (channels_.size() - first));
+  return stream.index == 0 ? compute_channel()
+                           : first + static_cast<unsigned>((stream.index - 1) % stream_channels_);
 }
 
 bool Channels::user_channels_are_idle() {

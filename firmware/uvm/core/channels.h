@@ -57,6 +57,8 @@ public:
     return compute_channel() + (direction == Direction::h2d ? 1 : 2);
   }
   unsigned channel_of(Stream stream) const;
+  /// After those, for a GPU that has a link to its peers. Returns its number.
+  unsigned open_peer_channel();
   /// Notes what all the application's channels have completed, without waiting.
   bool user_channels_are_idle();
   void drain_user_channels();
@@ -92,6 +94,7 @@ private:
   ControlCipher& cipher_;
   unsigned copy_channels_;
   Count launch_queue_;
+  Count stream_channels_ = 0;
   std::deque<Channel> channels_;
 };
 

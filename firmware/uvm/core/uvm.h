@@ -12,11 +12,17 @@ inline constexpr Model driver_model{"driver", "uvm"};
 /// that is `held`.
 class Lock {
 public:
-  explicit Lock(Hal& hal) : hal_(hal) {}
+  /// A fair one goes to those who wait in turn. Any other may be taken again before they wake.
+  explicit Lock(Hal& hal, bool is_fair = false) : hal_(hal), is_fair_(is_fair) {}
 
   void lock() {
+    if (is_fair_) {
+      hal_.synchronize();
+    }
+    const Count turn = asked_++;
     hal_.wait_until(waiters_, WaitMode::sleep, "the address space's lock",
-                    [this] { return !held_; });
+                    [&] { return !held_ && (!is_fair_ || served_ == turn); });
+    ++served_;
     held_ = true;
   }
   /// Not a destructor's job: it may change threads, and after a failure nothing runs again.
@@ -28,8 +34,11 @@ public:
 
 private:
   Hal& hal_;
+  bool is_fair_;
   WaitQueue waiters_;
   bool held_ = false;
+  Count asked_ = 0;
+  Count served_ = 0;
 };
 
 } // namespace laegis::uvm

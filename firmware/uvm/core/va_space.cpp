@@ -16,7 +16,7 @@ static_assert(VaSpace::size / block_size <= iv_bank_entries, "every block can ha
 VaSpace::VaSpace()
     : addresses_(base.value, size, block_size), ids_(0, Bytes{iv_bank_entries}, 1_B) {}
 
-VirtAddr VaSpace::allocate(Bytes bytes, MemoryKind memory_kind) {
+VirtAddr VaSpace::allocate(Bytes bytes, MemoryKind memory_kind, bool is_peers) {
   const auto first = bytes < size ? addresses_.allocate(bytes + guard) : std::nullopt;
   if (!first) {
     throw InputError("the workload allocates more than the " + to_text(size) +
@@ -27,8 +27,10 @@ VirtAddr VaSpace::allocate(Bytes bytes, MemoryKind memory_kind) {
   for (Bytes offset; offset < bytes; offset += block_size) {
     const Count pages = divide_up(std::min(block_size, bytes - offset), page_size);
     const auto id = static_cast<BlockId>(ids_.allocate(1_B).value());
-    blocks_.emplace(allocation + offset, VaBlock{allocation + offset, pages, id, memory_kind});
-    ++counts_.at(static_cast<std::size_t>(memory_kind));
+    VaBlock block{allocation + offset, pages, id, memory_kind};
+    block.is_peers = is_peers;
+    blocks_.emplace(block.base, block);
+    counts_.at(static_cast<std::size_t>(memory_kind)) += is_peers ? 0 : 1;
   }
   peak_blocks_ = std::max(peak_blocks_, blocks_in(MemoryKind::managed));
   return allocation;
@@ -48,7 +50,7 @@ std::vector<VaBlock*> VaSpace::blocks_of(VirtAddr allocation) {
 
 void VaSpace::free(VirtAddr allocation) {
   for (const VaBlock* block : blocks_of(allocation)) {
-    --counts_.at(static_cast<std::size_t>(block->residence));
+    counts_.at(static_cast<std::size_t>(block->residence)) -= block->is_peers ? 0 : 1;
     ids_.release(index_of(block->id), 1_B);
     blocks_.erase(VirtAddr{block->base});
   }

@@ -21,7 +21,8 @@ public:
 
   VaSpace();
 
-  VirtAddr allocate(Bytes bytes, MemoryKind memory_kind = MemoryKind::managed);
+  VirtAddr allocate(Bytes bytes, MemoryKind memory_kind = MemoryKind::managed,
+                    bool is_peers = false);
   std::vector<VaBlock*> blocks_of(VirtAddr allocation);
   void free(VirtAddr allocation);
   const std::map<VirtAddr, VaBlock>& blocks() const { return blocks_; }

@@ -12,7 +12,8 @@ const Param<SizeOrShare> memory_limit{
     "100%",
     {"1B", "1TiB"},
     "GPU memory for managed pages: a size, or a share of the 2 MiB blocks allocated. It is "
-    "rounded up to 2 MiB chunks, at least two, and is never more than HBM has."};
+    "rounded up to 2 MiB chunks, at least two, and is never more than HBM has. Several GPUs divide "
+    "a share below 100%."};
 
 constexpr Count fewest_chunks = 2;
 constexpr Bytes directory_area = 4_MiB;
@@ -21,8 +22,8 @@ static_assert(VaSpace::size / pde0_table_reach + 16 <= directory_area / mmu::dir
 
 } // namespace
 
-GpuMemory::GpuMemory(Machine machine)
-    : limit_(machine.context.config[memory_limit]),
+GpuMemory::GpuMemory(Machine machine, Count gpus)
+    : limit_(machine.context.config[memory_limit]), gpus_(gpus),
       next_directory_{round_up(Bytes{machine.hal.read(reg::iv_bank_size)}, page_size).value},
       small_tables_(next_directory_ + directory_area) {
   const Bytes size{machine.hal.read(reg::memory_size)};
@@ -56,8 +57,11 @@ Count GpuMemory::room_for_device_memory() const {
 }
 
 std::optional<GpuAddr> GpuMemory::take_chunk(Bytes footprint, Count device_blocks) {
+  const Bytes limit = limit_.of(footprint);
+  // At 100% any GPU may need all, if only for its duplicates.
+  const Count sharers = limit_.is_share && limit < footprint ? gpus_ : 1;
   return take_chunk_within(table_chunks_ + device_blocks +
-                           std::max(divide_up(limit_.of(footprint), block_size), fewest_chunks));
+                           std::max(divide_up(limit, block_size * sharers), fewest_chunks));
 }
 
 std::optional<GpuAddr> GpuMemory::take_table() {

@@ -7,7 +7,7 @@ namespace laegis::uvm {
 /// Divides HBM: the IV Bank, page directories, each chunk's leaf tables, and then 2 MiB chunks.
 class GpuMemory {
 public:
-  explicit GpuMemory(Machine machine);
+  GpuMemory(Machine machine, Count gpus);
 
   /// Zeroed, and never given back.
   GpuAddr take_directory();
@@ -29,6 +29,7 @@ private:
   std::optional<GpuAddr> take_chunk_within(Count allowed);
 
   SizeOrShare limit_;
+  Count gpus_ = 1; // that divide a share among them
   GpuAddr next_directory_;
   GpuAddr small_tables_;
   GpuAddr big_tables_;

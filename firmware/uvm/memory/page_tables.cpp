@@ -1,6 +1,7 @@
 #include "firmware/uvm/memory/page_tables.h"
 
 #include "models/abi/page_table.h"
+#include "models/abi/peers.h"
 
 namespace laegis::uvm {
 namespace {
@@ -15,6 +16,10 @@ PageMask whole_big_pages(const PageMask& pages) {
     }
   }
   return whole;
+}
+
+GpuAddr chunk_on_peer(const VaBlock& block) {
+  return mmu::in_host_aperture(peer::address_in(block.peer->gpu, block.peer->chunk.value()));
 }
 
 } // namespace
@@ -41,13 +46,17 @@ void PageTables::add(const VaBlock& block, Push& push) {
 
 void PageTables::map(const VaBlock& block, Push& push) const {
   const Leaves all{block.on_gpu - block.on_cpu, block.on_gpu & block.on_cpu};
-  if ((block.on_gpu | block.remote).none()) {
+  const PageMask elsewhere = block.remote | block.peer_mapped;
+  if ((block.on_gpu | elsewhere).none()) {
     write_pde0(block, 0, 0, push);
+  } else if (block.peer_mapped.count() == pages_per_block) {
+    write_pde0(block, mmu::pte(chunk_on_peer(block), true), 0, push);
   } else if (all.writable.count() == pages_per_block || all.read_only.count() == pages_per_block) {
     write_pde0(block, mmu::pte(*block.chunk, all.writable.any()), 0, push);
   } else {
     const Leaves big{whole_big_pages(all.writable), whole_big_pages(all.read_only)};
-    const Leaves small{all.writable - big.writable, all.read_only - big.read_only, block.remote};
+    const Leaves small{all.writable - big.writable, all.read_only - big.read_only, block.remote,
+                       block.peer_mapped};
     std::uint64_t low = 0;
     std::uint64_t high = 0;
     if (block.on_gpu.any()) {
@@ -55,9 +64,9 @@ void PageTables::map(const VaBlock& block, Push& push) const {
       write_table(table, pages_per_big_page, block, big, push);
       low = mmu::pde(table);
     }
-    if ((small.writable | small.read_only | small.remote).any()) {
+    if ((small.writable | small.read_only | elsewhere).any()) {
       const GpuAddr table =
-          small.remote.any() ? *block.remote_table : memory_.small_table_of(*block.chunk);
+          elsewhere.any() ? *block.remote_table : memory_.small_table_of(*block.chunk);
       write_table(table, 1, block, small, push);
       high = mmu::pde(table);
     }
@@ -89,7 +98,10 @@ void PageTables::write_table(GpuAddr table, Count pages_per_entry, const VaBlock
   for (const PageRun run : leaves.remote.runs()) {
     write(run, mmu::pte(mmu::in_host_aperture(block.frames->page(run.first)), true), page_size);
   }
-  const PageMask mapped = leaves.writable | leaves.read_only | leaves.remote;
+  for (const PageRun run : leaves.on_peer.runs()) {
+    write(run, mmu::pte(chunk_on_peer(block).page(run.first), true), page_size);
+  }
+  const PageMask mapped = leaves.writable | leaves.read_only | leaves.remote | leaves.on_peer;
   for (const PageRun run : (PageMask{{0, pages_per_block}} - mapped).runs()) {
     write(run, 0, 0_B);
   }

@@ -14,7 +14,7 @@ public:
   /// Adds the directories down to a new block's PDE0, and puts the block's ID there.
   void add(const VaBlock& block, Push& push);
 
-  /// Maps what the block has on the GPU, its remote pages and nothing else,
+  /// Maps what the block has on the GPU, its remote pages, those on a peer, and nothing else,
   /// with the largest pages that fit.
   void map(const VaBlock& block, Push& push) const;
 
@@ -24,6 +24,7 @@ private:
     PageMask writable;
     PageMask read_only;
     PageMask remote{};
+    PageMask on_peer{};
   };
 
   void write_pde0(const VaBlock& block, std::uint64_t low, std::uint64_t high, Push& push) const;

@@ -55,14 +55,14 @@ void FaultService::run() {
   for (;;) {
     queue_.wait_for_faults();
     machine_.hal.sleep(wakeup_delay_);
-    parts_.lock.lock();
+    parts_.coherence.begin();
     for (Count batch = 0; batch < batches_per_wakeup_ && service_batch(); ++batch) {}
     if (owes_replay_) {
       replay();
     }
-    parts_.channels.drain_copies();
+    drain_copies();
     parts_.phases.enter(Phase::asleep);
-    parts_.lock.unlock();
+    parts_.coherence.end();
   }
 }
 
@@ -138,7 +138,11 @@ Count FaultService::service_block(const BlockFaults& faults) {
     parts_.phases.enter(Phase::prepare);
     machine_.hal.work(times(page_preparation_, decision.remote.count()));
     parts_.phases.enter(Phase::transfer);
-    parts_.migrator.map_remotely(*faults.block, decision.remote);
+    parts_.coherence.migrate({faults.block, decision.remote, decision.remote},
+                             Coherence::Reason::remote_mapping, [&](const Migration& rest) {
+                               parts_.migrator.map_remotely(*rest.block,
+                                                            rest.pages - rest.block->on_gpu);
+                             });
   }
   pages += migrate(decision.own);
   owes_replay_ = true;
@@ -157,13 +161,18 @@ Count FaultService::migrate(const Migration& migration) {
   }
   parts_.phases.enter(Phase::prepare);
   machine_.hal.work(times(page_preparation_, arriving.count()));
-  if (!block.chunk) {
-    parts_.phases.enter(Phase::evict);
-    parts_.migrator.make_room(block);
+  if (block.next_view != nullptr) {
+    parts_.phases.enter(Phase::transfer); // from the other GPUs
   }
-  parts_.phases.enter(Phase::transfer);
-  parts_.migrator.to_gpu(block, migration.pages, migration.exclusive);
-  parts_.residency.note_taken(block, taken);
+  parts_.coherence.migrate(migration, Coherence::Reason::gpu_fault, [&](const Migration& rest) {
+    if (!block.chunk) {
+      parts_.phases.enter(Phase::evict);
+      parts_.migrator.make_room(block);
+    }
+    parts_.phases.enter(Phase::transfer);
+    parts_.migrator.to_gpu(block, rest.pages, rest.exclusive);
+    parts_.residency.note_taken(block, taken);
+  });
   return arriving.count();
 }
 
@@ -191,19 +200,25 @@ void FaultService::end_batch(const GroupedBatch& batch, Count pages) {
   }
   if (action != ReplayPolicy::Action::none) {
     replay();
-    parts_.channels.drain_copies();
+    drain_copies();
   }
+}
+
+void FaultService::drain_copies() {
+  parts_.coherence.use_channels([&] { parts_.channels.drain_copies(); });
 }
 
 void FaultService::replay() {
   parts_.phases.enter(Phase::replay);
-  Push push{0};
-  parts_.channels.order_after_copies(push);
-  if (to_cancel_) {
-    push.add(cmd::Cancel{*std::exchange(to_cancel_, std::nullopt)});
-  }
-  push.add(cmd::Replay{});
-  parts_.launch.submit(std::move(push));
+  parts_.coherence.use_channels([&] {
+    Push push{0};
+    parts_.channels.order_after_copies(push);
+    if (to_cancel_) {
+      push.add(cmd::Cancel{*std::exchange(to_cancel_, std::nullopt)});
+    }
+    push.add(cmd::Replay{});
+    parts_.coherence.replayed(parts_.launch.submit(std::move(push)));
+  });
   owes_replay_ = false;
 }
 

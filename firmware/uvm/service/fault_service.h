@@ -12,7 +12,7 @@ namespace laegis::uvm {
 class FaultService {
 public:
   struct Parts {
-    Lock& lock;
+    Coherence& coherence;
     VaSpace& space;
     ControlCipher& cipher;
     Channels& channels;
@@ -40,6 +40,7 @@ private:
   std::vector<Forecast> forecast(const std::vector<BlockFaults>& blocks) const;
   void end_batch(const GroupedBatch& batch, Count pages);
   void replay();
+  void drain_copies();
   BatchRecord time_spent() const;
 
   Machine machine_;

@@ -1,5 +1,6 @@
 #include "firmware/uvm/service/migrator.h"
 
+#include "models/abi/peers.h"
 #include "models/base/util/errors.h"
 
 #include <fmt/format.h>
@@ -7,9 +8,9 @@
 namespace laegis::uvm {
 
 Migrator::Migrator(Machine machine, VaSpace& space, Channels& channels, WorkLaunch& launch,
-                   Transfer& transfer)
+                   Transfer& transfer, Coherence& coherence)
     : machine_(machine), space_(space), channels_(channels), launch_(launch), transfer_(transfer),
-      memory_(machine), tables_(machine.hal, memory_),
+      coherence_(coherence), memory_(machine, coherence.gpus()), tables_(machine.hal, memory_),
       eviction_(eviction_seam.make(machine.context.config, machine.context)),
       pushes_(pushes_seam.make(machine.context.config, machine.context)),
       pages_remote_(machine.context.stats.counter("driver.pages_remote")),
@@ -57,10 +58,12 @@ void Migrator::pin_on_gpu(const std::vector<VaBlock*>& blocks) {
 void Migrator::remove(const std::vector<VaBlock*>& blocks) {
   for (VaBlock* block : blocks) {
     transfer_.settle(*block);
-    block->on_cpu = block->on_gpu = block->remote = {};
+    const bool is_mapped = block->chunk || block->remote_table || block->peer_mapped.any();
+    block->on_cpu = block->on_gpu = block->remote = block->peer_mapped = {};
+    share_host_state(*block);
     transfer_.host_copy_changed(*block, block->all());
     map_for_cpu(machine_.hal, *block);
-    if (block->chunk || block->remote_table) {
+    if (is_mapped) {
       Push push{channels_.channel_of(block->id)};
       tables_.map(*block, push);
       channels_.submit(std::move(push));
@@ -72,7 +75,8 @@ void Migrator::remove(const std::vector<VaBlock*>& blocks) {
     if (block->remote_table) {
       memory_.free_table(*block->remote_table);
     }
-    if (block->frames) {
+    // They are shared, and the last GPU's view is the last to be removed.
+    if (block->frames && block->gpu + 1 == coherence_.gpus()) {
       machine_.hal.release(*block->frames, page_size * block->pages);
       block->frames.reset();
     }
@@ -95,6 +99,9 @@ void Migrator::evict_for(const VaBlock& block) {
                     "the block waits for GPU memory, and nothing can be evicted",
                     block.base.value});
   }
+  if (coherence_.unmap_from_peers(*victim)) {
+    return;
+  }
   const PageMask resident = victim->on_gpu;
   ++evictions_;
   machine_.log("driver.eviction", LogLevel::info, [&] {
@@ -104,10 +111,20 @@ void Migrator::evict_for(const VaBlock& block) {
   to_cpu(*victim, resident, resident, Transfer::Cause::eviction);
 }
 
-void Migrator::map_remotely(VaBlock& block, const PageMask& pages) {
+void Migrator::make_table(VaBlock& block) {
   while (!block.remote_table && !(block.remote_table = memory_.take_table())) {
     evict_for(block);
   }
+}
+
+Fence Migrator::remap(const VaBlock& block) {
+  Push push{channels_.channel_of(block.id)};
+  tables_.map(block, push);
+  return launch_.submit(std::move(push));
+}
+
+void Migrator::map_remotely(VaBlock& block, const PageMask& pages) {
+  make_table(block);
   if (const PageMask untouched = pages - block.on_cpu; untouched.any()) {
     to_cpu(block, untouched, untouched);
   }
@@ -115,9 +132,7 @@ void Migrator::map_remotely(VaBlock& block, const PageMask& pages) {
     return fmt::format("map remotely block={:#x} pages={}", block.base.value, pages.count());
   });
   block.remote |= pages;
-  Push push{channels_.channel_of(block.id)};
-  tables_.map(block, push);
-  launch_.submit(std::move(push));
+  remap(block);
   pages_remote_ += pages.count();
 }
 
@@ -125,10 +140,46 @@ void Migrator::map_remotely(VaBlock& block, const PageMask& pages) {
 void Migrator::unmap_remote(VaBlock& block, const PageMask& pages) {
   if ((block.remote & pages).any()) {
     block.remote -= pages;
-    Push push{channels_.channel_of(block.id)};
-    tables_.map(block, push);
-    channels_.wait(launch_.submit(std::move(push)));
+    channels_.wait(remap(block));
   }
+}
+
+void Migrator::map_on_peer(VaBlock& block, const VaBlock& owner, const PageMask& pages) {
+  block.peer = &owner;
+  block.peer_mapped |= pages;
+  remap(block);
+  machine_.context.stats.counter("driver.pages_peer_mapped") += pages.count();
+}
+
+void Migrator::unmap_on_peer(VaBlock& block, const PageMask& pages) {
+  if ((block.peer_mapped & pages).any()) {
+    block.peer_mapped -= pages;
+    channels_.wait(remap(block));
+  }
+  // Only now, so that whoever sees no peer need not wait for this GPU.
+  block.peer = block.peer_mapped.any() ? block.peer : nullptr;
+}
+
+void Migrator::give_to_peer(VaBlock& block, const VaBlock& taker, const PageMask& pages) {
+  log(block, "gpu" + std::to_string(taker.gpu), pages, {});
+  block.on_gpu -= pages;
+  Push push{channels_.channel_of(block.id)};
+  tables_.map(block, push);
+  for (const PageRun run : pages.runs()) {
+    push.add(cmd::CopyToHost{
+        page_copy(block, run, peer::address_in(taker.gpu, taker.chunk.value().page(run.first)))});
+  }
+  channels_.wait(launch_.submit(std::move(push)));
+  if (block.on_gpu.none()) {
+    release_chunk(block);
+  }
+}
+
+void Migrator::take_from_peer(VaBlock& taker, const PageMask& pages) {
+  taker.on_gpu |= pages;
+  remap(taker);
+  eviction_->migrated(taker);
+  machine_.context.stats.counter("driver.pages_from_peers") += pages.count();
 }
 
 // Returns the last push, which is still open.
@@ -165,6 +216,8 @@ void Migrator::to_gpu(VaBlock& block, const PageMask& pages, const PageMask& exc
   // The application loses write access before the first page is read.
   block.on_gpu |= pages;
   block.on_cpu -= exclusive;
+  share_host_state(block);
+  coherence_.host_copy_changed(block, invalidated);
   map_for_cpu(machine_.hal, block);
 
   if (copied.any()) {
@@ -190,9 +243,7 @@ void Migrator::to_cpu(VaBlock& block, const PageMask& pages, const PageMask& exc
   transfer_.settle(block);
   hal.synchronize();
   block.held = true;
-  if (!block.frames) {
-    block.frames = transfer_.allocate_frames(hal, block);
-  }
+  give_frames(block);
   const PageMask arriving = pages - block.on_cpu;
   const PageMask copied = arriving & block.on_gpu;
   log(block, "cpu", copied, arriving - copied);
@@ -204,6 +255,8 @@ void Migrator::to_cpu(VaBlock& block, const PageMask& pages, const PageMask& exc
   const bool gpu_changes = copied.any() || (block.on_gpu & exclusive).any();
   block.on_gpu -= exclusive;
   block.on_cpu |= pages;
+  block.inbound = arriving;
+  share_host_state(block);
   if (gpu_changes) {
     Push push{channels_.channel_of(block.id)};
     tables_.map(block, push);
@@ -211,13 +264,28 @@ void Migrator::to_cpu(VaBlock& block, const PageMask& pages, const PageMask& exc
     channels_.wait(launch_.submit(std::move(push)));
   }
   hal.synchronize();
+  block.inbound = {};
   transfer_.host_copy_changed(block, arriving | (pages & exclusive));
+  coherence_.host_copy_changed(block, arriving);
   map_for_cpu(hal, block);
   if (block.on_gpu.none()) {
     release_chunk(block);
   }
   block.held = false;
   pages_d2h_ += copied.count();
+}
+
+void Migrator::give_frames(VaBlock& block) {
+  if (block.frames) {
+    return;
+  }
+  const HostAddr frames = transfer_.allocate_frames(machine_.hal, block);
+  if (block.frames) { // another GPU's thread was quicker
+    machine_.hal.release(frames, page_size * block.pages);
+  } else {
+    block.frames = frames;
+    share_host_state(block);
+  }
 }
 
 void Migrator::log(const VaBlock& block, std::string_view destination, const PageMask& copied,

@@ -4,6 +4,7 @@
 #include "firmware/uvm/core/pushes.h"
 #include "firmware/uvm/core/transfer.h"
 #include "firmware/uvm/memory/page_tables.h"
+#include "firmware/uvm/service/coherence.h"
 #include "firmware/uvm/service/work_launch.h"
 
 namespace laegis::uvm {
@@ -19,7 +20,7 @@ inline const Param<Time> page_preparation{driver_model,
 class Migrator {
 public:
   Migrator(Machine machine, VaSpace& space, Channels& channels, WorkLaunch& launch,
-           Transfer& transfer);
+           Transfer& transfer, Coherence& coherence);
 
   void add(const std::vector<VaBlock*>& blocks);
   /// In place of `add`, for device memory: each block gets a chunk of zeros, and is never evicted.
@@ -37,10 +38,23 @@ public:
 
   /// Lets the GPU reach pages that it does not have, where they lie in host memory.
   void map_remotely(VaBlock& block, const PageMask& pages);
+  /// The same for pages that lie on a peer. The block must have a table, unless they are all 512.
+  void map_on_peer(VaBlock& block, const VaBlock& owner, const PageMask& pages);
+  /// Gives the block a page table for such pages, evicting another if it must.
+  void make_table(VaBlock& block);
+  /// Both return once the GPU has stopped using the pages.
+  void unmap_remote(VaBlock& block, const PageMask& pages);
+  void unmap_on_peer(VaBlock& block, const PageMask& pages);
+
+  /// The two halves of a migration between GPUs, for which the caller holds both their locks.
+  /// `taker` must have a chunk. The first returns once the pages are in that.
+  void give_to_peer(VaBlock& block, const VaBlock& taker, const PageMask& pages);
+  void take_from_peer(VaBlock& taker, const PageMask& pages);
 
 private:
   void evict_for(const VaBlock& block);
-  void unmap_remote(VaBlock& block, const PageMask& pages);
+  void give_frames(VaBlock& block);
+  Fence remap(const VaBlock& block);
   Push send(VaBlock& block, PageMask pages, Push push);
   void log(const VaBlock& block, std::string_view destination, const PageMask& copied,
            const PageMask& zeroed) const;
@@ -51,6 +65,7 @@ private:
   Channels& channels_;
   WorkLaunch& launch_;
   Transfer& transfer_;
+  Coherence& coherence_;
   GpuMemory memory_;
   PageTables tables_;
   std::unique_ptr<Eviction> eviction_;

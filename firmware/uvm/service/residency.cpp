@@ -5,7 +5,14 @@ namespace {
 
 /// The pages on which the processor does not fault when it reads them.
 PageMask reachable_by(Processor processor, const VaBlock& block) {
-  return block.resident_on(processor) | block.remote;
+  return processor == Processor::gpu ? block.on_gpu | block.remote | block.peer_mapped
+                                     : block.on_cpu | block.remote;
+}
+
+bool is_untouched(const VaBlock& block) {
+  PageMask anywhere = block.on_cpu | block.on_gpu;
+  for_each_other_view(block, [&](const VaBlock& view) { anywhere |= view.on_gpu; });
+  return anywhere.none();
 }
 
 } // namespace
@@ -72,7 +79,7 @@ void Residency::freed(const std::vector<VaBlock*>& allocation) {
 
 PageMask Residency::chosen(const BlockFaults& faults, Processor processor) const {
   const VaBlock& block = *faults.block;
-  if (block.preferred == processor && (block.on_cpu | block.on_gpu).none()) {
+  if (block.preferred == processor && is_untouched(block)) {
     return block.all();
   }
   const PageMask resident = reachable_by(processor, block);

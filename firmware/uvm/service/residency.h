@@ -4,15 +4,9 @@
 #include "firmware/uvm/core/prefetcher.h"
 #include "firmware/uvm/core/thrashing.h"
 #include "firmware/uvm/core/transfer.h"
+#include "firmware/uvm/service/coherence.h"
 
 namespace laegis::uvm {
-
-/// Pages of one block that are to be resident on the faulting processor.
-struct Migration {
-  VaBlock* block;
-  PageMask pages;
-  PageMask exclusive; // those of them that are to be nowhere else
-};
 
 /// Decides what a fault brings about, by the user's advice and the policies for prefetching,
 /// placement and thrashing. Callers hold the lock.

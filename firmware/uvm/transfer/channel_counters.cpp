@@ -1,9 +1,14 @@
 #include "firmware/uvm/transfer/channel_counters.h"
 
+#include "models/sim/key_limit.h"
+
 namespace laegis::uvm {
 
-ChannelCounters::ChannelCounters(Machine machine, unsigned channel, Count messages_per_key)
-    : machine_(machine), messages_per_key_(messages_per_key),
+ChannelCounters::ChannelCounters(Machine machine, unsigned channel, Count messages_per_key,
+                                 Bytes unit)
+    : machine_(machine),
+      messages_per_key_(
+          std::min(messages_per_key, machine.context.config[key_limit] / key_use_of(unit))),
       rotations_(machine.context.stats.counter("driver.key_rotations")) {
   start(channel, 0);
 }

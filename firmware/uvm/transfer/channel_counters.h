@@ -16,7 +16,8 @@ public:
     Nonce nonce(Count message) const { return counter_nonce(mask, key.channel, message); }
   };
 
-  ChannelCounters(Machine machine, unsigned channel, Count messages_per_key);
+  ChannelCounters(Machine machine, unsigned channel, Count messages_per_key,
+                  Bytes unit = page_size);
 
   /// For the next `messages`. If the keys have no room for them, `push` first rotates the keys.
   KeyAndNonces reserve_nonces(Direction direction, Count messages, Push& push);

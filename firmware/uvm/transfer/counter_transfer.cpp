@@ -27,7 +27,7 @@ const Registered counter_transfer_registered = transfer_seam.add<ChargedCounterT
 CounterTransfer::CounterTransfer(const Parts& parts, Bytes unit, Count pages_per_key)
     : path_(parts, unit) {
   for (unsigned channel = 0; channel < parts.channels.copy_channels(); ++channel) {
-    counters_.emplace_back(parts.machine, channel, pages_per_key / (unit / page_size));
+    counters_.emplace_back(parts.machine, channel, pages_per_key / (unit / page_size), unit);
   }
 }
 

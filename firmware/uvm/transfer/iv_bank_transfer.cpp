@@ -1,4 +1,5 @@
 #include "firmware/uvm/transfer/staging_pool.h"
+#include "models/sim/key_limit.h"
 
 #include <set>
 
@@ -34,13 +35,14 @@ public:
         pool_(parts.machine, pool_size_in(parts.machine.context.config), path_.unit()),
         backlog_(parts.machine),
         shares_decryption_(parts.machine.context.config[shared_decryption]),
-        headroom_(hal_.read(reg::iv_headroom)), seed_(bank_seed()),
-        advances_(parts.machine.context.stats.counter("driver.iv_advances")),
+        headroom_(hal_.read(reg::iv_headroom)), key_limit_(parts.machine.context.config[key_limit]),
+        seed_(bank_seed()), advances_(parts.machine.context.stats.counter("driver.iv_advances")),
         rotations_(parts.machine.context.stats.counter("driver.key_rotations")) {}
 
   void to_gpu(VaBlock& block, const PageMask& pages, Push& push) override {
     // An explicit copy may want part of a unit, and a message cannot be divided.
     pool_.discard(block, (pages.widened_to(unit()) & block.all()) - pages);
+    rotate_if_used_up(block, Direction::h2d, pages - StagingPool::pages_of(block));
     advance_if_sealed(block, Direction::h2d, pages - StagingPool::pages_of(block), push);
     const PageMask staged = pages & StagingPool::pages_of(block);
     path_.to_gpu(block, pages - staged, reserve_nonces(block, Direction::h2d, pages - staged),
@@ -55,6 +57,7 @@ public:
   }
 
   void to_cpu(VaBlock& block, const PageMask& pages, Cause cause, Push& push) override {
+    rotate_if_used_up(block, Direction::d2h, pages);
     advance_if_sealed(block, Direction::d2h, pages, push);
     path_.to_cpu(block, pages, reserve_nonces(block, Direction::d2h, pages), push,
                  shares_decryption_ ? &backlog_ : nullptr);
@@ -99,9 +102,20 @@ private:
   KeyAndNonces reserve_nonces(const VaBlock& block, Direction direction, const PageMask& pages) {
     IdState& state = state_of(block);
     state.sealed_for(direction) |= pages;
+    use_of(direction) += use_for(pages);
     return {{Purpose::bank_page, direction, 0, generation_},
             block.id,
             [entry = state.entry](Count page) { return entry.nonce(page); }};
+  }
+
+  Count& use_of(Direction direction) { return use_.at(static_cast<std::size_t>(direction)); }
+  /// As if each page were a message, which at most overstates it by one part in 257.
+  static Count use_for(const PageMask& pages) { return pages.count() * key_use_of(page_size); }
+
+  void rotate_if_used_up(const VaBlock& block, Direction direction, const PageMask& pages) {
+    if (use_of(direction) + use_for(pages) > key_limit_) {
+      rotate_keys(block.id);
+    }
   }
 
   void advance_if_sealed(VaBlock& block, Direction direction, const PageMask& pages, Push& push) {
@@ -134,6 +148,7 @@ private:
     hal_.synchronize();
     pool_.discard_all();
     states_.clear();
+    use_ = {};
     ++generation_;
     seed_ = bank_seed();
     machine_.log("driver.iv", LogLevel::info, [&] {
@@ -174,13 +189,13 @@ private:
     const VaBlock* block = space_.find(base);
     return block == nullptr || block->held
                ? PageMask{}
-               : whole_units_in(*block, unsealed(*block) - block->in_transit);
+               : whole_units_in(*block, unsealed(*block) - on_their_way(*block));
   }
 
   std::optional<VirtAddr> next_block(VirtAddr from) override {
     for (auto base = candidate_blocks_.lower_bound(from); base != candidate_blocks_.end();) {
       const VaBlock* block = space_.find(*base);
-      if (block == nullptr || (!block->held && unsealed(*block).none())) {
+      if (block == nullptr || !block->is_expected || (!block->held && unsealed(*block).none())) {
         base = candidate_blocks_.erase(base);
       } else if (candidates(*base).any()) {
         return *base;
@@ -191,7 +206,11 @@ private:
     return std::nullopt;
   }
 
-  Count room() const override { return pool_.room(); }
+  // A helper never rotates, so it stops at the key's limit.
+  Count room() const override {
+    const Count pages = (key_limit_ - use_.front()) / key_use_of(page_size);
+    return std::min(pool_.room(), pages - pages % (unit() / page_size));
+  }
 
   void stage(VirtAddr base, PageRun run) override { stage(base, run, CipherCostMode::per_run); }
   void stage_for_free(VirtAddr base, PageRun run) override {
@@ -221,6 +240,8 @@ private:
   DecryptBacklog backlog_;
   bool shares_decryption_;
   Count headroom_;
+  Count key_limit_;
+  std::array<Count, 2> use_{}; // of the current keys, by direction
   Count generation_ = 0;
   Key seed_;
   std::map<BlockId, IdState> states_;

@@ -107,6 +107,37 @@ Config Config::of(const Instance& instance) const {
   return scoped;
 }
 
+Config Config::with(const std::map<std::string, std::string>& values) const {
+  Config changed = *this;
+  for (const auto& [key, text] : values) {
+    if (const auto found = changed.entries_.find(key); found != changed.entries_.end()) {
+      found->second.source.text = text;
+      found->second.source.quoted = false;
+      found->second.value = parse(*found->second.declaration, found->second.source);
+      if (!instances_.empty()) {
+        changed.assignments_.push_back({key, found->second.source});
+      }
+    }
+  }
+  return changed;
+}
+
+Config::Entries Config::all_entries() const {
+  Entries all = entries_;
+  for (const Instance& instance : instances_) {
+    for (const Config scoped = of(instance); const auto& [key, entry] : scoped.entries_) {
+      const auto outer = entries_.find(key);
+      if (outer == entries_.end() || instance_of(entry.source.key) != nullptr ||
+          outer->second.value.text != entry.value.text) {
+        const bool is_of_kind = first_word(key) == instance.kind;
+        all.emplace(instance.name() + (is_of_kind ? key.substr(instance.kind.size()) : '.' + key),
+                    entry);
+      }
+    }
+  }
+  return all;
+}
+
 void Config::apply(Assignments assignments) {
   entries_.clear();
   notes_.clear();

@@ -45,6 +45,9 @@ public:
   /// The instance's parameters, by their plain keys: what is set for it, or else what is set here.
   Config of(const Instance& instance) const;
 
+  /// The same but for these values, of which those that the chosen models lack are passed over.
+  Config with(const std::map<std::string, std::string>& values) const;
+
   template <class Parameter>
   auto operator[](const Parameter& parameter) const {
     return Parameter::convert(entry(parameter.key()).value);
@@ -58,6 +61,8 @@ public:
 
   const Entry& entry(std::string_view key) const;
   const Entries& entries() const { return entries_; }
+  /// Those, and under keys such as "gpu1.sm.count" whatever an instance has otherwise.
+  Entries all_entries() const;
 
   /// What the user should know: settings that a change of model dropped.
   const std::vector<std::string>& notes() const { return notes_; }

@@ -1,5 +1,7 @@
 #include "models/base/stats/stats.h"
 
+#include <algorithm>
+
 namespace laegis {
 namespace {
 
@@ -11,35 +13,60 @@ T value_or_zero(const std::map<std::string, T>& values, const std::string& name)
 
 } // namespace
 
+std::pair<Stats*, std::string> Stats::declare(const std::string& name) {
+  Stats* view = this;
+  std::string qualified = name;
+  for (; view->outer_ != nullptr; view = view->outer_) {
+    qualified = view->instance_.qualify(qualified);
+  }
+  if (qualified != name) {
+    view->qualified_[name].insert(qualified);
+  }
+  return {view, qualified};
+}
+
+const std::set<std::string>& Stats::instances_of(const std::string& name) const {
+  static const std::set<std::string> none;
+  const auto found = qualified_.find(name);
+  return found != qualified_.end() ? found->second : none;
+}
+
 Count& Stats::counter(const std::string& name) {
-  return outer_ != nullptr ? outer_->counter(instance_.qualify(name)) : counters_[name];
+  const auto [whole, qualified] = declare(name);
+  return whole->counters_[qualified];
 }
 
 Time& Stats::timer(const std::string& name) {
-  return outer_ != nullptr ? outer_->timer(instance_.qualify(name)) : timers_[name];
+  const auto [whole, qualified] = declare(name);
+  return whole->timers_[qualified];
 }
 
 void Stats::timer(const std::string& name, std::function<Time()> read) {
-  if (outer_ != nullptr) {
-    outer_->timer(instance_.qualify(name), std::move(read));
-  } else {
-    running_timers_[name] = std::move(read);
-  }
+  const auto [whole, qualified] = declare(name);
+  whole->running_timers_[qualified] = std::move(read);
 }
 
 void Stats::gauge(const std::string& name, std::function<Count()> read) {
-  if (outer_ != nullptr) {
-    outer_->gauge(instance_.qualify(name), std::move(read));
-  } else {
-    gauges_[name] = std::move(read);
-  }
+  const auto [whole, qualified] = declare(name);
+  whole->gauges_[qualified] = std::move(read);
 }
 
 bool Stats::stayed_zero(const std::string& name) const {
   if (outer_ != nullptr) {
     return outer_->stayed_zero(instance_.qualify(name));
   }
-  return run_total(name) == 0 && value_or_zero(timers_, name) == Time{};
+  const auto is_zero = [&](const std::string& each) {
+    return run_total(each) == 0 && value_or_zero(timers_, each) == Time{};
+  };
+  return is_zero(name) && std::ranges::all_of(instances_of(name), is_zero);
+}
+
+Count Stats::total_of_instances(const std::string& name) const {
+  Count total = run_total(name);
+  for (const std::string& each : instances_of(name)) {
+    total += run_total(each);
+  }
+  return total;
 }
 
 Count Stats::run_total(const std::string& name) const {

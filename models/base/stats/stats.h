@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 
 namespace laegis {
@@ -32,7 +33,9 @@ public:
   /// A counter's value over the whole run; 0 if no model has it.
   Count run_total(const std::string& name) const;
   Count so_far(const std::string& name) const { return run_total(name); } // its name in 0.1
-  /// No counter or timer of that name has risen in the whole run.
+  /// The same, summed over every instance that has it.
+  Count total_of_instances(const std::string& name) const;
+  /// No counter or timer of that name has risen in the whole run, in any instance.
   bool stayed_zero(const std::string& name) const;
 
   void start_region() { start_ = snapshot(); }
@@ -48,6 +51,9 @@ private:
   };
 
   Snapshot snapshot() const;
+  /// The outermost view, and what it calls `name`. It notes that for its totals.
+  std::pair<Stats*, std::string> declare(const std::string& name);
+  const std::set<std::string>& instances_of(const std::string& name) const;
 
   Stats* outer_ = nullptr;
   Instance instance_;
@@ -55,6 +61,7 @@ private:
   std::map<std::string, Time> timers_;
   std::map<std::string, std::function<Time()>> running_timers_;
   std::map<std::string, std::function<Count()>> gauges_;
+  std::map<std::string, std::set<std::string>> qualified_; // by the plain name
   Snapshot start_;
   Snapshot end_;
 };

@@ -12,6 +12,7 @@ struct Instance {
   unsigned index = 0;
   /// The tables of parameters that are its own, besides the one named `kind`: a GPU's "hbm".
   std::vector<std::string> tables{};
+  bool reports_apart = false; // it has a workload, whose figures are its own
 
   std::string name() const { return kind + std::to_string(index); }
 

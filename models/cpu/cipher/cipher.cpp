@@ -64,7 +64,8 @@ Time Cipher::process(const CipherJob& job, const PageMessages& messages, PageMes
     return buffer.subspan(offset.value, std::min(page_size, message.size - offset).value);
   };
   Attributes attributes{.requester = Requester::trust_domain,
-                        .idealised = messages.billing == CipherCostMode::free};
+                        .idealised = messages.billing == CipherCostMode::free,
+                        .tenant = job.tenant};
 
   const HostAddr from = is_seal ? message.plaintext : message.ciphertext;
   Content content{};
@@ -80,13 +81,13 @@ Time Cipher::process(const CipherJob& job, const PageMessages& messages, PageMes
       messages.channel, message.address,
       messages.bank_id, content,
       job.withheld};
-  SessionKey& key = keys_[messages.key];
+  SessionKey& key = key_for(job, messages.key);
   std::shared_ptr<WithheldMessage> withheld;
   if (is_seal) {
     message.trailer = aes_.seal(key, envelope, in, out, at);
     if (job.withheld) {
       withheld = std::make_shared<WithheldMessage>(WithheldSeal{
-          key.id, key.material.mask, message.nonce, messages.channel, message.address});
+          key.id, key.material.mask, message.nonce, messages.channel, message.address, key.prints});
     }
   } else {
     aes_.open(key, envelope, in, message.trailer, out, at);
@@ -107,10 +108,10 @@ Time Cipher::process(const CipherJob& job, const PageMessages& messages, PageMes
 Time Cipher::run(const CipherJob& job, ControlMessage& message, Time at) {
   const Envelope envelope{message.nonce, message.aad, message.key.channel};
   if (job.operation == seal) {
-    message.tag = aes_.seal(keys_[message.key], envelope, message.bytes, message.bytes, at);
+    message.tag = aes_.seal(key_for(job, message.key), envelope, message.bytes, message.bytes, at);
   } else {
     ciphertext_.assign(message.bytes.begin(), message.bytes.end());
-    aes_.open(keys_[message.key], envelope, ciphertext_, message.tag, message.bytes, at);
+    aes_.open(key_for(job, message.key), envelope, ciphertext_, message.tag, message.bytes, at);
   }
   return at +
          charge(message.billing,

@@ -17,6 +17,8 @@ struct CipherJob {
   std::variant<const PageMessages*, ControlMessage*> messages;
   /// The ciphertext goes to private memory, so the memory controller is to say if it gets out.
   bool withheld = false;
+  Keyring* keys = nullptr; // null for the first GPU's
+  std::uint8_t tenant = 0;
 };
 
 /// The TD's AES-256-GCM. This class moves the bytes; a variant says what that costs.
@@ -51,6 +53,10 @@ private:
                ByteSpan buffers, Time at, Time pace);
   /// `work` has a call for each message, which the mode may reduce.
   Time charge(CipherCostMode cost_mode, Work work, Time at);
+
+  SessionKey& key_for(const CipherJob& job, KeyId id) {
+    return (job.keys != nullptr ? *job.keys : keys_)[id];
+  }
 
   Keyring keys_;
   AesUnit aes_;

@@ -13,8 +13,8 @@
 
 namespace laegis {
 
-/// The TD's cores with the little that its operating system adds. Firmware sees them as the HAL.
-class Cores : public Component, public Hal {
+/// The cores, with the little that an operating system adds. Firmware sees them through a `Guest`.
+class Cores : public Component {
 public:
   Cores(const sc_core::sc_module_name& name, Context& context, Bytes memory_size);
 
@@ -24,75 +24,32 @@ public:
   Caller<Conversion> conversions{"conversions"};
   Caller<PageQuery> inquiries{"inquiries"};
   Caller<TweakRequest> retweaks{"retweaks"};
+  /// Each PCI function interrupts at a word of its own, from `interrupt_address` up.
   Target interrupt_port;
 
-  Time now() const override { return scheduler_.now(); }
-  void work(Time duration) override { scheduler_.work(duration); }
-  void sleep(Time duration) override { scheduler_.clock().advance_to(now() + duration); }
-  void synchronize() override { scheduler_.clock().synchronize(); }
-  void spawn(std::string name, std::function<void()> body) override;
-  void wait_until(const WaitQueue& queue, WaitMode wait_mode, std::string_view what,
-                  const std::function<bool()>& ready) override;
-  void wake(const WaitQueue& queue) override;
-
-  Count interrupts(unsigned vector) override;
-  void wait_for_interrupt(unsigned vector, Count seen, WaitMode wait_mode,
-                          std::string_view what) override;
-  std::uint64_t read(const Register& reg) override;
-  void write(const Register& reg, std::uint64_t value) override;
-
-  HostAddr allocate(Bytes size, Sharing sharing) override;
-  void release(HostAddr address, Bytes size) override;
-  void read(HostAddr address, ByteSpan into) override;
-  void write(HostAddr address, ByteView from) override;
-  void copy(HostAddr to, HostAddr from, Bytes size) override;
-  void zero_pages(HostAddr first, Count pages) override;
-  bool encipher_as(HostAddr first, Count pages, VirtAddr address) override;
-
-  void map_user(VirtAddr block, const UserMapping& mapping) override;
-  bool load(VirtAddr address, ByteSpan into) override;
-  bool store(VirtAddr address, ByteView from, Content content) override;
-  std::optional<Time> start_load(VirtAddr address, ByteSpan into, Time at) override;
-  std::optional<Time> start_store(VirtAddr address, ByteView from, Content content,
-                                  Time at) override;
-
-  Time waive(Time duration) override { return scheduler_.waive(duration); }
-
-  const Key& session_secret() const override { return session_secret_; }
-  void seal(const PageMessages& messages) override;
-  void open(const PageMessages& messages) override;
-  void seal(ControlMessage& message) override;
-  void open(ControlMessage& message) override;
-
 private:
+  friend class Guest;
+
   struct Vector {
     Count arrived = 0;
     WaitQueue waiters;
   };
+  struct Function {
+    const Probes* probes = nullptr;
+    std::map<unsigned, Vector> vectors;
+  };
+  struct TrustDomain {
+    PlaintextTracker secrets;
+    std::unordered_map<std::uint64_t, UserMapping> user_pages;
+  };
 
   Time receive_interrupt(const Transaction& transaction, Time at);
   [[noreturn]] void deliver_interrupts();
-  std::optional<HostAddr> translate(VirtAddr address, PageMask UserMapping::* permission) const;
-  std::optional<Time> issue_load(VirtAddr address, ByteSpan into, Time at);
-  std::optional<Time> issue_store(VirtAddr address, ByteView from, Content content, Time at);
-  void warn_if_blocked_since(Time before) const;
-  bool await(std::optional<Time> done, Time start, Bytes size);
-  Initiator::Reply read_memory(HostAddr address, ByteSpan into,
-                               const WithheldSeal* followed = nullptr);
-  [[nodiscard]] Time write_memory(HostAddr address, ByteView from, Content content, bool secret,
-                                  const WithheldSeal* withheld = nullptr);
-  PageQuery query_pages(HostAddr first, Bytes size);
-  void run_cipher(CipherJob job);
-  void busy_until(Time done);
 
   Scheduler scheduler_;
   RangeAllocator frames_;
-  PlaintextTracker secrets_;
-  Key session_secret_;
-  Time hypercall_;
-  Rate copy_rate_;
-  std::unordered_map<std::uint64_t, UserMapping> user_pages_;
-  std::map<unsigned, Vector> vectors_;
+  std::map<unsigned, Function> functions_;
+  std::map<unsigned, TrustDomain> domains_;
   tlm_utils::peq_with_get<Vector> arriving_{"arriving"};
 };
 

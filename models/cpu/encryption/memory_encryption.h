@@ -38,6 +38,8 @@ public:
 
   /// What it keeps for its metadata, in whole pages at the top of the memory.
   virtual Bytes reserved() const { return {}; }
+  /// Whether each KeyID has a key of its own, as tenants need.
+  virtual bool has_key_for_each_id() const { return false; }
 
   Target in;
   Callee<TweakRequest> retweaks;

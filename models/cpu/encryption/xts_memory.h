@@ -17,6 +17,8 @@ public:
   XtsMemory(const sc_core::sc_module_name& name, Context& context, Bytes memory_size,
             const XtsLatency& latency);
 
+  bool has_key_for_each_id() const override { return true; }
+
 private:
   /// Within a page, tweaks rise as addresses do.
   virtual std::uint64_t tweak_of(HostAddr line) const = 0;

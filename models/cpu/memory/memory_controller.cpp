@@ -30,7 +30,7 @@ MemoryController::MemoryController(const sc_core::sc_module_name& name, Context&
       inquiries("inquiries", std::bind_front(&MemoryController::answer, this)), size_(memory_size),
       trust_domain_(context.config[trust_domain]),
       dma_policy_(dma_policy_seam.make(context.config, context.config)), sharing_(memory_size),
-      secret_(memory_size), withheld_(context.probes.release) {}
+      secret_(memory_size), owners_(memory_size), withheld_(context.probes.release) {}
 
 Time MemoryController::transport(const Transaction& transaction, Time at) {
   if (!transaction.fits_in(size_)) {
@@ -49,8 +49,8 @@ Time MemoryController::transport(const Transaction& transaction, Time at) {
     if (const DmaKind kind = attributes.cargo; kind != DmaKind::other) {
       context().probes.dma(
           {at, HostAddr{transaction.address()}, transaction.size(), transaction.is_write(),
-           kind == DmaKind::page || kind == DmaKind::trailer || kind == DmaKind::operand,
-           admitted});
+           kind == DmaKind::page || kind == DmaKind::trailer || kind == DmaKind::operand, admitted,
+           attributes.tenant});
     }
     track_plaintext(transaction, admitted, private_pages > 0, at);
     if (admitted && (!withheld_.empty() || attributes.withheld != nullptr)) {
@@ -58,7 +58,8 @@ Time MemoryController::transport(const Transaction& transaction, Time at) {
     }
   }
   if (admitted) {
-    attributes.key_id = private_pages == 0 || attributes.ciphertext ? 0 : td_key_id;
+    const std::uint16_t key_id = has_tenants_ ? check_owner(transaction, at) : td_key_id;
+    attributes.key_id = private_pages == 0 || attributes.ciphertext ? 0 : key_id;
     return memory.forward(transaction, at);
   }
   if (attributes.requester == Requester::hypervisor && !transaction.is_write()) {
@@ -124,7 +125,34 @@ Time MemoryController::answer(PageQuery& query, Time at) const {
   return at;
 }
 
-Time MemoryController::convert(const Conversion& conversion, Time at) {
+std::uint16_t MemoryController::check_owner(const Transaction& transaction, Time at) const {
+  const Attributes& attributes = transaction.attributes;
+  const std::span owners = owners_.over(transaction.address(), transaction.size());
+  for (const unsigned owner : owners) {
+    if (owner != 0 && owner - 1 != attributes.tenant && !transaction.debug &&
+        attributes.requester != Requester::hypervisor) {
+      context().probes.trespass(
+          {at, HostAddr{transaction.address()}, owner - 1, attributes.tenant});
+    }
+  }
+  return static_cast<std::uint16_t>(td_key_id +
+                                    (owners.empty() ? 0 : std::max<int>(owners.front(), 1) - 1));
+}
+
+void MemoryController::assign(Conversion& conversion) {
+  has_tenants_ = has_tenants_ || conversion.tenant > 0;
+  const auto next = static_cast<std::uint8_t>(conversion.tenant + 1);
+  HostAddr page = conversion.first;
+  for (std::uint8_t& owner : owners_.over(page.value, conversion.size)) {
+    if (const std::uint8_t last = std::exchange(owner, next); last != 0 && last != next) {
+      conversion.inherited.push_back(page);
+    }
+    page += page_size;
+  }
+}
+
+Time MemoryController::convert(Conversion& conversion, Time at) {
+  assign(conversion);
   if (conversion.sharing == Sharing::shared) {
     const Bytes size = round_up(conversion.size, page_size);
     withheld_.read(conversion.first, size, nullptr, at);

@@ -1,5 +1,6 @@
 #include "models/gpu/command/front_end.h"
 
+#include "models/abi/peers.h"
 #include "models/gpu/gpu_parameters.h"
 #include "models/gpu/interrupt.h"
 #include "models/tlm/at/overlap.h"
@@ -33,7 +34,7 @@ bool is_pipelined(const cmd::Command& command) {
 
 } // namespace
 
-FrontEnd::FrontEnd(const sc_core::sc_module_name& name, Context& context)
+FrontEnd::FrontEnd(const sc_core::sc_module_name& name, Context& context, bool has_peer_link)
     : Component(name, context), aes_(this->name(), context),
       sealed_(context.config[gpu_confidential]),
       command_time_(context.config[command_time] / context.config[gpu_clock]),
@@ -47,6 +48,9 @@ FrontEnd::FrontEnd(const sc_core::sc_module_name& name, Context& context)
   add_channel("copy_engine_d2h").serves_copies = true;
   for (Count stream = 0; stream < context.config[stream_channel_count]; ++stream) {
     add_channel();
+  }
+  if (has_peer_link) {
+    add_channel("copy_engine_peer").serves_copies = true;
   }
   registers.add(
       reg::paging_unit, [this] { return paging_unit_.value; },
@@ -250,14 +254,20 @@ Time FrontEnd::dispatch(Channel& channel, CommandRequest& request, Time at) {
 }
 
 void FrontEnd::acquire(Channel& channel, const cmd::Acquire& command) {
-  if (command.channel >= channels_.size()) {
+  const Count gpu = command.channel >> peer::acquired_gpu.low;
+  const Count index = peer::acquired_channel.get(command.channel);
+  const auto [owner, latency] = gpu > 0 && gpu <= peers_.size()
+                                    ? peers_[gpu - 1]
+                                    : std::pair<const FrontEnd*, Time>{this, {}};
+  if (gpu > peers_.size() || index >= owner->channels_.size()) {
     device_error(name(), fmt::format("ACQUIRE names channel {}", command.channel));
   }
-  const Channel& other = channels_[command.channel];
+  const Channel& other = owner->channels_[index];
   channel.acquiring = command;
   while (other.get < command.push) {
     wait(other.completed);
   }
+  catch_up_to(global_time() + latency);
   channel.acquiring.reset();
 }
 

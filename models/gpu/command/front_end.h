@@ -13,7 +13,10 @@ namespace laegis {
 /// Fetches each channel's pushes, opens them, and hands their commands to the other units.
 class FrontEnd : public Component {
 public:
-  FrontEnd(const sc_core::sc_module_name& name, Context& context);
+  FrontEnd(const sc_core::sc_module_name& name, Context& context, bool has_peer_link = false);
+
+  /// Peers are numbered in the order of these calls. `latency` is what a semaphore takes to cross.
+  void add_peer(const FrontEnd& peer, Time latency) { peers_.emplace_back(&peer, latency); }
 
   RegisterFile registers{"registers"};
   KeyPort keys;
@@ -66,6 +69,7 @@ private:
   Bytes paging_unit_ = page_size;
   Count& pushes_;
   std::deque<Channel> channels_;
+  std::vector<std::pair<const FrontEnd*, Time>> peers_;
 };
 
 } // namespace laegis

@@ -1,6 +1,7 @@
 #include "models/gpu/memory/host_aperture.h"
 
 #include "models/abi/page_table.h"
+#include "models/abi/peers.h"
 #include "models/base/config/former_value.h"
 #include "models/tlm/direct_port.h"
 
@@ -22,8 +23,9 @@ bool is_remote(const Extent& extent) { return extent.address >= mmu::host_apertu
 } // namespace
 
 HostAperture::HostAperture(const sc_core::sc_module_name& name, Context& context,
-                           Callee<MemoryAccess>& hbm)
-    : Component(name, context), in_flight_(context.config[remote_requests]),
+                           Callee<MemoryAccess>& hbm, Count peer_requests)
+    : Component(name, context), to_host_{std::vector<Time>(context.config[remote_requests])},
+      to_peers_{std::vector<Time>(peer_requests)},
       bytes_(context.stats.counter("gpu.remote.bytes")) {
   hbm.intercept([this](MemoryAccess& request, Time at, const auto& next) {
     return std::ranges::none_of(request.extents, is_remote) ? next(request, at)
@@ -59,7 +61,7 @@ Time HostAperture::send(const Access& access, const Extent& extent, Time at) {
     for (Bytes offset, size; offset < extent.size; offset += size) {
       size = std::min(extent.size - offset,
                       largest_request - (first + offset).offset_in(largest_request));
-      Time& slot = in_flight_[next_slot_++ % in_flight_.size()];
+      Time& slot = (first < peer::first_window ? to_host_ : to_peers_).take();
       slot = request((first + offset).value, ByteSpan{bytes}.subspan(offset.value, size.value),
                      std::max(start, slot));
       done = std::max(done, slot);

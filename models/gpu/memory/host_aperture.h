@@ -6,11 +6,12 @@
 
 namespace laegis {
 
-/// Takes the parts of kernels' accesses that are mapped to host memory across the link, uncached.
+/// Takes the parts of kernels' accesses that are mapped to host memory or to a peer's, uncached.
 class HostAperture : public Component {
 public:
   /// It stands in front of `hbm`, which gets the other parts.
-  HostAperture(const sc_core::sc_module_name& name, Context& context, Callee<MemoryAccess>& hbm);
+  HostAperture(const sc_core::sc_module_name& name, Context& context, Callee<MemoryAccess>& hbm,
+               Count peer_requests = 1);
 
   Initiator host{"host"};
 
@@ -18,8 +19,16 @@ private:
   Time divide(MemoryAccess& request, Time at, const Callee<MemoryAccess>::Handler& hbm);
   Time send(const Access& access, const Extent& extent, Time at);
 
-  std::vector<Time> in_flight_;
-  std::size_t next_slot_ = 0;
+  /// When each request that may be in flight is done.
+  struct Requests {
+    std::vector<Time> slots;
+    std::size_t next = 0;
+
+    Time& take() { return slots[next++ % slots.size()]; }
+  };
+
+  Requests to_host_;
+  Requests to_peers_;
   Count& bytes_;
 };
 

@@ -161,7 +161,8 @@ private:
         if (part.address.align_down(page_size) <= page && page < part.address + part.size) {
           device_error(name(),
                        fmt::format("block {} of kernel '{}' was cancelled: it {} memory that is "
-                                   "not allocated, or is pinned or pageable",
+                                   "not allocated, or is pinned or pageable, or is a peer's that "
+                                   "has not been enabled",
                                    resident->block.index(), resident->grid->kernel.name,
                                    part.access->type == AccessType::read ? "reads" : "writes"),
                        part.address.value);

@@ -26,11 +26,20 @@ std::string life_of(const auto& allocation) {
 
 } // namespace
 
-AllocationLedger::AllocationLedger(Context& context) : context_(context) {
-  Probes& probes = context.probes;
-  probes.register_access.listen([this](const RegisterAccess& access) { note_doorbell(access); });
-  probes.dma.listen([this](const DmaAccess& access) { check_dma(access); });
-  probes.command.listen([this](const CommandEvent& event) { check_command(event); });
+AllocationLedger::AllocationLedger(Context& context, unsigned tenant) : context_(context) {
+  context.probes.dma.listen([this, tenant](const DmaAccess& access) {
+    if (access.tenant == tenant) {
+      check_dma(access);
+    }
+  });
+}
+
+void AllocationLedger::watch(Probes& gpu) {
+  const Count first = gpus_++ * (reg::window / reg::channel_stride);
+  gpu.register_access.listen_to_own(
+      [this, first](const RegisterAccess& access) { note_doorbell(first, access); });
+  gpu.command.listen_to_own(
+      [this, first](const CommandEvent& event) { check_command(first, event); });
 }
 
 void AllocationLedger::allocated(HostAddr first, Bytes size, Origin origin) {
@@ -195,10 +204,10 @@ const AllocationLedger::Allocation* AllocationLedger::find_freed(HostAddr addres
                                                                  : nullptr;
 }
 
-void AllocationLedger::note_doorbell(const RegisterAccess& access) {
+void AllocationLedger::note_doorbell(Count first_channel, const RegisterAccess& access) {
   const Bytes offset{access.reg.offset - reg::channel_put.offset};
   if (access.is_write && offset < reg::window && offset % reg::channel_stride == 0_B) {
-    const Count channel = offset / reg::channel_stride;
+    const Count channel = first_channel + offset / reg::channel_stride;
     doorbells_.resize(std::max(doorbells_.size(), channel + 1));
     doorbells_[channel] = access.value;
   }
@@ -231,23 +240,25 @@ void AllocationLedger::check_stray_dma(const DmaAccess& access) {
   }
 }
 
-void AllocationLedger::check_command(const CommandEvent& event) {
+void AllocationLedger::check_command(Count first_channel, const CommandEvent& event) {
+  const Count channel = first_channel + event.channel;
   if (const cmd::Copy* copy = freed_.empty() ? nullptr : cmd::copy_in(event.command)) {
-    check_operand(event, copy->host, copy->size);
+    check_operand(channel, event, copy->host, copy->size);
     if (const auto* decrypt = std::get_if<cmd::Decrypt>(&event.command)) {
-      check_operand(event, decrypt->trailers, 1_B);
+      check_operand(channel, event, decrypt->trailers, 1_B);
     } else if (const auto* encrypt = std::get_if<cmd::Encrypt>(&event.command)) {
-      check_operand(event, encrypt->trailers, 1_B);
+      check_operand(channel, event, encrypt->trailers, 1_B);
     }
   }
 }
 
 // The memory may have a new owner by now, so the DMA itself would look sound.
-void AllocationLedger::check_operand(const CommandEvent& event, HostAddr first, Bytes size) {
+void AllocationLedger::check_operand(Count channel, const CommandEvent& event, HostAddr first,
+                                     Bytes size) {
   for (auto next = freed_.upper_bound(first);
        next != freed_.end() && next->second.first < first + size; ++next) {
     const Allocation& freed = *next->second.allocation;
-    if (event.channel < freed.doorbells.size() && event.push <= freed.doorbells[event.channel]) {
+    if (channel < freed.doorbells.size() && event.push <= freed.doorbells[channel]) {
       end_as_driver_error(
           context_,
           fmt::format("Hal::release: a free while a transfer is in flight: push {} of channel {} "

@@ -20,7 +20,11 @@ public:
     Time time;
   };
 
-  explicit AllocationLedger(Context& context);
+  /// Of one tenant. `context` is the whole run's.
+  AllocationLedger(Context& context, unsigned tenant);
+
+  /// To be called for each of the tenant's GPUs.
+  void watch(Probes& gpu);
 
   void allocated(HostAddr first, Bytes size, Origin origin);
   /// False if the free was a mistake.
@@ -63,17 +67,18 @@ private:
   const Allocation* find_freed(HostAddr address) const;
   void refuse_free(HostAddr first, Bytes size, const Origin& origin);
   void remember_freed(const std::shared_ptr<const Allocation>& allocation);
-  void note_doorbell(const RegisterAccess& access);
+  void note_doorbell(Count first_channel, const RegisterAccess& access);
   void check_dma(const DmaAccess& access);
   [[gnu::noinline]] void check_stray_dma(const DmaAccess& access);
-  void check_command(const CommandEvent& event);
-  void check_operand(const CommandEvent& event, HostAddr first, Bytes size);
+  void check_command(Count first_channel, const CommandEvent& event);
+  void check_operand(Count channel, const CommandEvent& event, HostAddr first, Bytes size);
 
   Context& context_;
   std::map<HostAddr, Allocation> held_;
   std::array<Allocation*, 6> recent_{}; // pages, trailers and rings come in turn
   std::map<HostAddr, Freed> freed_;     // by their ends; none overlap
-  std::vector<Count> doorbells_;
+  Count gpus_ = 0;
+  std::vector<Count> doorbells_;                       // of the channels of one GPU after another
   std::unordered_map<std::uint64_t, HostAddr> frames_; // of each block that the application has
   std::unordered_map<std::uint64_t, std::shared_ptr<const Allocation>> dangling_;
 };

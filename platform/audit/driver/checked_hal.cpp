@@ -120,7 +120,9 @@ void CheckedHal::map_user(VirtAddr block, const UserMapping& mapping) {
   const PageRun run = mapping.readable.first_run();
   ledger_.map_user(block, mapping.frames,
                    run.count > 0 ? std::optional{mapping.frames.page(run.first)} : std::nullopt);
-  translations_.on_user_mapping(block, mapping.readable, cores_.now());
+  for (TranslationChecker& gpu : translations_) {
+    gpu.on_user_mapping(block, mapping.readable, cores_.now());
+  }
   cores_.map_user(block, mapping);
 }
 

@@ -6,12 +6,14 @@
 #include "platform/audit/driver/spin_alarm.h"
 #include "platform/audit/driver/translation_checker.h"
 
+#include <deque>
+
 namespace laegis {
 
 /// Stands between firmware and the cores, and shows each call to the checks. It takes no time.
 class CheckedHal final : public Hal {
 public:
-  CheckedHal(Hal& cores, AllocationLedger& ledger, TranslationChecker& translations,
+  CheckedHal(Hal& cores, AllocationLedger& ledger, std::deque<TranslationChecker>& translations,
              PollWatch& polls, SpinAlarm& alarm)
       : cores_(cores), ledger_(ledger), translations_(translations), polls_(polls), alarm_(alarm) {}
 
@@ -68,7 +70,7 @@ private:
 
   Hal& cores_;
   AllocationLedger& ledger_;
-  TranslationChecker& translations_;
+  std::deque<TranslationChecker>& translations_; // of each of the tenant's GPUs
   PollWatch& polls_;
   SpinAlarm& alarm_;
   CallSite site_;

@@ -47,10 +47,7 @@ private:
 
 bool DriverChecks::are_wanted(const Config& config) { return config[driver_checks]; }
 
-DriverChecks::DriverChecks(Context& context, Hal& cores, Gmmu& gmmu, TargetPort& gpu_memory)
-    : context_(context), ledger_(context), polls_(context), alarm_(context),
-      translations_(context, gmmu, gpu_memory),
-      hal_(cores, ledger_, translations_, polls_, alarm_) {
+DriverChecks::DriverChecks(Context& context) : context_(context), polls_(context), alarm_(context) {
   context.probes.stage.listen([this](const StageEdge& edge) {
     if (edge.stage == Stage::launch_call || edge.stage == Stage::other_call) {
       alarm_.count_driver_calls(edge.begins ? 1 : -1);
@@ -58,16 +55,29 @@ DriverChecks::DriverChecks(Context& context, Hal& cores, Gmmu& gmmu, TargetPort&
   });
 }
 
-std::unique_ptr<Driver> DriverChecks::load_driver() {
+Hal& DriverChecks::watch(unsigned tenant, Machine gpu, Gmmu& gmmu, TargetPort& gpu_memory) {
+  auto& [ledger, translations] = tenants_.try_emplace(tenant, context_, tenant).first->second;
+  ledger.watch(gpu.context.probes);
+  translations.emplace_back(gpu.context, gmmu, gpu_memory);
+  return hals_.emplace_back(gpu.hal, ledger, translations, polls_, alarm_);
+}
+
+std::unique_ptr<Driver> DriverChecks::load_driver(Machine machine) {
   alarm_.count_driver_calls(1);
-  std::unique_ptr<Driver> driver = driver_seam.make(context_.config, {hal_, context_});
+  std::unique_ptr<Driver> driver = driver_seam.make(machine.context.config, machine);
   alarm_.count_driver_calls(-1);
   return std::make_unique<AlarmedDriver>(std::move(driver), alarm_);
 }
 
 std::optional<Failure> DriverChecks::finish() const {
-  ledger_.warn_of_leaks();
-  return translations_.unresolved();
+  std::optional<Failure> first;
+  for (const auto& [index, tenant] : tenants_) {
+    tenant.ledger.warn_of_leaks();
+    for (const TranslationChecker& gpu : tenant.translations) {
+      first = first ? first : gpu.unresolved();
+    }
+  }
+  return first;
 }
 
 } // namespace laegis

@@ -11,25 +11,31 @@ class DriverChecks {
 public:
   static bool are_wanted(const Config& config);
 
-  DriverChecks(Context& context, Hal& cores, Gmmu& gmmu, TargetPort& gpu_memory);
+  explicit DriverChecks(Context& context);
 
-  /// What firmware is to be given in place of the cores.
-  Hal& hal() { return hal_; }
+  /// For each GPU of each tenant. Returns what firmware is to be given in place of its HAL.
+  Hal& watch(unsigned tenant, Machine gpu, Gmmu& gmmu, TargetPort& gpu_memory);
   PollWatch& polls() { return polls_; }
 
   /// Builds the chosen driver, on the application's thread.
-  std::unique_ptr<Driver> load_driver();
+  std::unique_ptr<Driver> load_driver(Machine machine);
 
   /// For a run that came to its end, and whose driver has been destroyed.
   std::optional<Failure> finish() const;
 
 private:
+  struct Tenant {
+    Tenant(Context& context, unsigned index) : ledger(context, index) {}
+
+    AllocationLedger ledger;
+    std::deque<TranslationChecker> translations;
+  };
+
   Context& context_;
-  AllocationLedger ledger_;
   PollWatch polls_;
   SpinAlarm alarm_;
-  TranslationChecker translations_;
-  CheckedHal hal_;
+  std::map<unsigned, Tenant> tenants_;
+  std::deque<CheckedHal> hals_;
 };
 
 } // namespace laegis

@@ -56,7 +56,7 @@ void SpinAlarm::ring(int /*signal*/) {
   SpinAlarm& alarm = *armed_alarm;
   const sc_core::sc_object* thread = sc_core::sc_get_current_process_b();
   if (!alarm.in_firmware_ || thread == nullptr ||
-      (alarm.driver_calls_ == 0 && std::string_view{thread->basename()} == "application")) {
+      (alarm.driver_calls_ == 0 && std::string_view{thread->basename()}.ends_with("application"))) {
     alarm.ticks_ = 0;
   } else if (++alarm.ticks_ > ticks_of_patience) {
     alarm.in_firmware_ = false;

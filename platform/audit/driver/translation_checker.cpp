@@ -43,8 +43,8 @@ TranslationChecker::TranslationChecker(Context& context, Gmmu& gmmu, TargetPort&
     }
     return done;
   });
-  context.probes.command.listen([this](const CommandEvent& event) { on_command(event); });
-  context.probes.register_access.listen([this](const RegisterAccess& access) {
+  context.probes.command.listen_to_own([this](const CommandEvent& event) { on_command(event); });
+  context.probes.register_access.listen_to_own([this](const RegisterAccess& access) {
     if (access.is_write && access.reg.offset == reg::page_directory.offset) {
       root_ = GpuAddr{access.value};
       invalidate({VirtAddr{}, Bytes{~std::uint64_t{0}}});

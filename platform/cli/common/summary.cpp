@@ -1,6 +1,7 @@
 #include "platform/cli/common/summary.h"
 
 #include "platform/cli/common/table.h"
+#include "platform/scenario/instances.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -20,7 +21,9 @@ std::string milliseconds(double ns) { return fmt::format("{:.3f}", ns / 1e6); }
 
 std::string heading(const Json& config) {
   std::string text = text_of(config.at("workload.model"));
-  if (config.value("workload.n", Count{0}) != 0) {
+  if (const Count tenants = config.value("tenant.count", Count{0}); tenants > 0) {
+    text = fmt::format("{} tenant{}", tenants, tenants > 1 ? "s" : "");
+  } else if (config.value("workload.n", Count{0}) != 0) {
     text += " with n = " + text_of(config["workload.n"]);
   } else if (config.contains("workload.footprint")) {
     text += " of " + text_of(config["workload.footprint"]);
@@ -33,6 +36,9 @@ std::string heading(const Json& config) {
         " of " + std::filesystem::path{text_of(config["workload.api_trace"])}.filename().string();
   }
   text += " on " + text_of(config.at("preset"));
+  if (const Count gpus = config.value("gpu.count", Count{1}); gpus > 1) {
+    text += fmt::format(" with {} GPUs ({})", gpus, text_of(config.at("peer.model")));
+  }
   if (const std::string limit = config.value("driver.memory_limit", "100%"); limit != "100%") {
     text += ", GPU memory limited to " + limit;
   }
@@ -49,11 +55,21 @@ std::string verdict(const Json& result) {
          (expected == "ok" ? "" : ", but " + expected + " was expected");
 }
 
+/// Over all GPUs and tenants.
+Count total_of(const Json& counters, std::string_view plain) {
+  Count total = 0;
+  for (const auto& [name, value] : counters.items()) {
+    const std::string_view rest = without_instance(without_instance(name));
+    total += rest == plain || "gpu." + std::string{rest} == plain ? value.get<Count>() : 0;
+  }
+  return total;
+}
+
 std::string activity(const Json& counters) {
   if (!counters.contains("driver.batches")) { // a driver need not count anything
     return "";
   }
-  const auto count = [&](const char* name) { return counters.value(name, Count{0}); };
+  const auto count = [&](const char* name) { return total_of(counters, name); };
   std::string text;
   if (count("driver.batches") > 0 || count("runtime.copies") == 0) {
     text = fmt::format("{} fault batches; {} pages to the GPU and {} back; {} evictions\n",

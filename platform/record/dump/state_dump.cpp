@@ -79,7 +79,7 @@ StateDump::StateDump(std::ostream& out, Context& context, const Ports& ports,
   context.probes.depth.listen([this](const QueueDepth& depth) {
     unrelayed_ = depth.queue == "gpu.gsp.entries" ? depth.entries : unrelayed_;
   });
-  context.probes.sealed.listen([this](const CipherEvent& message) {
+  context.probes.sealed.listen_to_own([this](const CipherEvent& message) {
     if (message.key.id.purpose == Purpose::fault) {
       fault_slots_sealed_ += 1 + size_of(message.ciphertext) / fault_slot_size;
     }
@@ -145,7 +145,7 @@ Json StateDump::fault_buffer() {
   const Count put = reg::fault_index.get(read(reg::fault_put));
   const Count pending = slots == 0 ? 0 : (put + slots - get) % slots;
   const bool sealed = read(reg::confidential) != 0;
-  SessionKey key{context_.session_secret(), {Purpose::fault, Direction::d2h}};
+  SessionKey key{ports_.hal.session_secret(), {Purpose::fault, Direction::d2h}};
   const AesUnit aes{name(), context_};
 
   std::vector<FaultSlot> copies(pending);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/abi/hal.h"
 #include "models/sim/context.h"
 #include "models/sim/outcome.h"
 #include "models/tlm/sockets.h"
@@ -20,6 +21,7 @@ public:
     TargetPort& gpu_memory; // through any encryption
     Bytes hbm_size;
     const IvStore& iv_store;
+    const Hal& hal; // for its secret
   };
 
   StateDump(std::ostream& out, Context& context, const Ports& ports, std::optional<Time> at,

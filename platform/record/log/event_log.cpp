@@ -21,6 +21,11 @@ std::string_view without_index(std::string_view name) {
   return name.substr(0, name.find_last_not_of("0123456789") + 1);
 }
 
+/// For an event that does not name its part.
+std::string origin_of(const auto& probe) {
+  return probe.origin().empty() ? "" : std::string{probe.origin()} + ": ";
+}
+
 Time end_of(const BatchRecord& batch) {
   return batch.start + batch.fetch + batch.prepare + batch.evict + batch.transfer + batch.replay;
 }
@@ -45,27 +50,31 @@ EventLog::EventLog(const LogFilter& filter, Probes& probes, std::ostream& out)
   probes.log.listen([this](const LogLine& line) {
     add(line.time, line.component, line.level, [&] { return line.text; });
   });
-  probes.register_access.listen([this](const RegisterAccess& access) {
+  probes.register_access.listen([this,
+                                 &probe = probes.register_access](const RegisterAccess& access) {
     add(access.time, "cpu.mmio", debug,
-        [&] { return fmt::format("{}: {}", laegis_thread(), text_of(access)); });
+        [&] { return origin_of(probe) + fmt::format("{}: {}", laegis_thread(), text_of(access)); });
   });
-  probes.interrupt.listen([this](const Interrupt& interrupt) {
-    add(interrupt.time, "cpu.interrupts", debug,
-        [&] { return fmt::format("vector {} ({})", interrupt.vector, name_of(interrupt)); });
+  probes.interrupt.listen([this, &probe = probes.interrupt](const Interrupt& interrupt) {
+    add(interrupt.time, "cpu.interrupts", debug, [&] {
+      return origin_of(probe) + fmt::format("vector {} ({})", interrupt.vector, name_of(interrupt));
+    });
   });
-  probes.command.listen([this](const CommandEvent& event) {
-    add(event.time, "gpu.commands", debug, [&] { return text_of(event); });
+  probes.command.listen([this, &probe = probes.command](const CommandEvent& event) {
+    add(event.time, "gpu.commands", debug, [&] { return origin_of(probe) + text_of(event); });
   });
-  probes.custom_command.listen([this](const CustomCommandEvent& event) {
-    add(event.time, "gpu.commands", debug, [&] { return text_of(event); });
-  });
-  probes.batch.listen([this](const BatchRecord& batch) {
+  probes.custom_command.listen(
+      [this, &probe = probes.custom_command](const CustomCommandEvent& event) {
+        add(event.time, "gpu.commands", debug, [&] { return origin_of(probe) + text_of(event); });
+      });
+  probes.batch.listen([this, &probe = probes.batch](const BatchRecord& batch) {
     ++batches_;
-    add(end_of(batch), "driver.batch", info,
-        [&] { return fmt::format("batch {} ends: {}", batches_, text_of(batch)); });
+    add(end_of(batch), "driver.batch", info, [&] {
+      return origin_of(probe) + fmt::format("batch {} ends: {}", batches_, text_of(batch));
+    });
   });
   probes.span.listen([this](const Span& span) {
-    if (span.track == "gpu.kernels") {
+    if (span.track.ends_with(".kernels")) {
       add(span.end, span.track, info, [&] {
         return fmt::format("kernel {} ends: start_ns={}", span.name, whole_ns(span.start));
       });

@@ -12,7 +12,7 @@ constexpr std::size_t most_names_on_a_track = 64; // a driver might number its s
 
 Waveform::Waveform(std::ostream& out, Context& context, Probe<Span>& link_sending)
     : out_(out), region_(context.region) {
-  context.probes.interrupt.listen([this](const Interrupt& interrupt) {
+  context.probes.interrupt.listen_to_own([this](const Interrupt& interrupt) {
     vcd_.cover(vcd_.signal("cpu.interrupts." + name_of(interrupt)), interrupt.time,
                interrupt.time + pulse);
   });

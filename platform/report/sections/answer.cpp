@@ -17,8 +17,10 @@ struct Score {
 
 std::string answer_for_run(const Sample& run) {
   const Json& config = member(run.source->result, "config");
-  const std::string subject = fmt::format("Under {}, {}", text_in(member(config, "scheme")),
-                                          text_in(member(config, workload_axis)));
+  const std::string subject =
+      fmt::format("Under {}, {}", text_in(member(config, "scheme")),
+                  run.source->result.contains("tenants") ? "the tenants"
+                                                         : text_in(member(config, workload_axis)));
   if (!run.ok()) {
     return fmt::format("{} ended as {}: {}.", subject, run.status, shortened(run.message, 300));
   }

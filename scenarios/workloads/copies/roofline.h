@@ -10,6 +10,8 @@ struct Operation {
   std::string name;
   Count flops;
   Bytes traffic; // with the GPU's memory
+  Bytes
+      shared{}; // of its output, which each GPU that has a part of it must then send to every other
 };
 
 /// Launches operations as a framework would, as kernels that compute nothing. Each takes a fixed

@@ -1,4 +1,4 @@
-#include "models/cpu/core/cores.h"
+#include "models/cpu/core/guest.h"
 #include "tests/models/bench.h"
 #include "tests/support/oracle.h"
 
@@ -44,7 +44,8 @@ struct CoresRig : Bench {
   Inbox<TweakRequest> retweaks;
   std::unique_ptr<Cipher> cipher = cipher_seam.make(context.config, "cipher", context);
   Cores cores{"cores", context, usable_memory};
-  Hal& hal = cores;
+  Guest guest{cores, context, {}};
+  Hal& hal = guest;
   Tester interrupts{cores.interrupt_port};
 };
 

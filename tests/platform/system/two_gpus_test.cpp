@@ -1,4 +1,5 @@
-#include "platform/system/gpu_card.h"
+#include "platform/scenario/instances.h"
+#include "platform/system/card/gpu_card.h"
 #include "tests/models/bench.h"
 #include "tests/support/oracle.h"
 
@@ -9,8 +10,9 @@ constexpr std::uint64_t fault_ring = 0x1000;
 
 /// A whole GPU, with a stand-in for the host behind its link and one for an SM that misses.
 struct Slot {
-  Slot(Context& run, unsigned index) : card(run, index) {
-    card.link->to_host.bind(host.port);
+  Slot(Context& run, unsigned index)
+      : bare(run, index), card(run, *bare.link, {0, index, 1, std::nullopt, nullptr, 0, nullptr}) {
+    bare.link->to_host.bind(host.port);
     sm.connect(card.gpu.gmmu->translations);
   }
 
@@ -23,16 +25,17 @@ struct Slot {
     }
   }
 
-  GpuCard card;
+  GpuCard bare;
+  GpuPartition card;
   FakeMemory host{1_MiB, 100ns};
-  Tester cpu{card.link->from_host};
+  Tester cpu{bare.link->from_host};
   Caller<Translation> sm{sc_core::sc_gen_unique_name("sm")};
 };
 
 struct Rig : Bench {
   explicit Rig(const Settings& settings = {})
-      : Bench(std::in_place,
-              Config::with_instances(settings, {GpuCard::instance(0), GpuCard::instance(1)})) {}
+      : Bench(std::in_place, Config::with_instances(settings, {gpu_instance(0), gpu_instance(1)})) {
+  }
 
   Slot first{context, 0};
   Slot second{context, 1};

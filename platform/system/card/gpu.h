@@ -5,19 +5,21 @@
 #include "models/gpu/copy/copy_engine.h"
 #include "models/gpu/copy/iv_store.h"
 #include "models/gpu/encryption/hbm_encryption.h"
-#include "models/gpu/gsp/gsp.h"
+#include "models/gpu/gsp/spdm_endpoint.h"
 #include "models/gpu/memory/host_aperture.h"
 #include "models/gpu/mmu/fault_buffer.h"
 #include "models/gpu/mmu/gmmu.h"
 #include "models/gpu/sm/sm_array.h"
-#include "models/pcie/link.h"
+#include "models/nvlink/peer_link.h"
 #include "models/tlm/router.h"
 
 namespace laegis {
 
 /// The units of a GPU, bound together.
 struct Gpu : sc_core::sc_module {
-  Gpu(const sc_core::sc_module_name& name, Context& context, Memory& hbm, TargetPort& host);
+  /// `peers` is null unless it has a link to other GPUs.
+  Gpu(const sc_core::sc_module_name& name, Context& context, Memory& hbm, TargetPort& host,
+      spdm::Serial serial = 1, const PeerLink* peers = nullptr);
 
   std::unique_ptr<Memory> l2;
   std::unique_ptr<HbmEncryption> encryption;
@@ -29,20 +31,10 @@ struct Gpu : sc_core::sc_module {
   std::unique_ptr<FaultBuffer> fault_buffer;
   std::unique_ptr<IvStore> iv_store;
   std::unique_ptr<GpuExtension> extension;
+  std::unique_ptr<SpdmEndpoint> spdm; // null without attestation
+  std::optional<Context> peer_engine_scope;
   std::vector<std::unique_ptr<CopyEngine>> copy_engines;
   Router registers;
-};
-
-/// A GPU with its own link and HBM, all in one scope. The host binds to the link.
-struct GpuCard {
-  static Instance instance(unsigned index) { return {"gpu", index, {"hbm", "pcie"}}; }
-
-  GpuCard(Context& outer, unsigned index);
-
-  Context context;
-  std::unique_ptr<Link> link;
-  std::unique_ptr<Memory> hbm;
-  Gpu gpu;
 };
 
 } // namespace laegis

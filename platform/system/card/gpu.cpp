@@ -1,7 +1,7 @@
-#include "platform/system/gpu_card.h"
+#include "platform/system/card/gpu.h"
 
 #include "models/gpu/memory/l2.h"
-#include "models/hbm/hbm.h"
+#include "models/sim/attestation.h"
 #include "models/tlm/at/overlap.h"
 #include "platform/audit/promises.h"
 
@@ -33,31 +33,40 @@ void warn_of_serial_kernels(Warnings& warnings, Callee<MemoryAccess>& accesses) 
   });
 }
 
-/// SystemC keeps the dot for its hierarchy.
-std::string module_name(unsigned index, std::string_view part) {
-  std::string name = GpuCard::instance(index).qualify(part);
-  std::ranges::replace(name, '.', '_');
-  return name;
+std::vector<Router::Window> windows_of(Gpu& gpu) {
+  std::vector<Router::Window> windows{
+      {reg::gsp_base, reg::window, &gpu.gsp.registers},
+      {reg::gmmu_base, reg::window, &gpu.gmmu->registers},
+      {reg::fault_base, reg::window, &gpu.fault_buffer->registers},
+      {reg::iv_base, reg::window, &gpu.iv_store->registers},
+      {reg::channel_base, reg::window * 2, &gpu.front_end.registers},
+      {reg::extension_base, reg::window, &gpu.extension->registers}};
+  if (gpu.spdm) {
+    windows.push_back({reg::attestation_base, reg::window, &gpu.spdm->registers});
+  }
+  return windows;
 }
 
 } // namespace
 
-Gpu::Gpu(const sc_core::sc_module_name& name, Context& context, Memory& hbm, TargetPort& host)
+Gpu::Gpu(const sc_core::sc_module_name& name, Context& context, Memory& hbm, TargetPort& host,
+         spdm::Serial serial, const PeerLink* peers)
     : sc_module(name), l2(l2_seam.make(context.config, "l2", context, hbm)),
       encryption(hbm_encryption_seam.make(context.config, "memory_encryption", context, *l2)),
-      aperture("host_aperture", context, encryption->accesses),
-      gsp("gsp", context, hbm.size() - encryption->reserved()), front_end("front_end", context),
+      aperture("host_aperture", context, encryption->accesses,
+               peers != nullptr ? peers->depths().requests : 1),
+      gsp("gsp", context, hbm.size() - encryption->reserved(),
+          peers != nullptr ? peers->protection() : peer::Protection::no_link),
+      front_end("front_end", context, peers != nullptr),
       sms(sm_seam.make(context.config, "sm", context)),
       gmmu(gmmu_seam.make(context.config, "gmmu", context)),
       fault_buffer(fault_buffer_seam.make(context.config, "fault_buffer", context)),
       iv_store(iv_store_seam.make(context.config, "iv_store", context)),
       extension(gpu_extension_seam.make(context.config, "extension", context)),
-      registers("registers", {{reg::gsp_base, reg::window, &gsp.registers},
-                              {reg::gmmu_base, reg::window, &gmmu->registers},
-                              {reg::fault_base, reg::window, &fault_buffer->registers},
-                              {reg::iv_base, reg::window, &iv_store->registers},
-                              {reg::channel_base, reg::window * 2, &front_end.registers},
-                              {reg::extension_base, reg::window, &extension->registers}}) {
+      spdm(attestation::is_on(context.config)
+               ? std::make_unique<SpdmEndpoint>("spdm", context, gsp, serial)
+               : nullptr),
+      registers("registers", windows_of(*this)) {
   check_promises(context.config, encryption->protection());
   front_end.host.bind(host);
   front_end.keys.connect(gsp.key_requests);
@@ -81,10 +90,22 @@ Gpu::Gpu(const sc_core::sc_module_name& name, Context& context, Memory& hbm, Tar
   extension->host.bind(host);
   extension->host.default_dma_kind = DmaKind::operand;
   extension->memory.bind(encryption->port());
+  if (spdm) {
+    spdm->host.bind(host);
+  }
+  if (peers != nullptr) { // its engine is as the others, with more pages in flight
+    peer_engine_scope.emplace(
+        context, Instance{"engine"},
+        std::map<std::string, std::string>{
+            {"gpu.copy_engine.window", std::to_string(peers->depths().pages)}});
+  }
 
   for (Caller<CommandRequest>& orders : front_end.copy_engines) {
-    CopyEngine& engine = *copy_engines.emplace_back(
-        copy_engine_seam.make(context.config, orders.basename(), context));
+    Context& scope = peer_engine_scope && &orders == &front_end.copy_engines.back()
+                         ? *peer_engine_scope
+                         : context;
+    CopyEngine& engine =
+        *copy_engines.emplace_back(copy_engine_seam.make(scope.config, orders.basename(), scope));
     orders.connect(engine.orders);
     engine.keys.connect(gsp.key_requests);
     engine.ivs.connect(iv_store->requests);
@@ -93,14 +114,6 @@ Gpu::Gpu(const sc_core::sc_module_name& name, Context& context, Memory& hbm, Tar
     engine.memory.bind(encryption->port());
   }
   front_end.largest_unit = copy_engines.front()->largest_unit();
-}
-
-GpuCard::GpuCard(Context& outer, unsigned index)
-    : context(outer, instance(index)),
-      link(link_seam.make(context.config, module_name(index, "pcie").c_str(), context)),
-      hbm(hbm_seam.make(context.config, module_name(index, "hbm").c_str(), context)),
-      gpu(module_name(index, "gpu").c_str(), context, *hbm, link->from_device) {
-  link->to_device.bind(gpu.registers.in);
 }
 
 } // namespace laegis

@@ -1,0 +1,102 @@
+#include "platform/system/application.h"
+
+#include "firmware/attestation/attest.h"
+#include "models/sim/attestation.h"
+#include "platform/audit/driver/driver_checks.h"
+
+#include <fmt/format.h>
+
+namespace laegis {
+
+Application::Application(Parts parts) : parts_(std::move(parts)) {
+  for (const System::TenantGpu& gpu : parts_.tenant.gpus) {
+    gpus_.push_back(
+        {parts_.checks != nullptr
+             ? parts_.checks->watch(parts_.index, {gpu.hal, gpu.context}, gpu.gmmu, gpu.memory)
+             : gpu.hal,
+         gpu.context});
+  }
+  gpus_.front().hal.spawn("application", [this] { run(); });
+}
+
+void Application::run() {
+  Hal& hal = gpus_.front().hal;
+  Context& context = parts_.tenant.context;
+  if (parts_.predecessor != nullptr) {
+    take_over_gpus();
+  }
+  if (attestation::is_on(context.config)) {
+    attest();
+  }
+  const Machine first{hal, gpus_.front().context, &gpus_};
+  driver_ = parts_.checks != nullptr ? parts_.checks->load_driver(first)
+                                     : driver_seam.make(first.context.config, first);
+  runtime_.emplace(Machine{hal, context, &gpus_}, *driver_);
+  verifier_.emplace(*runtime_, context.real_data());
+  parts_.workload.run(*runtime_, *verifier_);
+  runtime_->synchronize();
+  if (runtime_->gpus_used() < gpus_.size()) {
+    context.warnings.add(
+        fmt::format("the workload used {} of its {} GPUs, and the others were idle",
+                    runtime_->gpus_used(), gpus_.size()));
+  }
+  finished_ = true;
+  parts_.on_finish();
+  if (!parts_.tenant.tenancy.name.empty()) {
+    hal.wake(ended_);
+  }
+}
+
+void Application::take_over_gpus() {
+  Hal& hal = gpus_.front().hal;
+  const Application& predecessor = *parts_.predecessor;
+  hal.wait_until(predecessor.ended_, WaitMode::sleep, "the tenant before it to end",
+                 [&] { return predecessor.finished_; });
+  const Time start = hal.now();
+  for (const System::TenantGpu& gpu : parts_.tenant.gpus) {
+    gpu.scrub();
+  }
+  parts_.tenant.context.figures.push_back({"scrub_ns", whole_ns(hal.now() - start)});
+}
+
+void Application::attest() {
+  Hal& hal = gpus_.front().hal;
+  const Time start = hal.now();
+  for (std::size_t i = 0; i < gpus_.size(); ++i) {
+    const System::TenantGpu& gpu = parts_.tenant.gpus[i];
+    gpu.install_secret(attest_gpu(gpus_[i], gpu.serial));
+  }
+  hal.sleep(verification_time(parts_.tenant.context.config));
+  parts_.tenant.context.figures.push_back({"attestation_ns", whole_ns(hal.now() - start)});
+}
+
+std::optional<Failure> Application::mismatch() const {
+  std::optional<Failure> failure = finished_ && verifier_ ? verifier_->mismatch() : std::nullopt;
+  if (const std::string& name = parts_.tenant.tenancy.name; failure && !name.empty()) {
+    failure->cause = fmt::format("in tenant '{}', {}", name, failure->cause);
+  }
+  return failure;
+}
+
+TenantOutcome Application::outcome() {
+  const Context& context = parts_.tenant.context;
+  TenantOutcome outcome{parts_.tenant.tenancy.name,
+                        runtime_ ? runtime_->measured_time() : Time{},
+                        {},
+                        {},
+                        context.figures,
+                        context.program};
+  if (finished_ && verifier_ && verifier_->checked()) {
+    outcome.verified = !verifier_->mismatch();
+    outcome.output_sha256 = verifier_->sha256();
+  }
+  return outcome;
+}
+
+void Application::unload() {
+  verifier_.reset();
+  runtime_.reset();
+  driver_.reset();
+}
+
+} // namespace laegis
