@@ -29,7 +29,7 @@ laegis_tests(hardware_tests FOLDERS models/tlm models/cpu models/cxl models/pcie
   USES laegis_library)
 laegis_tests(platform_tests FOLDERS platform scenarios
   UNITS platform/audit platform/record platform/scenario platform/study platform/system
-        platform/workbench platform/analysis platform/cuda scenarios scenarios/replay
+        platform/workbench platform/analysis platform/peers platform/cuda scenarios scenarios/replay
   USES laegis_library nlohmann_json::nlohmann_json fmt::fmt SQLite::SQLite3)
 add_dependencies(platform_tests laegis)
 target_compile_definitions(platform_tests

@@ -11,7 +11,7 @@ const Param<Time> verification{
     attestation::spdm_model,
     "attestation.verification",
     "1.16s",
-    {"0ns", "9s"},
+    {"0ns", "1000s"},
     "What verifying a TD and its GPUs takes besides the exchanges. The default is EnclaveX's for "
     "a TD and one H200."};
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/base/util/units.h"
+#include "models/base/util/bytes.h"
 
 /// How a GPU names the memory and the channels of its peers, which count from 0 within a tenant.
 namespace laegis::peer {

@@ -10,6 +10,9 @@ void Component::start_thread(const std::string& name, std::function<void()> body
   sc_core::sc_spawn_options options;
   options.set_stack_size(stack_size);
   const auto guarded = [this, body = std::move(body)] {
+    if (context_.error) { // it may belong to an object whose constructor then threw
+      return;
+    }
     try {
       body();
     } catch (const sc_core::sc_unwind_exception&) {

@@ -1,3 +1,4 @@
+#include "models/abi/peers.h"
 #include "models/base/util/errors.h"
 #include "models/base/util/text.h"
 #include "platform/cli/common/summary.h"
@@ -83,6 +84,19 @@ Json tested_advice(const std::vector<std::string>& sets, const Json& secure) {
   return advice;
 }
 
+/// What gives the profile the GPUs that it needs, unless it has them or the user has chosen.
+std::vector<std::string> settings_of_gpus(const std::vector<std::string>& sets, const Json& run) {
+  const Count needed = run.value("figures", Json::object()).value("gpus_needed", Count{1});
+  if (needed == 1 || sets_key(sets, "gpu.count")) {
+    return {};
+  }
+  std::vector more{"gpu.count=" + std::to_string(std::min<Count>(needed, peer::most_gpus))};
+  if (!sets_key(sets, "peer.model") && run.at("config").at("peer.model") == "staged") {
+    more.emplace_back("peer.model=nvlink"); // Hopper's one mode for several GPUs under CC
+  }
+  return more;
+}
+
 std::string text_of(const laegis::report::Prediction& prediction) {
   std::string text = prediction.answer + "\n\n";
   for (const auto& part : prediction.parts) {
@@ -101,9 +115,17 @@ ExitStatus predict(const Arguments& arguments) {
     return sets_key(arguments.sets, set.substr(0, set.find('=')));
   });
   sets.insert(sets.end(), arguments.sets.begin(), arguments.sets.end());
-  const Scenario scenario{"", sets};
-  Comparison comparison{arguments, scenario};
-  comparison.take(run_all(comparison.setups));
+  std::optional<Scenario> scenario{std::in_place, "", sets};
+  std::optional<Comparison> made{std::in_place, arguments, *scenario};
+  std::vector<Json> results = run_all(made->setups);
+  if (const std::vector more = settings_of_gpus(sets, results.front()); !more.empty()) {
+    std::cerr << "note: the profile has several GPUs, and is replayed with " << join(more) << '\n';
+    sets.insert(sets.end(), more.begin(), more.end());
+    made.reset();
+    results = run_all(made.emplace(arguments, scenario.emplace("", sets)).setups);
+  }
+  Comparison& comparison = *made;
+  comparison.take(results);
   comparison.findings.title = std::filesystem::path{arguments.subjects.front()}.filename().string();
   if (!has_answer(comparison.document["runs"])) {
     if (!comparison.document["runs"].contains("plain") ||

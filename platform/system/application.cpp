@@ -66,8 +66,9 @@ void Application::attest() {
     const System::TenantGpu& gpu = parts_.tenant.gpus[i];
     gpu.install_secret(attest_gpu(gpus_[i], gpu.serial));
   }
-  hal.sleep(verification_time(parts_.tenant.context.config));
-  parts_.tenant.context.figures.push_back({"attestation_ns", whole_ns(hal.now() - start)});
+  // The verifier's time is not waited for, or a later tenant's would count in the run's.
+  const Time taken = hal.now() - start + verification_time(parts_.tenant.context.config);
+  parts_.tenant.context.figures.push_back({"attestation_ns", whole_ns(taken)});
 }
 
 std::optional<Failure> Application::mismatch() const {

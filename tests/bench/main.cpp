@@ -148,6 +148,22 @@ void scaling() {
   }
 }
 
+void several_gpus() {
+  for (const std::string data : {"real", "timing"}) {
+    for (const std::string link : {"staged", "nvlink-encrypted"}) {
+      constexpr Bytes each = 64_MiB;
+      const std::vector found = fastest(
+          {program(sized("halo", each * 8, {"data=" + data, "gpu.count=8", "peer.model=" + link})),
+           program(sized("halo", each, {"data=" + data}))},
+          3);
+      const std::string name = fmt::format("halo, {}, {}: 8 GPUs / 1", data, link);
+      report(name, found[0].wall, found[1].wall, at_most(10));
+      report(name + ", memory", mib(found[0].peak_memory), mib(found[1].peak_memory), "MiB",
+             at_most(10));
+    }
+  }
+}
+
 void graph_scaling() {
   static constexpr Bytes small = 16_MiB;
   const std::vector found =
@@ -213,7 +229,7 @@ int run(const std::vector<std::string>& chosen) {
       {"floor", against_the_floor}, {"xts", memory_encryption}, {"peer", against_the_peer},
       {"scaling", scaling},         {"bfs", graph_scaling},     {"trace", tracing},
       {"checks", driver_checks},    {"6gib", oversubscribed},   {"120gib", full_size},
-      {"cuda", cuda_programs},      {"profiles", profiles}};
+      {"cuda", cuda_programs},      {"profiles", profiles},     {"gpus", several_gpus}};
   std::vector<std::string> names(cases.size());
   std::ranges::transform(cases, names.begin(), [](const auto& each) { return each.first; });
   for (const std::string& name : chosen) {

@@ -24,13 +24,14 @@ enum class Call : std::uint32_t {
   find_variable,  // the symbol follows -> address, size
   allocate,       // Memory, size -> address
   free,           // address, is for host memory
-  classify,       // address -> Memory
+  classify,       // address -> Memory, GPU
   copy,           // to, from, size, stream, is blocking; bytes follow from or for pageable memory
   fill,           // to, byte, size, stream
-  prefetch,       // address, size, is to the GPU, stream
-  advise,         // address, size, cudaMemoryAdvise, is the GPU meant
+  prefetch,       // address, size, GPU or the_cpu, stream
+  advise,         // address, size, cudaMemoryAdvise, GPU or the_cpu
   launch,         // index, dynamic shared bytes, stream; the parameters follow
   synchronize,    //
+  allow_peer,     // GPU, is allowed
   create_stream,  // is non-blocking -> stream
   destroy_stream, // stream
   await_stream,   // stream, may block
@@ -41,6 +42,8 @@ enum class Call : std::uint32_t {
   await_event,    // event, may block
   elapsed_time    // event, event -> picoseconds
 };
+
+inline constexpr std::uint64_t the_cpu = UINT64_MAX;
 
 /// With the numbers of cudaMemoryType.
 enum class Space : std::uint8_t { pageable, pinned, device, managed };
@@ -53,13 +56,16 @@ enum class Error : std::uint16_t {
   invalid_configuration = 9,
   invalid_symbol = 13,
   invalid_device_function = 98,
+  peer_access_unsupported = 217,
   invalid_handle = 400,
-  not_ready = 600
+  not_ready = 600,
+  peer_access_already_enabled = 704,
+  peer_access_not_enabled = 705
 };
 
 struct Request {
   Call call = Call::pass_time;
-  std::uint32_t unused = 0;
+  std::uint32_t gpu = 0; // the calling thread's
   std::array<std::uint64_t, 5> operands{};
   std::uint64_t following = 0;
   std::uint64_t passed_ns = 0; // in which the program slept or read the clock
@@ -80,6 +86,8 @@ struct Properties {
   std::uint64_t warps;  // of a multiprocessor
   std::uint64_t blocks; // likewise
   std::uint64_t shared_memory;
+  std::uint64_t gpus;
+  std::uint64_t has_peer_link;
 };
 
 /// Whether it is in the runtime's range. Any other host pointer is to pageable memory.

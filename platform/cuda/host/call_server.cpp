@@ -1,5 +1,6 @@
 #include "platform/cuda/host/call_server.h"
 
+#include "firmware/runtime/scoped_gpu.h"
 #include "models/tlm/clock.h"
 #include "platform/cuda/host/call_error.h"
 #include "platform/cuda/simt/grid.h"
@@ -48,31 +49,35 @@ void check_sizes(const Launch& launch, Bytes shared_memory) {
 
 } // namespace
 
-CallServer::CallServer(Runtime& runtime, const Image& image, const Settings& settings,
-                       std::function<void(std::string_view)> print)
-    : runtime_(runtime), properties_(settings.properties), view_(runtime, allocations_),
-      streams_(runtime), transfers_(runtime, allocations_, streams_),
-      device_{image,
-              allocations_,
-              settings.timing,
-              settings.instruction_limit,
-              global_time,
-              std::move(print),
-              runtime.machine().context.stats.counter("cuda.warp_instructions"),
-              runtime.machine().context.stats.counter("cuda.accesses")},
+CallServer::CallServer(Runtime& runtime, const Image& image,
+                       const std::function<Settings(const Config&)>& settings_of,
+                       const std::function<void(std::string_view)>& print)
+    : runtime_(runtime), image_(image), view_(runtime, allocations_), streams_(runtime),
+      transfers_(runtime, allocations_, streams_),
       kernels_(image.kernels.begin(), image.kernels.end()) {
-  properties_.memory = properties_.free_memory = runtime.machine().hal.read(reg::memory_size);
+  for (unsigned gpu = 0; gpu < runtime.gpu_count(); ++gpu) {
+    const Machine machine = runtime.machine().gpu(gpu);
+    auto [timing, instruction_limit, properties] = settings_of(machine.context.config);
+    properties.memory = properties.free_memory = machine.hal.read(reg::memory_size);
+    properties.gpus = runtime.gpu_count();
+    properties.has_peer_link = runtime.has_peer_link() ? 1 : 0;
+    gpus_.push_back({{image, allocations_, timing, instruction_limit, global_time, print,
+                      machine.context.stats.counter("cuda.warp_instructions"),
+                      machine.context.stats.counter("cuda.accesses"), 1U << gpu},
+                     properties});
+  }
   runtime.create_context();
-  load_variables();
+  for (unsigned gpu = 0; gpu < gpus_.size() && image.variable_bytes > 0; ++gpu) {
+    const ScopedGpu loading{runtime, gpu};
+    load_variables();
+  }
 }
 
 void CallServer::load_variables() {
-  const Image& image = device_.image;
-  if (image.variable_bytes == 0) {
-    return;
-  }
-  const Pointer first = allocate(Space::device, Bytes{image.variable_bytes});
-  const ByteView values = std::as_bytes(std::span{image.initial_values});
+  const Pointer first = selected().variables =
+      allocate(Space::device, Bytes{image_.variable_bytes});
+  selected().device.variables.emplace(*allocations_.before(first)).first = window::global;
+  const ByteView values = std::as_bytes(std::span{image_.initial_values});
   if (std::vector<std::byte> bytes{values.begin(), values.end()}; !bytes.empty()) {
     runtime_.measure(false);
     transfers_.copy({first, 0, size_of(values), 0, true}, bytes);
@@ -84,6 +89,7 @@ Reply CallServer::serve(const Request& request, std::vector<std::byte>& bytes) {
   Reply reply;
   if (request.call != Call::touch) {
     view_.write_back();
+    runtime_.select_gpu(request.gpu);
   }
   runtime_.work(std::chrono::nanoseconds{request.passed_ns});
   try {
@@ -93,7 +99,8 @@ Reply CallServer::serve(const Request& request, std::vector<std::byte>& bytes) {
     bytes.clear();
     if (request.call == Call::touch) {
       stray_access_ = error.what();
-    } else if (error.code() != Error::not_ready) {
+    } else if (error.code() != Error::not_ready &&
+               error.code() != Error::peer_access_already_enabled) {
       runtime_.machine().context.warnings.add(fmt::format(
           "{} of the program's failed, and did nothing: {}", name_of(request.call), error.what()));
     }
@@ -111,7 +118,7 @@ CallServer::Values CallServer::dispatch(const Request& request, std::vector<std:
   case Call::pass_time: break;
   case Call::warn: runtime_.machine().context.warnings.add(std::string{text_in(bytes)}); break;
   case Call::properties:
-    bytes.assign(bytes_of(properties_).begin(), bytes_of(properties_).end());
+    bytes.assign(bytes_of(selected().properties).begin(), bytes_of(selected().properties).end());
     return {};
   case Call::find_kernel: return find_kernel(bytes);
   case Call::find_variable: values = find_variable(text_in(bytes)); break;
@@ -119,7 +126,7 @@ CallServer::Values CallServer::dispatch(const Request& request, std::vector<std:
   case Call::free: free(a, b != 0); break;
   case Call::classify:
     if (const Allocation* found = allocations_.holding(a, 1_B)) {
-      values = {static_cast<std::uint64_t>(found->space)};
+      values = {static_cast<std::uint64_t>(found->space), found->gpu};
     }
     break;
   case Call::copy:
@@ -129,13 +136,9 @@ CallServer::Values CallServer::dispatch(const Request& request, std::vector<std:
     }
     break;
   case Call::fill: transfers_.fill(a, static_cast<std::byte>(b), Bytes{c}, d); break;
-  case Call::prefetch: {
-    const Array<std::byte> cells = managed_cells(a, Bytes{b});
-    streams_.await_stream(d, true); // the driver migrates as it is asked
-    runtime_.prefetch_async(cells, c != 0 ? Processor::gpu : Processor::cpu, streams_.enter(d));
-    break;
-  }
-  case Call::advise: advise(managed_cells(a, Bytes{b}), c, d != 0); break;
+  case Call::prefetch: prefetch(managed_cells(a, Bytes{b}), c, d); break;
+  case Call::allow_peer: allow_peer(static_cast<unsigned>(a), b != 0); break;
+  case Call::advise: advise(managed_cells(a, Bytes{b}), c, d); break;
   case Call::launch: launch(a, Bytes{b}, c, bytes); break;
   default: values = serve_streams(request);
   }
@@ -177,7 +180,7 @@ bool CallServer::touch(Pointer pointer, bool is_write) {
 }
 
 CallServer::Values CallServer::find_kernel(std::vector<std::byte>& bytes) const {
-  const std::vector<KernelCode>& kernels = device_.image.kernels;
+  const std::vector<KernelCode>& kernels = image_.kernels;
   const auto found = std::ranges::find(kernels, text_in(bytes), &KernelCode::symbol);
   if (found == kernels.end()) {
     throw CallError(Error::invalid_device_function,
@@ -188,44 +191,44 @@ CallServer::Values CallServer::find_kernel(std::vector<std::byte>& bytes) const 
   return {static_cast<std::uint64_t>(found - kernels.begin()), found->shared_bytes};
 }
 
-CallServer::Values CallServer::find_variable(std::string_view symbol) const {
-  const std::vector<Variable>& variables = device_.image.variables;
+CallServer::Values CallServer::find_variable(std::string_view symbol) {
+  const std::vector<Variable>& variables = image_.variables;
   for (const std::string_view name : {symbol, symbol.substr(0, symbol.rfind('#'))}) {
     if (const auto found = std::ranges::find(variables, name, &Variable::symbol);
         found != variables.end()) {
-      return {window::global + found->offset, found->size};
+      return {selected().variables + found->offset, found->size};
     }
   }
   throw CallError(Error::invalid_symbol, "it names no device variable, or one that is const");
 }
 
 Pointer CallServer::allocate(Space space, Bytes size) {
-  if (!allocations_.has_room_for(size) ||
-      (space == Space::device && size.value > properties_.free_memory)) {
+  std::uint64_t& free_memory = selected().properties.free_memory;
+  if (!allocations_.has_room_for(size) || (space == Space::device && size.value > free_memory)) {
     throw CallError(Error::memory_allocation, "there is no room for " + to_text(size));
   }
-  properties_.free_memory -= space == Space::device ? size.value : 0;
+  free_memory -= space == Space::device ? size.value : 0;
   const MemoryKind kind = space == Space::device   ? MemoryKind::device
                           : space == Space::pinned ? MemoryKind::pinned
                                                    : MemoryKind::managed;
   // Any byte may steer a branch, so all are kept in timing mode too. A load takes whole sectors.
   const Count cells = round_up(size, 32_B).value;
   return allocations_.add(size, space,
-                          runtime_.allocate<std::byte>(kind, cells, Role::steering).base);
+                          runtime_.allocate<std::byte>(kind, cells, Role::steering).base,
+                          runtime_.selected_gpu());
 }
 
 void CallServer::free(Pointer first, bool is_for_host) {
   const Allocation* found = allocations_.before(first);
-  if (found == nullptr || found->first != first ||
-      (first == window::global && device_.image.variable_bytes > 0)) {
+  if (found == nullptr || found->first != first || first == gpus_[found->gpu].variables) {
     throw CallError(Error::invalid_value, "no allocation starts at its pointer");
   }
   if (is_for_host != (found->space == Space::pinned)) {
     throw CallError(Error::invalid_value, "cudaFreeHost is for pinned memory, and cudaFree is not");
   }
-  streams_.synchronize();
+  streams_.synchronize_all();
   runtime_.free(found->part(first, found->size));
-  properties_.free_memory += found->space == Space::device ? found->size.value : 0;
+  gpus_[found->gpu].properties.free_memory += found->space == Space::device ? found->size.value : 0;
   allocations_.remove(first);
   users_.erase(first);
 }
@@ -238,7 +241,34 @@ Array<std::byte> CallServer::managed_cells(Pointer first, Bytes size) const {
   return allocation.part(first, size);
 }
 
-void CallServer::advise(const Array<std::byte>& cells, std::uint64_t advice, bool is_gpu_meant) {
+void CallServer::prefetch(const Array<std::byte>& cells, std::uint64_t processor, Handle stream) {
+  const bool is_to_gpu = processor != the_cpu;
+  streams_.await_stream(stream, true); // the driver migrates as it is asked
+  streams_.queue_on(is_to_gpu ? static_cast<unsigned>(processor) : runtime_.selected_gpu(), stream,
+                    [&](Stream queue) {
+                      runtime_.prefetch_async(cells, is_to_gpu ? Processor::gpu : Processor::cpu,
+                                              queue);
+                    });
+}
+
+void CallServer::allow_peer(unsigned peer, bool is_allowed) {
+  auto& reached = selected().device.reached;
+  if (reached[peer] == is_allowed) {
+    throw CallError(is_allowed ? Error::peer_access_already_enabled
+                               : Error::peer_access_not_enabled,
+                    "peer access was not enabled");
+  }
+  if (is_allowed && !runtime_.enable_peer(peer)) {
+    throw CallError(Error::peer_access_unsupported, "this peer.model gives the GPUs no link");
+  }
+  reached[peer] = is_allowed;
+}
+
+void CallServer::advise(const Array<std::byte>& cells, std::uint64_t advice,
+                        std::uint64_t processor) {
+  const bool is_gpu_meant = processor != the_cpu;
+  const ScopedGpu meant{runtime_,
+                        is_gpu_meant ? static_cast<unsigned>(processor) : runtime_.selected_gpu()};
   const std::array known{Advice::read_mostly, Advice::not_read_mostly,
                          is_gpu_meant ? Advice::prefer_gpu : Advice::prefer_cpu,
                          Advice::no_preference};
@@ -251,10 +281,10 @@ void CallServer::advise(const Array<std::byte>& cells, std::uint64_t advice, boo
 
 void CallServer::launch(Count index, Bytes dynamic_shared, Handle stream,
                         std::vector<std::byte> parameters) {
-  const auto grid =
-      std::make_shared<Launch>(device_, kernels_.at(index), std::move(parameters), dynamic_shared);
-  check_sizes(*grid, Bytes{properties_.shared_memory});
-  const Stream queue = streams_.enter(stream);
+  const auto grid = std::make_shared<Launch>(selected().device, kernels_.at(index),
+                                             std::move(parameters), dynamic_shared);
+  check_sizes(*grid, Bytes{selected().properties.shared_memory});
+  const Stream queue = streams_.enter_own(stream);
   std::vector<VirtAddr> given;
   // Any word of the arguments that points into an allocation, be it inside a structure.
   for (std::size_t at = first_argument_offset; at + sizeof(Pointer) <= grid->parameters.size();

@@ -68,7 +68,9 @@ CallServer::Settings settings_of(const Config& config) {
            .clock_hertz = clock.hertz,
            .warps = sm_value(config, "warps", 64),
            .blocks = sm_value(config, "blocks", 32),
-           .shared_memory = sm_value(config, "shared_memory", 228 << 10)}};
+           .shared_memory = sm_value(config, "shared_memory", 228 << 10),
+           .gpus = 0,
+           .has_peer_link = 0}};
 }
 
 std::vector<std::string> command_of(const Config& config) {
@@ -99,15 +101,14 @@ void keep_output(Context& context, std::string_view text) {
 class CudaProgram : public Workload {
 public:
   explicit CudaProgram(const Config& config)
-      : command_(command_of(config)), image_(read_image(command_[0])),
-        settings_(settings_of(config)), patience_(config[patience]),
+      : command_(command_of(config)), image_(read_image(command_[0])), patience_(config[patience]),
         call_limit_(config[call_limit]) {}
 
   void run(Runtime& runtime, Verifier& /*verifier*/) override {
     Context& context = runtime.machine().context;
     context.program.emplace();
     const auto print = std::bind_front(keep_output, std::ref(context));
-    server_.emplace(runtime, image_, settings_, print);
+    server_.emplace(runtime, image_, settings_of, print);
     process_.emplace(command_, server_->view_descriptor(), patience_, print);
     serve_calls();
     const Process::Ending ending = process_->wait();
@@ -152,7 +153,6 @@ private:
 
   std::vector<std::string> command_;
   Image image_;
-  CallServer::Settings settings_;
   Time patience_;
   Count call_limit_;
   // Not on the application's stack, which a failed run never unwinds.

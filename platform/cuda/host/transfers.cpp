@@ -54,12 +54,8 @@ Space Transfers::space_of(Pointer first, Bytes size) const {
 void Transfers::copy(const Copy& copy, std::vector<std::byte>& pageable) {
   const Space to = space_of(copy.to, copy.size);
   const Space from = space_of(copy.from, copy.size);
-  if (!is_on_host(to) && !is_on_host(from)) { // which CUDA never waits for
-    runtime_.launch(moving_kernel(cells_of(copy.to, copy.size), cells_of(copy.from, copy.size), {}),
-                    streams_.enter(copy.stream));
-    if (copy.is_blocking && (to == Space::managed || from == Space::managed)) {
-      streams_.await_stream(copy.stream, true);
-    }
+  if (!is_on_host(to) && !is_on_host(from)) {
+    copy_on_gpus(copy);
   } else if (to == Space::device || from == Space::device) {
     copy_over_link(copy, pageable);
   } else {
@@ -69,6 +65,43 @@ void Transfers::copy(const Copy& copy, std::vector<std::byte>& pageable) {
           "where CUDA may use a copy engine");
     }
     copy_on_host(copy, pageable);
+  }
+}
+
+unsigned Transfers::gpu_for(const Allocation& allocation) const {
+  return allocation.space == Space::device ? allocation.gpu : runtime_.selected_gpu();
+}
+
+// CUDA waits for it only if the host could see the bytes.
+void Transfers::copy_on_gpus(const Copy& copy) {
+  const Allocation& to = allocation_of(copy.to, copy.size);
+  const Allocation& from = allocation_of(copy.from, copy.size);
+  const bool has_managed = to.space == Space::managed || from.space == Space::managed;
+  if (!has_managed && to.gpu != from.gpu) {
+    copy_between_gpus(copy, to.gpu, from.gpu);
+    return;
+  }
+  streams_.queue_on(gpu_for(to.space == Space::device ? to : from), copy.stream,
+                    [&](Stream stream) {
+                      runtime_.launch(moving_kernel(to.part(copy.to, copy.size),
+                                                    from.part(copy.from, copy.size), {}),
+                                      stream);
+                    });
+  if (copy.is_blocking && has_managed) {
+    streams_.await_stream(copy.stream, true);
+  }
+}
+
+// A copy without a stream is in order with all the work of both its devices, and the current one.
+void Transfers::copy_between_gpus(const Copy& copy, unsigned to, unsigned from) {
+  const unsigned own = runtime_.selected_gpu();
+  for (const unsigned gpu : {to, from}) {
+    streams_.order_defaults(own, copy.is_blocking ? gpu : own);
+  }
+  runtime_.copy_async(cells_of(copy.to, copy.size), cells_of(copy.from, copy.size),
+                      streams_.enter(copy.stream));
+  for (const unsigned gpu : {to, from}) {
+    streams_.order_defaults(copy.is_blocking ? gpu : own, own);
   }
 }
 
@@ -93,12 +126,14 @@ void Transfers::copy_over_link(const Copy& copy, std::vector<std::byte>& pageabl
   if (!is_global(copy.from)) {
     stage(from, pageable);
   }
-  const Stream stream = streams_.enter(copy.stream);
-  if (!copy.is_blocking && is_global(copy.to)) {
-    runtime_.copy_async(to, from, stream);
+  const bool waits = copy.is_blocking || !is_global(copy.to);
+  const Pointer on_gpu = space_of(copy.to, copy.size) == Space::device ? copy.to : copy.from;
+  streams_.queue_on(allocation_of(on_gpu, copy.size).gpu, copy.stream, [&](Stream stream) {
+    waits ? runtime_.copy(to, from, stream) : runtime_.copy_async(to, from, stream);
+  });
+  if (!waits) {
     return;
   }
-  runtime_.copy(to, from, stream);
   streams_.await_stream(copy.stream, true);
   if (!is_global(copy.to)) {
     const Untimed already_there{runtime_};
@@ -149,8 +184,9 @@ void Transfers::fill(Pointer to, std::byte value, Bytes size, Handle stream) {
     streams_.await_stream(stream, true);
     runtime_.fill(allocation.part(to, size), [&](Count) { return value; });
   } else {
-    runtime_.launch(moving_kernel(allocation.part(to, size), std::nullopt, value),
-                    streams_.enter(stream));
+    streams_.queue_on(gpu_for(allocation), stream, [&](Stream queue) {
+      runtime_.launch(moving_kernel(allocation.part(to, size), std::nullopt, value), queue);
+    });
   }
 }
 

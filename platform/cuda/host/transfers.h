@@ -26,8 +26,12 @@ public:
   const Allocation& allocation_of(Pointer first, Bytes size) const;
 
 private:
+  void copy_on_gpus(const Copy& copy);
+  void copy_between_gpus(const Copy& copy, unsigned to, unsigned from);
   void copy_on_host(const Copy& copy, std::vector<std::byte>& pageable);
   void copy_over_link(const Copy& copy, std::vector<std::byte>& pageable);
+  /// The GPU that owns device memory, and for managed memory the selected one.
+  unsigned gpu_for(const Allocation& allocation) const;
   Space space_of(Pointer first, Bytes size) const;
   Array<std::byte> cells_of(Pointer first, Bytes size);
   void stage(const Array<std::byte>& buffer, ByteView bytes);

@@ -17,6 +17,7 @@ struct Allocation {
   Bytes size;
   Space space;
   VirtAddr base; // on the platform
+  unsigned gpu;  // that was selected when it was made
 
   bool holds(Pointer pointer, Bytes length) const {
     return pointer - first <= size.value && length.value <= size.value - (pointer - first);
@@ -33,10 +34,10 @@ public:
   bool has_room_for(Bytes size) const {
     return size.value < window::global + window::global_size - next_ - 2 * block_size.value;
   }
-  Pointer add(Bytes size, Space space, VirtAddr base) {
+  Pointer add(Bytes size, Space space, VirtAddr base, unsigned gpu) {
     const Pointer first = next_;
     next_ += (divide_up(size, block_size) + 1) * block_size.value;
-    live_.emplace(first, Allocation{first, size, space, base});
+    live_.emplace(first, Allocation{first, size, space, base, gpu});
     return first;
   }
   void remove(Pointer first) { live_.erase(first); }

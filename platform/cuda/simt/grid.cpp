@@ -142,8 +142,7 @@ private:
     const Device& device = launch_.device;
     if (launch_.kernel.code.reads_constants != 0) {
       launch_.constants.resize(device.image.constant_bytes);
-      const Array<std::byte> bank{device.allocations.before(window::global)->base,
-                                  launch_.constants.size()};
+      const Array<std::byte> bank{device.variables.value().base, launch_.constants.size()};
       block.load(bank.slice(0, bank.size), launch_.constants);
     }
   }

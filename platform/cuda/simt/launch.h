@@ -1,9 +1,12 @@
 #pragma once
 
+#include "models/abi/peers.h"
 #include "models/base/config/config.h"
 #include "platform/cuda/abi/image.h"
 #include "platform/cuda/simt/allocations.h"
 #include "platform/cuda/simt/arithmetic.h"
+
+#include <bitset>
 
 namespace laegis::cuda {
 
@@ -16,7 +19,7 @@ struct KernelTiming {
   Time overhead;              // of each kernel
 };
 
-/// What all the launches of one program share.
+/// What all the launches of one program on one GPU share.
 struct Device {
   const Image& image;
   const Allocations& allocations;
@@ -24,8 +27,23 @@ struct Device {
   Count instruction_limit;
   std::function<Time()> now;
   std::function<void(std::string_view)> print;
-  Count& instructions; // a GPU's, by warp
-  Count& accesses;     // of global memory, by thread
+  Count& instructions;                  // a GPU's, by warp
+  Count& accesses;                      // of global memory, by thread
+  std::bitset<peer::most_gpus> reached; // the GPUs whose device memory its kernels may use
+  /// Its own device variables, as device code points to them: at `window::global`.
+  std::optional<Allocation> variables{};
+
+  /// Null unless its kernels may use all these bytes.
+  const Allocation* find(Pointer first, Bytes size) const {
+    const Allocation* found = allocations.holding(first, size);
+    if (found == nullptr || found->space != Space::device) {
+      return found != nullptr && found->space == Space::managed ? found : nullptr;
+    }
+    if (variables && found->first == window::global) {
+      return &*variables;
+    }
+    return reached[found->gpu] ? found : nullptr;
+  }
 };
 
 /// An instruction, with what can be worked out before it runs.

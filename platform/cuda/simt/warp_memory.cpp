@@ -114,8 +114,7 @@ void Warp::access_alike(const Decoded& instruction, const Addresses& addresses) 
   const unsigned first = first_lane(addresses.lanes);
   const Pointer window = window_of(addresses.lowest);
   if (is_global(addresses.lowest) && is_global(addresses.highest)) {
-    const Allocation* found = block_.launch.device.allocations.holding(addresses.lowest, reach);
-    if (found != nullptr && found->space != Space::pinned) {
+    if (const Allocation* found = block_.launch.device.find(addresses.lowest, reach)) {
       access_global(instruction, addresses, *found);
       return;
     }
@@ -273,8 +272,11 @@ const std::byte* Warp::read_on_chip(Pointer pointer, Bytes size, unsigned lane) 
 void Warp::fail_access(const Decoded& instruction, Pointer pointer, unsigned lane) {
   const Bytes size{element_of(instruction)};
   const Allocations& allocations = block_.launch.device.allocations;
-  if (allocations.holding(pointer, size) != nullptr) {
-    fail(lane, "accesses pinned host memory, which is not modelled; use managed memory");
+  if (const Allocation* found = allocations.holding(pointer, size)) {
+    fail(lane, found->space == Space::pinned
+                   ? "accesses pinned host memory, which is not modelled; use managed memory"
+                   : fmt::format("accesses the memory of device {}, without peer access to it",
+                                 found->gpu));
   }
   // A negative index lands at the top of the window below.
   const Pointer window = window_of(pointer + window::reach / 2);

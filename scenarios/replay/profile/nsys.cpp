@@ -80,7 +80,7 @@ public:
       runtime.depends_on(work_);
     }
     const Trace trace{files_.read(), static_cast<Id>(config_[choices_.process])};
-    const TraceSummary summary{trace};
+    const TraceSummary summary{trace, runtime.gpu_count()};
     if (summary.sign_of_cc && !config_[choices_.assume_cc_off]) {
       throw InputError(fmt::format(
           "{}: this trace was recorded under confidential computing (CC), and a replay would count "
@@ -88,12 +88,13 @@ public:
           work_.text, *summary.sign_of_cc, choices_.assume_cc_off.key()));
     }
     const Time within = is_on("gpu.confidential") ? config_[secure_within] : Time{};
-    const Totals totals =
-        Replay{runtime, without_cc_.value(), summary, {within, change(), keeps_fast_copies()}}.run(
-            trace);
+    const Replay::Settings settings{within, change(), keeps_fast_copies(),
+                                    runtime.gpu_count() == 1 || is_without_cc()};
+    const Totals totals = Replay{runtime, without_cc_.value(), summary, settings}.run(trace);
     report_times(runtime, totals);
     report_counts(runtime, trace.counts());
     warn_of_capture(runtime, summary, trace);
+    warn_of_gpus(runtime, summary, trace);
     warn_of_replay(runtime, totals, summary);
     report_caveats(runtime, totals, summary);
     if (!trace.devices().empty() && !trace.devices().front().empty()) {
@@ -188,7 +189,6 @@ private:
     warn_if(trace.unknown_work().count() > 0,
             "this GPU work is of no kind that is modelled, and is left out: " +
                 trace.unknown_work().to_text());
-    warn_if(summary.has_several_devices, "the work of several GPUs is replayed on one");
     warn_if(summary.sign_of_cc.has_value(),
             "the profile looks recorded under CC, whose costs would then count twice: " +
                 summary.sign_of_cc.value_or(""));
@@ -200,13 +200,36 @@ private:
             fmt::format("the capture has {} launches without their work, as when it stops early or "
                         "its file is cut short; that work is missing",
                         counts.launches_without_work));
-    warn_if(counts.to_peers > 0_B,
-            fmt::format("{} bytes are sent to another GPU, and keep their traced time; under CC "
-                        "that path is absent or different, and is not modelled",
-                        counts.to_peers.value));
     warn_if(summary.name_in_two_cases.has_value(),
             "the kernel " + excerpt(summary.name_in_two_cases.value_or("")) +
                 " differs from another only in letter case, and has a first launch of its own");
+  }
+
+  void warn_of_gpus(Runtime& runtime, const TraceSummary& summary, const Trace& trace) const {
+    const auto warn_if = warner(runtime);
+    const Count gpus = runtime.gpu_count();
+    const Bytes sent = trace.counts().to_peers;
+    warn_if(trace.devices().size() > gpus,
+            fmt::format("the work of {} GPUs is replayed on {}; set gpu.count",
+                        trace.devices().size(), gpus));
+    warn_if(sent > 0_B && gpus == 1,
+            fmt::format("{} bytes are sent to another GPU, and keep their traced time; under CC "
+                        "that path is absent or different, so set gpu.count and peer.model",
+                        sent.value));
+    warn_if(
+        sent > 0_B && gpus > 1 && !is_without_cc(),
+        fmt::format("{} bytes are sent to another GPU by peer.model={}, each copy to the next GPU",
+                    sent.value, config_.get<std::string>("peer.model")));
+    warn_if(
+        summary.has_collectives && !is_without_cc(),
+        "NCCL's kernels keep their traced time, though under CC their path is slower or absent");
+    if (trace.devices().size() > gpus) {
+      runtime.report({"devices", gpus == 1 ? "the work of several was replayed on one"
+                                           : "the work of several was replayed on fewer"});
+    }
+    if (summary.gpus_needed > 1) {
+      runtime.report({"gpus_needed", summary.gpus_needed});
+    }
   }
 
   void warn_of_replay(const Runtime& runtime, const Totals& totals,
@@ -252,7 +275,6 @@ private:
     say_if(summary.has_managed_memory, "managed_memory",
            "its faults keep their time without CC, so the cost of CC may be far higher");
     say_if(summary.has_several_threads, "threads", "the calls of several were replayed on one");
-    say_if(summary.has_several_devices, "devices", "the work of several was replayed on one");
     say_if(summary.sign_of_cc.has_value(), "looks_recorded_under_cc",
            summary.sign_of_cc.value_or(""));
     say_if(without_cc_.value().module_load == Time{}, "preset",

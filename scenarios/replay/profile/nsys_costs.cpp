@@ -58,6 +58,12 @@ std::vector<Count> CallCosts::rehearse(Runtime& runtime) {
       }
     }
   }
+  for (std::size_t i = 0; i < sizes.size() && runtime.gpu_count() > 1; ++i) {
+    costs.copies_.back()[i] = time_of(runtime, [&] {
+      scratch.copy_to_peer(sizes[i]);
+      runtime.synchronize();
+    });
+  }
   const auto launch = [&] { runtime.launch(workloads::timed_kernel("rehearsal", 1us)); };
   const Time first_launch = time_of(runtime, launch);
   costs.launch = time_of(runtime, launch);
@@ -104,8 +110,11 @@ std::vector<Time*> CallCosts::fields() {
 }
 
 Time CallCosts::of(const Copy& copy, bool blocking) const {
-  const std::vector<Time>& curve = copies_.at(curve_of(copy, blocking));
-  const Bytes size = std::max(copy.size, sizes.front());
+  return on_curve(copies_.at(curve_of(copy, blocking)), copy.size);
+}
+
+Time CallCosts::on_curve(const std::vector<Time>& curve, Bytes copied) {
+  const Bytes size = std::max(copied, sizes.front());
   const auto above = static_cast<std::size_t>(
       std::lower_bound(sizes.begin() + 1, sizes.end() - 1, size) - sizes.begin());
   const std::size_t below = above - 1;

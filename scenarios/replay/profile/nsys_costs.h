@@ -25,6 +25,9 @@ public:
   /// Linear between the sizes that were measured, and beyond them.
   Time of(const Copy& copy, bool blocking) const;
 
+  /// From the call to the end of a copy to another GPU, if the machine has one.
+  Time to_peer(Bytes size) const { return on_curve(copies_.back(), size); }
+
   SetUpCosts set_up{};
   Time launch{};
   Time module_load{}; // what a kernel's first launch adds
@@ -33,11 +36,13 @@ public:
 
 private:
   CallCosts() = default;
+  static Time on_curve(const std::vector<Time>& curve, Bytes copied);
   /// Every measurement, in the order in which they travel from the rehearsal.
   std::vector<Time*> fields();
 
-  /// A time at each size, by direction, kind of memory and whether the call blocks.
-  std::array<std::vector<Time>, 8> copies_;
+  /// A time at each size, by direction, kind of memory and whether the call blocks. The last
+  /// is to a peer.
+  std::array<std::vector<Time>, 9> copies_;
 };
 
 } // namespace laegis::nsys

@@ -1,5 +1,6 @@
 #include "scenarios/replay/profile/nsys_replay.h"
 
+#include "firmware/runtime/scoped_gpu.h"
 #include "firmware/runtime/untimed.h"
 #include "scenarios/workloads/common/timed_kernel.h"
 
@@ -13,9 +14,6 @@ constexpr Count not_ready = 600; // cudaErrorNotReady: a poll's answer, and no f
 // These stand in for work that the driver has built in, so no module is loaded for them.
 constexpr std::string_view memset_kernel = "memset";
 constexpr std::string_view device_copy_kernel = "device copy";
-
-/// A hold has a cost of its own, so a shorter one is not made.
-constexpr Time shortest_hold = 3us;
 
 SetUpCosts begin_unmeasured(Runtime& runtime) {
   runtime.measure(false);
@@ -42,11 +40,15 @@ Replay::Replay(Runtime& runtime, const CallCosts& without_cc, const TraceSummary
                const Settings& settings)
     : runtime_(runtime), without_cc_(without_cc), summary_(summary),
       added_within_gpu_(settings.added_within_gpu), change_(settings.change),
-      keeps_fast_copies_(settings.keeps_fast_copies), set_up_(begin_unmeasured(runtime)),
-      scratch_(runtime, scratch_sizes(summary.largest, change_)), streams_(runtime),
-      loaded_kernels_{memset_kernel, device_copy_kernel} {
-  for (const std::string_view name : loaded_kernels_) {
-    runtime.launch(workloads::timed_kernel(std::string{name}, {}));
+      keeps_fast_copies_(settings.keeps_fast_copies),
+      keeps_peer_copies_(settings.keeps_peer_copies), set_up_(begin_unmeasured(runtime)),
+      scratch_(runtime, scratch_sizes(summary.largest, change_)), streams_(runtime) {
+  for (unsigned gpu = 0; gpu < runtime.gpu_count(); ++gpu) {
+    const ScopedGpu selected{runtime, gpu};
+    for (const std::string_view name : {device_copy_kernel, memset_kernel}) {
+      loaded_kernels_.emplace(gpu, name);
+      runtime.launch(workloads::timed_kernel(std::string{name}, {}));
+    }
   }
   runtime.measure(true);
 }
@@ -209,7 +211,9 @@ void Replay::issue(const Call& call) {
       launch(call, work, place, issued, own);
     }
     if (call.function != nullptr) {
-      TracedAndReplayed& calls = is_copy ? totals_.copy_calls : totals_.launch_calls;
+      TracedAndReplayed& calls = is_copy || work.kind == GpuWork::Kind::peer_copy
+                                     ? totals_.copy_calls
+                                     : totals_.launch_calls;
       calls.traced += is_first ? call.end - call.start : Time{};
       calls.replayed += runtime_.now() - start;
     }
@@ -248,86 +252,16 @@ Kernel Replay::paced(std::string_view name, Time duration, const GpuWork& work, 
   return kernel;
 }
 
-void Replay::copy(const Call& call, const GpuWork& work, StreamMap::Place place, bool blocking,
-                  Time issued, Time own) {
-  if (call.function == nullptr || (keeps_fast_copies_ && beats_model(work, blocking, own))) {
-    copy_as_traced(work, place, blocking, issued, own);
-    return;
-  }
-  if (call.function->kind == Function::Kind::graph_launch) { // which does not wait for its nodes
-    hold_as_traced(work, place, issued, own);
-    runtime_.lengthen_next_call(own - without_cc_.of(work.copy, false));
-    scratch_.copy(work.copy, false, idle_stream());
-    return;
-  }
-  // A call that waits for its copy has the GPU's time in its own.
-  const bool runs_on = !blocking && work.end > issued + own;
-  if (runs_on && work.start - std::max(place.ready, issued + own) > shortest_hold) {
-    Kernel gap = paced("gap", {}, work, place.ready, issued, own);
-    gap.added_latency -= without_cc_.queue_gap;
-    runtime_.hold(place.stream, std::move(gap));
-  }
-  runtime_.lengthen_next_call(own - without_cc_.of(work.copy, blocking));
-  if (!applies(change_, call)) {
-    scratch_.copy(work.copy, blocking, place.stream);
-  } else if (change_ == Change::pin_buffers) {
-    scratch_.copy({work.copy.size, work.copy.upload, true}, blocking, place.stream);
-  } else {
-    scratch_.copy(work.copy, false, idle_stream());
-    runtime_.stream_wait_event(place.stream, runtime_.record(idle_stream()));
-  }
-  const Time slower = work.end - work.start - without_cc_.of(work.copy, true);
-  if (runs_on && work.copy.pinned && slower > shortest_hold) {
-    Kernel rest = workloads::timed_kernel("rest of a copy", {});
-    rest.added_latency = slower - without_cc_.queue_gap;
-    runtime_.hold(place.stream, std::move(rest));
-  }
-}
-
-/// The host's time can be waived, but the link's cannot.
-bool Replay::beats_model(const GpuWork& work, bool blocking, Time own) {
-  const Copy& copy = work.copy;
-  const Time on_gpu = work.end - work.start;
-  const Time traced = blocking || !copy.pinned ? std::max(own, on_gpu) : on_gpu;
-  // In the model, one direction's requests slow the other's data.
-  if (work.start < copies_end_.at(copy.upload ? 0 : 1) ||
-      traced < without_cc_.of({copy.size, copy.upload, copy.pinned || copy.size <= 64_KiB}, true)) {
-    return true;
-  }
-  copies_end_.at(copy.upload ? 1 : 0) = work.end;
-  return false;
-}
-
-void Replay::copy_as_traced(const GpuWork& work, StreamMap::Place place, bool blocking, Time issued,
-                            Time own) {
-  if (!blocking) {
-    hold_as_traced(work, place, issued, own);
-  }
-  runtime_.stand_in_for_copy(work.copy.size, own,
-                             blocking ? std::optional{place.stream} : std::nullopt);
-}
-
-void Replay::hold_as_traced(const GpuWork& work, StreamMap::Place place, Time issued, Time own) {
-  const Time duration = work.end - work.start;
-  Kernel wait = paced("copy", {}, work, place.ready, issued, own);
-  wait.added_latency += duration;
-  wait.not_before += wait.not_before > Time{} ? duration : Time{};
-  runtime_.hold(place.stream, std::move(wait));
-}
-
-Stream Replay::idle_stream() {
-  if (!idle_stream_) {
-    idle_stream_ = runtime_.create_stream();
-  }
-  return *idle_stream_;
-}
-
 void Replay::launch(const Call& call, const GpuWork& work, StreamMap::Place place, Time issued,
                     Time own) {
   using enum GpuWork::Kind;
   const std::string_view name = work.kind == memset        ? memset_kernel
                                 : work.kind == device_copy ? device_copy_kernel
                                                            : std::string_view{*work.name};
+  if (work.kind == peer_copy && !keeps_peer_copies_ && call.function != nullptr) {
+    copy_to_peer(work, place, issued, own);
+    return;
+  }
   Kernel paced_kernel = paced(name, work.end - work.start, work, place.ready, issued, own);
   if (work.kind == peer_copy) {
     runtime_.work(own);
@@ -347,7 +281,7 @@ void Replay::launch(const Call& call, const GpuWork& work, StreamMap::Place plac
                         ? std::min(issued + own - work.start + without_cc_.queue_gap, own)
                         : Time{};
   // The trace's time for a module replaces the model's. What CC adds to it stays.
-  const bool loads_module = loaded_kernels_.insert(name).second;
+  const bool loads_module = loaded_kernels_.emplace(place.stream.gpu, name).second;
   runtime_.lengthen_next_call(own - rest - without_cc_.launch -
                               (loads_module ? without_cc_.module_load : Time{}) +
                               (work.kind == device_copy ? added_within_gpu_ : Time{}));

@@ -38,6 +38,7 @@ public:
     Time added_within_gpu;
     Change change;
     bool keeps_fast_copies; // those that beat the modelled link
+    bool keeps_peer_copies;
   };
 
   Replay(Runtime& runtime, const CallCosts& without_cc, const TraceSummary& summary,
@@ -69,7 +70,11 @@ private:
   void copy_as_traced(const GpuWork& work, StreamMap::Place place, bool blocking, Time issued,
                       Time own);
   void hold_as_traced(const GpuWork& work, StreamMap::Place place, Time issued, Time own);
-  Stream idle_stream();
+  void copy_to_peer(const GpuWork& work, StreamMap::Place place, Time issued, Time own);
+  void hold_until_start(const GpuWork& work, StreamMap::Place place, Time issued, Time own);
+  /// For as much longer as the traced copy took than the model's without CC.
+  void hold_for_rest(const GpuWork& work, Stream stream, Time modelled);
+  Stream idle_stream(unsigned gpu);
   void note_added(const Call& call, Time added);
   void launch(const Call& call, const GpuWork& work, StreamMap::Place place, Time issued, Time own);
   /// A kernel that starts as long after `ready` as the work did, or as long after now as it did
@@ -84,10 +89,12 @@ private:
   Time added_within_gpu_;
   Change change_;
   bool keeps_fast_copies_;
-  std::array<Time, 2> copies_end_{Time::min(), Time::min()}; // of the modelled ones, down and up
+  bool keeps_peer_copies_;
+  /// Of the modelled ones, by GPU and whether they are uploads.
+  std::map<std::pair<unsigned, bool>, Time> copies_end_;
   /// The last call that issued work, and what the replay added to it.
   std::pair<Call, Time> last_issue_;
-  std::optional<Stream> idle_stream_;
+  std::map<unsigned, Stream> idle_streams_;
   SetUpCosts set_up_;
   ScratchArrays scratch_;
   StreamMap streams_;
@@ -96,7 +103,7 @@ private:
   /// Calls without GPU work are played when they end, so that one thread's wait holds up no other.
   std::multimap<Time, Call> open_calls_;
   std::set<Count> polling_threads_;
-  std::set<std::string_view> loaded_kernels_;
+  std::set<std::pair<unsigned, std::string_view>> loaded_kernels_; // on each GPU
   std::optional<TracedAndReplayed> first_issue_;
   Totals totals_;
 };

@@ -1,5 +1,7 @@
 #include "scenarios/replay/profile/nsys_scratch.h"
 
+#include "firmware/runtime/scoped_gpu.h"
+
 namespace laegis::nsys {
 
 void ScratchArrays::Sizes::cover(const Copy& copy) {
@@ -10,16 +12,32 @@ void ScratchArrays::Sizes::cover(const Copy& copy) {
 
 ScratchArrays::ScratchArrays(Runtime& runtime, Sizes largest)
     : runtime_(runtime),
-      device_(allocate(MemoryKind::device, std::max(largest.pinned, largest.pageable))),
+      device_(allocate_on_gpus(std::max({largest.pinned, largest.pageable, largest.to_peer}))),
       pinned_(allocate(MemoryKind::pinned, largest.pinned)),
       pageable_(allocate(MemoryKind::pageable, largest.pageable)) {
   // New memory holds zeros, which would be enciphered and stored like any other data.
   for (const Array<std::byte>& host : {pinned_, pageable_}) {
     runtime.fill(host, [](Count) { return std::byte{}; });
   }
-  if (largest.download > 0_B) {
-    copy({largest.download, true, largest.pinned >= largest.download}, true);
+  for (unsigned gpu = 0; gpu < device_.size() && largest.download > 0_B; ++gpu) {
+    const ScopedGpu selected{runtime, gpu};
+    copy({largest.download, true, largest.pinned >= largest.download}, true, {0, gpu});
   }
+}
+
+std::vector<Array<std::byte>> ScratchArrays::allocate_on_gpus(Bytes size) {
+  std::vector<Array<std::byte>> arrays;
+  for (unsigned gpu = 0; gpu < runtime_.gpu_count(); ++gpu) {
+    const ScopedGpu selected{runtime_, gpu};
+    arrays.push_back(allocate(MemoryKind::device, size));
+    runtime_.enable_peer((gpu + 1) % runtime_.gpu_count());
+  }
+  return arrays;
+}
+
+void ScratchArrays::copy_to_peer(Bytes size, Stream stream) {
+  runtime_.copy_async(device_[(stream.gpu + 1) % device_.size()].part(0, size.value),
+                      device_[stream.gpu].part(0, size.value), stream);
 }
 
 Array<std::byte> ScratchArrays::allocate(MemoryKind memory_kind, Bytes size) {
@@ -31,7 +49,7 @@ Array<std::byte> ScratchArrays::allocate(MemoryKind memory_kind, Bytes size) {
 
 void ScratchArrays::copy(const Copy& copy, bool blocking, Stream stream) {
   Array<std::byte> from = (copy.pinned ? pinned_ : pageable_).part(0, copy.size.value);
-  Array<std::byte> to = device_.part(0, copy.size.value);
+  Array<std::byte> to = device_[stream.gpu].part(0, copy.size.value);
   // The trace does not say which buffer this is, so none counts as sealed ahead, or as cached.
   runtime_.assume_rewritten(from);
   if (!copy.upload) {

@@ -14,18 +14,23 @@ public:
     Bytes pinned;
     Bytes pageable;
     Bytes download;
+    Bytes to_peer{};
   };
 
   /// This copies, so the caller first turns the measurement off.
   ScratchArrays(Runtime& runtime, Sizes largest);
 
+  /// With the memory of the stream's GPU.
   void copy(const Copy& copy, bool blocking, Stream stream = {});
+  /// From there to the next GPU's.
+  void copy_to_peer(Bytes size, Stream stream = {});
 
 private:
   Array<std::byte> allocate(MemoryKind memory_kind, Bytes size);
+  std::vector<Array<std::byte>> allocate_on_gpus(Bytes size);
 
   Runtime& runtime_;
-  Array<std::byte> device_;
+  std::vector<Array<std::byte>> device_; // on each GPU
   Array<std::byte> pinned_;
   Array<std::byte> pageable_;
 };

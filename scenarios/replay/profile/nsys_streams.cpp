@@ -1,5 +1,6 @@
 #include "scenarios/replay/profile/nsys_streams.h"
 
+#include "firmware/runtime/scoped_gpu.h"
 #include "firmware/runtime/untimed.h"
 #include "scenarios/replay/profile/nsys_trace.h"
 
@@ -21,20 +22,23 @@ const StreamMap::RecordedEvent* StreamMap::PendingStream::last_marker_by(Time ti
   return later == markers.begin() ? nullptr : &*std::prev(later);
 }
 
-StreamMap::PendingStream& StreamMap::pending_stream(Count stream) {
-  if (!pending_streams_.contains(stream)) {
-    if (spare_.empty()) {
-      spare_.push_back(runtime_.create_stream());
+StreamMap::PendingStream& StreamMap::pending_stream(const GpuWork& work) {
+  if (!pending_streams_.contains(work.stream)) {
+    const unsigned gpu = work.gpu % runtime_.gpu_count();
+    std::vector<Stream>& spare = spare_[gpu];
+    if (spare.empty()) {
+      const ScopedGpu selected{runtime_, gpu};
+      spare.push_back(runtime_.create_stream());
     }
-    pending_streams_.emplace(stream, PendingStream{spare_.back()});
-    spare_.pop_back();
+    pending_streams_.emplace(work.stream, PendingStream{spare.back()});
+    spare.pop_back();
   }
-  return pending_streams_.at(stream);
+  return pending_streams_.at(work.stream);
 }
 
 StreamMap::Place StreamMap::place(const Call& call, const GpuWork& work) {
   const Untimed inferred{runtime_}; // the trace has the time of the calls that made these waits
-  PendingStream& pending = pending_stream(work.stream);
+  PendingStream& pending = pending_stream(work);
   Time ready = pending.end;
   bool follows_event = false;
   if (const Function* function = call.function) {
@@ -92,8 +96,9 @@ Time StreamMap::follow_streams(const PendingStream& pending, const GpuWork& work
                                  ? std::pair{pending_streams_.begin(), pending_streams_.end()}
                                  : pending_streams_.equal_range(legacy_stream_);
   for (auto each = first; each != last; ++each) {
-    if (const auto& [stream, other] = *each;
-        stream != work.stream && other.end <= work.start && other.end > pending.start) {
+    if (const auto& [stream, other] = *each; stream != work.stream &&
+                                             other.stream.gpu == pending.stream.gpu &&
+                                             other.end <= work.start && other.end > pending.start) {
       runtime_.stream_wait_event(pending.stream, runtime_.record(other.stream));
       ready = std::max(ready, other.end);
     }
@@ -102,7 +107,7 @@ Time StreamMap::follow_streams(const PendingStream& pending, const GpuWork& work
 }
 
 void StreamMap::completed(const GpuWork& work, Time ready) {
-  spare_.push_back(pending_streams_.extract(work.stream).mapped().stream);
+  release(pending_streams_.extract(work.stream).mapped().stream);
   if (work.stream == legacy_stream_) {
     wait_for_streams_ended_by(ready);
   }
@@ -166,7 +171,7 @@ std::optional<Time> StreamMap::wait_for_streams_ended_by(Time time) {
     }
     runtime_.synchronize(pending.stream);
     ready = std::max(ready.value_or(Time::min()), pending.end);
-    spare_.push_back(pending.stream);
+    release(pending.stream);
     each = pending_streams_.erase(each);
   }
   return ready;

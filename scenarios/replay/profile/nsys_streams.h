@@ -58,14 +58,16 @@ private:
     bool follows = false;
   };
 
-  PendingStream& pending_stream(Count stream);
+  PendingStream& pending_stream(const GpuWork& work);
+  void release(Stream stream) { spare_[stream.gpu].push_back(stream); }
   Time follow_event(const PendingStream& pending, const GpuWork& work);
   Time follow_streams(const PendingStream& pending, const GpuWork& work, Time ready);
   std::optional<Time> wait_for_streams_ended_by(Time time);
 
   Runtime& runtime_;
   std::map<Count, PendingStream> pending_streams_;
-  std::vector<Stream> spare_{Stream{}};
+  /// By GPU. The first is always selected, so no other uses its default stream.
+  std::map<unsigned, std::vector<Stream>> spare_{{0, {Stream{}}}};
   std::map<Count, Thread> threads_;
   std::multimap<Time, Event> awaited_; // after work that another stream waits for, by its end
   Count legacy_stream_ = 7;            // its number in a program's first context

@@ -40,10 +40,19 @@ const Call* find_context_call(std::span<const Call> calls) {
 
 } // namespace
 
-TraceSummary::TraceSummary(const Trace& trace)
+void TraceSummary::note_kernel(const std::string& name, std::set<std::string>& folded_names) {
+  const auto [folded, is_new] = folded_names.insert(normalised(name));
+  has_collectives = has_collectives || folded->find("nccl") != std::string::npos;
+  if (!is_new) {
+    name_in_two_cases = name;
+  }
+}
+
+TraceSummary::TraceSummary(const Trace& trace, unsigned gpus)
     : context_call(find_context_call(trace.calls())),
       context_creation(context_call != nullptr ? context_creation_in(*context_call) : Time{}),
-      has_several_devices(trace.devices().size() > 1), has_managed_memory(trace.has_migrations()) {
+      gpus_needed(std::max<Count>(trace.devices().size(), trace.counts().to_peers > 0_B ? 2 : 1)),
+      has_managed_memory(trace.has_migrations()) {
   CcDetector detector;
   std::optional<Id> first_thread;
   std::set<const std::string*> names;
@@ -53,9 +62,10 @@ TraceSummary::TraceSummary(const Trace& trace)
       last_work_end = std::max({last_work_end, work.end, call.start});
       if (work.kind == GpuWork::Kind::copy) {
         largest.cover(work.copy);
-      } else if (work.kind == GpuWork::Kind::kernel && names.insert(work.name).second &&
-                 !folded_names.insert(normalised(*work.name)).second) {
-        name_in_two_cases = *work.name;
+      } else if (work.kind == GpuWork::Kind::peer_copy && gpus > 1) {
+        largest.to_peer = std::max(largest.to_peer, work.copy.size);
+      } else if (work.kind == GpuWork::Kind::kernel && names.insert(work.name).second) {
+        note_kernel(*work.name, folded_names);
       }
     }
     if (call.function != nullptr) {

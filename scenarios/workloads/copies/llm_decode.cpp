@@ -115,7 +115,6 @@ public:
         each.write_source(number);
         runtime.copy_async(each.device, each.source);
       }
-      gpus.broadcast(inputs.front().device);
       gpus.launch();
       inputs.front().download(); // stands for the new tokens, which nothing computes
     };

@@ -9,9 +9,8 @@ namespace laegis::workloads {
 struct Operation {
   std::string name;
   Count flops;
-  Bytes traffic; // with the GPU's memory
-  Bytes
-      shared{}; // of its output, which each GPU that has a part of it must then send to every other
+  Bytes traffic;  // with the GPU's memory
+  Bytes shared{}; // of its output, which each of several GPUs must send to every other
 };
 
 /// Launches operations as a framework would, as kernels that compute nothing. Each takes a fixed
@@ -72,12 +71,13 @@ public:
     runtime.report({"kernel_bytes", traffic.value});
   }
 
-private:
+  Time dispatch() const { return dispatch_; }
   Time time_of(const Operation& operation) const {
     return floor_ +
            std::max(time_for(operation.flops, flops_per_second_), operation.traffic / memory_rate_);
   }
 
+private:
   Count flops_per_second_;
   Rate memory_rate_;
   Time floor_;

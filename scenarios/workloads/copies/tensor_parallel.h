@@ -4,29 +4,31 @@
 
 namespace laegis::workloads {
 
-/// Runs the same operations on every GPU. After one whose output is shared, each GPU copies its
-/// part to all the others, and adds up those that it gets.
+/// Runs the same operations on every GPU, each launched by a process of its own. After one whose
+/// output is shared, each GPU gets every other's part and adds them up. Over a link, a kernel
+/// stores its part in the peers' memory. Without one, the first process copies all the parts
+/// through the host.
 class TensorParallel {
 public:
   TensorParallel(Runtime& runtime, const Roofline& roofline, std::span<const Operation> operations,
                  bool as_graphs);
 
-  /// From the first GPU to the others.
-  void broadcast(const Array<std::uint8_t>& input);
-  /// It leaves the first GPU selected.
+  /// The first GPU is selected before and after.
   void launch();
 
 private:
-  void launch_on_each(std::span<const Operation> operations);
-  void exchange(Bytes size);
+  /// One launch on each GPU.
+  void launch_joined(std::span<const Operation> operations);
+  void launch_in_order(std::span<const Operation> operations);
+  void exchange_through_host(Bytes size);
 
   Runtime& runtime_;
   const Roofline& roofline_;
   std::span<const Operation> operations_;
   bool as_graphs_;
-  Bytes slot_;
-  /// Each GPU's has a slot for each GPU's part. They hold nothing that is checked.
-  std::vector<Array<std::uint8_t>> inboxes_;
+  /// Each has a slot for each GPU's part, and holds no data.
+  std::vector<Array<std::byte>> inboxes_;
+  Array<std::byte> on_host_;
 };
 
 } // namespace laegis::workloads

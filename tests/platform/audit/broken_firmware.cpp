@@ -10,10 +10,11 @@ namespace laegis::uvm {
 namespace {
 
 const Model careless_model = transfer_seam.model("test-careless-iv-bank");
-const Choice iv_bug{careless_model,
-                    "driver.transfer.bug",
-                    {"none", "skips-advance", "keeps-advance-to-itself", "resets-rv"},
-                    "The mistake."};
+const Choice iv_bug{
+    careless_model,
+    "driver.transfer.bug",
+    {"none", "skips-advance", "keeps-advance-to-itself", "resets-rv", "entry-travels"},
+    "The mistake."};
 
 /// The IV Bank protocol, without staging or key rotation.
 class CarelessIvBank : public Transfer {
@@ -25,6 +26,11 @@ public:
         headroom_(parts.machine.hal.read(reg::iv_headroom)) {}
 
   void to_gpu(VaBlock& block, const PageMask& pages, Push& push) override {
+    static std::map<BlockId, CarelessIvBank*> holders; // of all the GPUs
+    if (CarelessIvBank* last = std::exchange(holders[block.id], this);
+        bug_ == "entry-travels" && last != nullptr && last != this) {
+      last->lines_.erase(block.id);
+    }
     path_.to_gpu(block, pages, reserve_nonces(block.id, Direction::h2d, pages, push), push);
   }
 
@@ -234,7 +240,8 @@ private:
   Channels channels_{machine_.hal, cipher_, push::ring_slots};
   CounterTransfer transfer_{{machine_, space_, cipher_, channels_}, page_size, page_counter_limit};
   WorkLaunch launch_{machine_, channels_, cipher_.confidential()};
-  Migrator migrator_{machine_, space_, channels_, launch_, transfer_};
+  Coherence coherence_{lock_};
+  Migrator migrator_{machine_, space_, channels_, launch_, transfer_, coherence_};
   FaultQueue faults_{machine_.hal, cipher_};
 };
 

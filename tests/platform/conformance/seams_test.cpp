@@ -7,8 +7,8 @@ namespace {
 
 const Sets pingpong{"workload.model=pingpong", "workload.footprint=1MiB", "workload.rounds=2"};
 
-/// Every seam but the firmware's, the workload's and the extension's, which only a driver of its
-/// own would use. Each must have a model called "second".
+/// Every seam of one GPU's machine but the firmware's, the workload's and the extension's, which
+/// only a driver of its own would use. Each must have a model called "second".
 std::vector<std::string> hardware_seams() {
   for (const std::string name : {"memories", "host_parts", "gpu_units", "memory_fronts"}) {
     load_plugin(LAEGIS_TEST_PLUGINS "/lib" + name + ".so", "the test");
@@ -16,7 +16,7 @@ std::vector<std::string> hardware_seams() {
   std::vector<std::string> seams;
   for (const Declaration* declaration : Registry::instance().declarations()) {
     const std::string seam{declaration->seam};
-    if (!seam.empty() && seam != "workload" && seam != "gpu.extension" &&
+    if (!seam.empty() && seam != "workload" && seam != "gpu.extension" && seam != "peer" &&
         !seam.starts_with("driver") && !seam.starts_with("runtime")) {
       seams.push_back(seam);
     }

@@ -38,6 +38,21 @@ TEST_CASE("CUDA: the runtime has symbols, copies, streams, errors, files and clo
   }
 }
 
+TEST_CASE("CUDA: a program chooses its device, enables peers and copies between them") {
+  const CudaFolder folder;
+  folder.build("devices");
+  for (const std::string model : {"staged", "nvlink", "nvlink-encrypted"}) {
+    for (const std::string scheme : {"plain", "laegis-ifn"}) {
+      CAPTURE(model, scheme);
+      check_passes(folder.run("devices", model == "staged" ? "none" : "link",
+                              {"gpu.count=2", "peer.model=" + model, "scheme=" + scheme}));
+    }
+  }
+  const Json stray = folder.run("devices", "trespass", {"gpu.count=2", "peer.model=nvlink"});
+  CHECK(stray.at("status") == "device-error");
+  CHECK(contains(stray.at("message").get<std::string>(), "device 0, without peer access"));
+}
+
 TEST_CASE("CUDA: every scheme runs a program, with memory to spare and without") {
   const CudaFolder folder;
   folder.build("blur");

@@ -1,5 +1,5 @@
 // The workload "test-random-program": the run's seed chooses its calls, and every load of the
-// host or of a kernel is compared with a flat copy of the memory.
+// host or of a kernel is compared with a flat copy of the memory. It uses all its GPUs.
 #include "firmware/runtime/workload.h"
 #include "tests/support/dice.h"
 
@@ -13,10 +13,15 @@ namespace {
 using Word = std::uint32_t;
 constexpr Count word_size = sizeof(Word);
 
+const Model random_program_model = workload_seam.model("test-random-program");
+const Param<Count> program_variant{
+    random_program_model, "workload.variant", "0", {"0", "9"}, "Which of the seed's programs."};
+
 /// Bytes of one allocation.
 struct Stretch {
   Count first;
   Count size;
+  unsigned gpu = 0; // whose kernel uses them
 
   bool overlaps(Stretch other) const {
     return first < other.first + other.size && other.first < first + size;
@@ -79,7 +84,8 @@ BlockTask follow(Block& block, const BlockPlan& plan) {
 
 class Program {
 public:
-  explicit Program(Runtime& runtime) : runtime_(runtime), dice_(runtime.random("program")) {}
+  Program(Runtime& runtime, Count variant)
+      : runtime_(runtime), dice_(runtime.random("program" + std::string(variant, '+'))) {}
 
   void run(Verifier& verifier) {
     for (Count steps = dice_.between(10, 50); steps > 0; --steps) {
@@ -98,6 +104,9 @@ private:
     if (allocations_.size() < 2) {
       allocate();
       return;
+    }
+    if (runtime_.gpu_count() > 1) {
+      runtime_.select_gpu(static_cast<unsigned>(dice_.below(runtime_.gpu_count())));
     }
     const auto chosen = any_allocation();
     const Stretch stretch = any_stretch(*chosen);
@@ -167,6 +176,8 @@ private:
     const bool reads = !writes || ((&source != &target || !from.overlaps(to)) && !dice_.one_in(4));
     const bool atomic = dice_.one_in(3);
     const RandomStream values{dice_.word()};
+    wait_for_other_gpus_on(source, from);
+    wait_for_other_gpus_on(target, to);
 
     const auto plans = std::make_shared<std::vector<BlockPlan>>(dice_.between(1, 12));
     for (BlockPlan& plan : *plans) {
@@ -226,13 +237,21 @@ private:
   Stretch any_stretch(const Allocation& of) { return any_part_of(of.bytes.size); }
   Stretch any_words(const Allocation& of) {
     const Stretch words = any_part_of(of.words().size);
-    return {words.first * word_size, words.size * word_size};
+    return {words.first * word_size, words.size * word_size, runtime_.selected_gpu()};
   }
 
   /// The host goes ahead on other bytes, even those of a page that a kernel is using.
   void wait_for_kernels_on(const Allocation& allocation, Stretch stretch) {
     if (std::ranges::any_of(allocation.in_use,
                             [&](Stretch used) { return used.overlaps(stretch); })) {
+      synchronize();
+    }
+  }
+
+  void wait_for_other_gpus_on(const Allocation& allocation, Stretch stretch) {
+    if (std::ranges::any_of(allocation.in_use, [&](Stretch used) {
+          return used.gpu != stretch.gpu && used.overlaps(stretch);
+        })) {
       synchronize();
     }
   }
@@ -251,12 +270,17 @@ private:
 
 class RandomProgram : public Workload {
 public:
-  explicit RandomProgram(const Config& /*config*/) {}
-  void run(Runtime& runtime, Verifier& verifier) override { Program{runtime}.run(verifier); }
+  explicit RandomProgram(const Config& config) : variant_(config[program_variant]) {}
+  void run(Runtime& runtime, Verifier& verifier) override {
+    Program{runtime, variant_}.run(verifier);
+  }
+
+private:
+  Count variant_;
 };
 
 const Registered random_program_registered = workload_seam.add<RandomProgram>(
-    workload_seam.model("test-random-program"), "Random calls, checked against a flat memory.");
+    random_program_model, "Random calls, checked against a flat memory.");
 
 } // namespace
 } // namespace laegis::test

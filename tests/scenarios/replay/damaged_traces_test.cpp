@@ -112,7 +112,7 @@ TEST_CASE("a mutated host trace is read or refused") {
 
 void read_profile(const std::string& calls, const std::string& work) {
   const nsys::Trace trace{nsys::ProfileFiles{calls, work}.read(), 0};
-  REQUIRE(nsys::TraceSummary{trace}.last_work_end > -nsys::longest_profile);
+  REQUIRE(nsys::TraceSummary{trace, 1}.last_work_end > -nsys::longest_profile);
 }
 
 TEST_CASE("a mutated profile is read or refused") {

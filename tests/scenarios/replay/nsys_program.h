@@ -30,6 +30,12 @@ public:
     return *this;
   }
 
+  /// Later work is this GPU's.
+  TracedProgram& on_gpu(int gpu) {
+    gpu_ = gpu;
+    return *this;
+  }
+
   /// Each gives the last call GPU work, which starts `delay` after the call does.
   TracedProgram& kernel(double delay, double duration, int stream = 7,
                         const std::string& name = "step(float *, int)") {
@@ -66,9 +72,9 @@ private:
 
   TracedProgram& row(double delay, double duration, const std::string& cells, int stream,
                      const std::string& name) {
-    rows_.emplace(start_ + delay, fmt::format("{:.0f},{:.0f},{},{},NVIDIA H100 NVL (0),1,,{},{}\n",
+    rows_.emplace(start_ + delay, fmt::format("{:.0f},{:.0f},{},{},NVIDIA H100 NVL ({}),1,,{},{}\n",
                                               (start_ + delay) * 1e3, duration * 1e3, correlation_,
-                                              cells, stream, name));
+                                              cells, gpu_, stream, name));
     return *this;
   }
   static std::string text(std::string header, const Rows& rows) {
@@ -82,6 +88,7 @@ private:
   double start_ = 0;
   int correlation_ = 0;
   int thread_ = 40;
+  int gpu_ = 0;
   Rows calls_;
   Rows rows_;
 };

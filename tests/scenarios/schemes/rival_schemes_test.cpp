@@ -32,7 +32,9 @@ const Table sparse{{"bfs", {"workload.n=5003"}},
 const Table shared_with_host{{"pingpong", {"workload.n=1031", "workload.rounds=2"}},
                              {"reuse", {"workload.n=1100009"}}};
 
-const Table copying{{"cnn-training", {"workload.batch=2"}},
+const Table copying{{"allreduce", {"workload.n=100003", "workload.memory=device"}},
+                    {"halo", {"workload.n=301", "workload.memory=device"}},
+                    {"cnn-training", {"workload.batch=2"}},
                     {"kv-swap", {"workload.cache_size=64KiB", "workload.steps=4"}},
                     {"llm-decode", {"workload.batch=2"}},
                     {"memcpy", {"workload.size=3000001B"}},
@@ -74,8 +76,9 @@ void check_managed(const Table& table) {
 }
 
 TEST_CASE("Rival schemes are tested on every workload of the GPU's") {
-  // Two have tests of their own below, and four need a user's file.
-  std::set<std::string> covered{"fusion", "page-trace", "accelsim", "nsys", "cuda", "profile"};
+  // Two have tests of their own below, four need a user's file, and one a second GPU.
+  std::set<std::string> covered{"peer-copy", "fusion", "page-trace", "accelsim",
+                                "nsys",      "cuda",   "profile"};
   for (const Table* table : {&dense, &networks, &sparse, &shared_with_host, &copying}) {
     for (const auto& [workload, size] : *table) {
       covered.insert(workload);

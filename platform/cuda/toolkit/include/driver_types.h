@@ -18,10 +18,13 @@
   X(cudaErrorInvalidDeviceFunction, 98, "invalid device function") \
   X(cudaErrorNoDevice, 100, "no device") \
   X(cudaErrorInvalidDevice, 101, "invalid device ordinal") \
+  X(cudaErrorPeerAccessUnsupported, 217, "these two devices have no peer access") \
   X(cudaErrorInvalidResourceHandle, 400, "invalid resource handle") \
   X(cudaErrorNotReady, 600, "device not ready") \
   X(cudaErrorIllegalAddress, 700, "illegal memory access") \
   X(cudaErrorLaunchOutOfResources, 701, "too many resources requested for launch") \
+  X(cudaErrorPeerAccessAlreadyEnabled, 704, "peer access is already enabled") \
+  X(cudaErrorPeerAccessNotEnabled, 705, "peer access has not been enabled") \
   X(cudaErrorAssert, 710, "device-side assert triggered") \
   X(cudaErrorLaunchFailure, 719, "unspecified launch failure") \
   X(cudaErrorNotSupported, 801, "operation not supported") \

@@ -8,8 +8,13 @@ using namespace laegis::cuda;
 
 namespace {
 
-cudaError_t check_device(int device) {
-  return device == 0 ? cudaSuccess : refuse(cudaErrorInvalidDevice, "the only device is 0");
+cudaError_t allow_peer(int peer, bool is_allowed) {
+  if (peer == current_device()) {
+    return refuse(cudaErrorInvalidDevice, "a device is not its own peer");
+  }
+  return check_device(peer) != cudaSuccess
+             ? last_error()
+             : call(Call::allow_peer, {static_cast<unsigned>(peer), is_allowed ? 1U : 0U}).error;
 }
 
 cudaError_t give_number(int* result, int value) {
@@ -36,14 +41,33 @@ const char* cudaGetErrorString(cudaError_t error) {
   return "unrecognized error code";
 }
 
-cudaError_t cudaGetDeviceCount(int* count) { return give_number(count, 1); }
-cudaError_t cudaGetDevice(int* device) { return give_number(device, 0); }
-cudaError_t cudaSetDevice(int device) { return check_device(device); }
+cudaError_t cudaGetDeviceCount(int* count) {
+  return give_number(count, static_cast<int>(properties().gpus));
+}
+cudaError_t cudaGetDevice(int* device) { return give_number(device, current_device()); }
+cudaError_t cudaSetDevice(int device) {
+  return check_device(device) != cudaSuccess ? last_error()
+                                             : give_number(&current_device(), device);
+}
 cudaError_t cudaDriverGetVersion(int* version) { return give_number(version, CUDART_VERSION); }
 cudaError_t cudaRuntimeGetVersion(int* version) { return give_number(version, CUDART_VERSION); }
 
+cudaError_t cudaDeviceCanAccessPeer(int* can_access, int device, int peer) {
+  if (check_device(device) != cudaSuccess || check_device(peer) != cudaSuccess) {
+    return last_error();
+  }
+  return give_number(can_access, device != peer && properties().has_peer_link != 0 ? 1 : 0);
+}
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned) { return allow_peer(peer, true); }
+cudaError_t cudaDeviceDisablePeerAccess(int peer) { return allow_peer(peer, false); }
+
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* answer, int device) {
+  if (check_device(device) != cudaSuccess) {
+    return last_error();
+  }
+  const int own = std::exchange(current_device(), device);
   const Properties gpu = properties();
+  current_device() = own;
   cudaDeviceProp all{};
   std::strcpy(all.name, "LAEGIS virtual GPU");
   all.totalGlobalMem = gpu.memory;
@@ -65,8 +89,9 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* answer, int device) {
   all.asyncEngineCount = 2;
   all.deviceOverlap = all.concurrentKernels = 1;
   all.unifiedAddressing = all.managedMemory = all.concurrentManagedAccess = 1;
+  all.pciBusID = device;
   *answer = all;
-  return check_device(device);
+  return cudaSuccess;
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {

@@ -49,7 +49,8 @@ Reply exchange(Call what, Operands operands, std::span<const std::byte> sent = {
   if (what != Call::touch && std::exchange(holds_pages, false)) {
     mprotect(view(), window::global_size, PROT_NONE);
   }
-  const Request request{what, 0, operands, sent.size(), passed_ns.exchange(0)};
+  const Request request{what, static_cast<std::uint32_t>(current_device()), operands, sent.size(),
+                        passed_ns.exchange(0)};
   move_all(std::as_bytes(std::span{&request, 1}), send);
   move_all(sent, send);
   Reply reply;
@@ -142,6 +143,20 @@ Properties properties() {
   Properties answer{};
   call(Call::properties, {}, {}, std::as_writable_bytes(std::span{&answer, 1}));
   return answer;
+}
+
+int& current_device() {
+  thread_local int device = 0;
+  return device;
+}
+
+cudaError_t check_device(int device) {
+  static const std::uint64_t count = properties().gpus;
+  return device >= 0 && static_cast<std::uint64_t>(device) < count
+             ? cudaSuccess
+             : refuse(cudaErrorInvalidDevice, "it names device " + std::to_string(device) +
+                                                  ", and gpu.count gives it " +
+                                                  std::to_string(count));
 }
 
 cudaError_t refuse(cudaError_t error, std::string_view cause) {

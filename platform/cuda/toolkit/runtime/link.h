@@ -22,7 +22,11 @@ struct Answer {
 Answer call(Call what, Operands operands = {}, std::span<const std::byte> sent = {},
             std::span<std::byte> received = {});
 void warn(std::string_view text);
+/// Of the thread's device.
 Properties properties();
+/// The thread's, to which its calls go.
+int& current_device();
+cudaError_t check_device(int device);
 
 /// Of an error that the simulator has not seen, and so has not warned of.
 cudaError_t refuse(cudaError_t error, std::string_view cause);

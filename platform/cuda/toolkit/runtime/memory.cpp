@@ -37,6 +37,17 @@ cudaError_t copy(void* to, const void* from, size_t size, cudaStream_t stream, b
       .error;
 }
 
+cudaError_t copy_peer(void* to, int to_device, const void* from, int from_device, size_t size,
+                      cudaStream_t stream, bool is_blocking) {
+  return check_device(to_device) != cudaSuccess || check_device(from_device) != cudaSuccess
+             ? last_error()
+             : copy(to, from, size, stream, is_blocking);
+}
+
+std::uint64_t processor_of(int device) {
+  return device == cudaCpuDeviceId ? the_cpu : static_cast<std::uint64_t>(device);
+}
+
 } // namespace
 
 cudaError_t cudaMalloc(void** pointer, size_t size) {
@@ -80,23 +91,28 @@ cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
 }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
-  const auto type = static_cast<cudaMemoryType>(call(Call::classify, {word_of(pointer)}).values[0]);
+  const auto [space, gpu] = call(Call::classify, {word_of(pointer)}).values;
+  const auto type = static_cast<cudaMemoryType>(space);
   void* const same = const_cast<void*>(pointer);
-  *attributes = {type, 0, type >= cudaMemoryTypeDevice ? same : nullptr,
+  *attributes = {type, static_cast<int>(gpu), type >= cudaMemoryTypeDevice ? same : nullptr,
                  type != cudaMemoryTypeDevice ? same : nullptr};
   return cudaSuccess;
 }
 
 cudaError_t cudaMemPrefetchAsync(const void* first, size_t size, int device, cudaStream_t stream) {
-  if (device != cudaCpuDeviceId && cudaSetDevice(device) != cudaSuccess) {
+  if (device != cudaCpuDeviceId && check_device(device) != cudaSuccess) {
     return last_error();
   }
-  return call(Call::prefetch, {word_of(first), size, device == 0 ? 1U : 0U, word_of(stream)}).error;
+  return call(Call::prefetch, {word_of(first), size, processor_of(device), word_of(stream)}).error;
 }
 
 cudaError_t cudaMemAdvise(const void* first, size_t size, cudaMemoryAdvise advice, int device) {
-  return call(Call::advise, {word_of(first), size, advice, device != cudaCpuDeviceId ? 1U : 0U})
-      .error;
+  // The other kinds ignore their device.
+  device = advice == cudaMemAdviseSetPreferredLocation ? device : cudaCpuDeviceId;
+  if (device != cudaCpuDeviceId && check_device(device) != cudaSuccess) {
+    return last_error();
+  }
+  return call(Call::advise, {word_of(first), size, advice, processor_of(device)}).error;
 }
 
 cudaError_t cudaMemcpy(void* to, const void* from, size_t size, cudaMemcpyKind) {
@@ -105,6 +121,15 @@ cudaError_t cudaMemcpy(void* to, const void* from, size_t size, cudaMemcpyKind) 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t size, cudaMemcpyKind,
                             cudaStream_t stream) {
   return copy(to, from, size, stream, false);
+}
+
+cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device,
+                           size_t size) {
+  return copy_peer(to, to_device, from, from_device, size, nullptr, true);
+}
+cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device,
+                                size_t size, cudaStream_t stream) {
+  return copy_peer(to, to_device, from, from_device, size, stream, false);
 }
 
 cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch,
