@@ -1,4 +1,4 @@
-#include "firmware/runtime/wrappers.h"
+#include "firmware/runtime/driver_wrapper.h"
 #include "firmware/uvm/peers/group_driver.h"
 
 namespace laegis::uvm {

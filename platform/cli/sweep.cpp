@@ -66,7 +66,7 @@ std::string summary_table(const Findings& findings) {
           : "");
 }
 
-constexpr std::size_t most_shown = 50;
+constexpr std::size_t most_shown = 100;
 
 /// Rates or times, with the last dimension across. Nothing if they make no such table.
 std::optional<std::string> grid_table(const laegis::report::Samples& samples) {

@@ -49,6 +49,7 @@ set(header_table
   # The runtime API, and the seams of the workload and the whole driver
   "firmware/runtime/allocator.h"
   "firmware/runtime/driver.h"
+  "firmware/runtime/driver_wrapper.h"
   "firmware/runtime/machine.h"
   "firmware/runtime/owned_memory.h"
   "firmware/runtime/runtime.h"

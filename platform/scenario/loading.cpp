@@ -53,6 +53,11 @@ Document load_shipped(ShippedCategory category, std::string_view name) {
   const ShippedFile& file = find_shipped(category, name);
   Document document = parse_toml(file.text, std::string{file.path}, layer_of(category));
   document.name = normalised(name);
+  if (const std::optional<Setting> base = std::exchange(document.base, std::nullopt)) {
+    const Document under = load_shipped(category, base->text);
+    document.settings.insert(document.settings.begin(), under.settings.begin(),
+                             under.settings.end());
+  }
   return document;
 }
 

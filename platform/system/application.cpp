@@ -54,7 +54,7 @@ void Application::take_over_gpus() {
                  [&] { return predecessor.finished_; });
   const Time start = hal.now();
   for (const System::TenantGpu& gpu : parts_.tenant.gpus) {
-    gpu.scrub();
+    gpu.take_over();
   }
   parts_.tenant.context.figures.push_back({"scrub_ns", whole_ns(hal.now() - start)});
 }

@@ -19,6 +19,7 @@ public:
   Applications(const System& system, std::span<Workload* const> workloads, DriverChecks* checks) {
     for (const System::Tenant& tenant : system.tenants()) {
       const auto index = static_cast<unsigned>(all_.size());
+      gpus_ += tenant.gpus.size();
       const std::optional<unsigned> after = tenant.tenancy.after;
       all_.emplace_back(Application::Parts{index, tenant, *workloads[index], checks,
                                            after ? &all_[*after] : nullptr, [this] {
@@ -29,6 +30,7 @@ public:
     }
   }
 
+  Count gpus() const { return gpus_; }
   bool finished() const { return std::ranges::all_of(all_, &Application::finished); }
   void unload() { std::ranges::for_each(all_, &Application::unload); }
 
@@ -55,6 +57,7 @@ public:
 
 private:
   std::deque<Application> all_;
+  Count gpus_ = 0;
 };
 
 Failure stall(const Context& context, const std::string& symptom) {
@@ -96,7 +99,7 @@ std::optional<Failure> run_slices(Context& context, const Applications& applicat
                                   PollWatch* polls, const std::function<void(Time)>& tick,
                                   std::optional<TimedCallback> timed_callback) {
   constexpr Time slice = 1ms;
-  Watchdog watchdog{context};
+  Watchdog watchdog{context, application.gpus()};
   for (sc_core::sc_time idle_time;; idle_time = sc_core::sc_time_to_pending_activity()) {
     // A slice that ended before the next event would not move the time.
     run_slice(context, application, global_time() + from_sc(idle_time) + slice, timed_callback);

@@ -150,8 +150,7 @@ struct System::Parts {
                      tenant_instance(tenant_index).qualify(gpu_instance(card_index).qualify(""))});
     tenant.gpus.push_back({guest, part.context, *part.gpu.gmmu, part.gpu.encryption->port(),
                            *part.hbm, part.serial, std::bind_front(&Guest::install_secret, &guest),
-                           part.scrubber ? std::bind_front(&Scrubber::scrub, part.scrubber.get())
-                                         : std::function<void()>{}});
+                           std::bind_front(&GpuPartition::take_over, &part)});
   }
 
   GpuCard& first_card() { return cards.at(tenancies.front().gpus.front()); }

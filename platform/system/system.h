@@ -28,7 +28,7 @@ public:
     Memory& hbm;
     std::uint64_t serial;
     std::function<void(const Key&)> install_secret; // on the CPU's side
-    std::function<void()> scrub;                    // empty unless another tenant had it before
+    std::function<void()> take_over;                // from the tenant that had it before
   };
   struct Tenant {
     Tenancy tenancy;

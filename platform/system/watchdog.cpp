@@ -12,7 +12,8 @@ const Param<Time> timeout{every_model,
 
 } // namespace
 
-Watchdog::Watchdog(Context& context) : context_(context), timeout_(context.config[timeout]) {}
+Watchdog::Watchdog(Context& context, Count gpus)
+    : context_(context), timeout_(context.config[timeout]), gpus_(gpus) {}
 
 std::optional<std::string> Watchdog::check(Time now) {
   const Breakdown::Totals& spent = context_.breakdown.settle(now);
@@ -38,7 +39,8 @@ std::optional<std::string> Watchdog::check(Time now) {
   // One prefetch, or one batch, may rightly evict and migrate every block.
   const Count blocks =
       Bytes{context_.stats.total_of_instances("runtime.allocated_bytes")} / block_size;
-  if (const Count idle_pushes = pushes - pushes_at_progress_; idle_pushes > 10'000 + 8 * blocks) {
+  if (const Count idle_pushes = pushes - pushes_at_progress_;
+      idle_pushes > 10'000 * gpus_ + 8 * blocks) {
     return "the driver has sent " + std::to_string(idle_pushes) +
            " pushes since an access last completed";
   }

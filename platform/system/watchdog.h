@@ -7,7 +7,8 @@ namespace laegis {
 /// Notices a run in which things happen but the application gets no further.
 class Watchdog {
 public:
-  explicit Watchdog(Context& context);
+  /// `gpus` counts each tenant's, since each has a driver that sends pushes.
+  Watchdog(Context& context, Count gpus);
 
   /// The symptom, if the run has stalled.
   std::optional<std::string> check(Time now);
@@ -16,6 +17,7 @@ public:
 private:
   Context& context_;
   Time timeout_;
+  Count gpus_;
   Count progress_ = 0;
   Time kernel_time_{};
   Time relay_time_{};

@@ -14,6 +14,7 @@
 #include "models/gpu/mmu/gmmu.h"
 #include "models/gpu/sm/sm_array.h"
 #include "models/hbm/hbm.h"
+#include "models/nvlink/peer_link.h"
 #include "models/pcie/link.h"
 #include "models/tlm/host_memory.h"
 
@@ -74,7 +75,8 @@ const Registered all_wrapped =
       uvm::prefetcher_seam, uvm::eviction_seam, uvm::preencrypt_seam, uvm::idle_time_seam,
       uvm::transfer_seam, uvm::copier_seam, cipher_seam, cache_seam, dma_policy_seam,
       memory_encryption_seam, host_memory_seam, link_seam, hbm_seam, l2_seam, hbm_encryption_seam,
-      sm_seam, gmmu_seam, fault_buffer_seam, copy_engine_seam, iv_store_seam, gpu_extension_seam);
+      sm_seam, gmmu_seam, fault_buffer_seam, copy_engine_seam, iv_store_seam, gpu_extension_seam,
+      peer_link_seam);
 
 const Registered slower =
     hbm_seam.wrap<Slower>(hbm_seam.model("slower", "wrapped-hbm2"), "Slower.");

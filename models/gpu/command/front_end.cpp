@@ -105,7 +105,19 @@ void FrontEnd::set_paging_unit(Bytes unit) {
   paging_unit_ = unit;
 }
 
+void FrontEnd::halt() {
+  is_halted_ = true;
+  for (const Channel& channel : channels_) {
+    while (channel.get < channel.put) {
+      sc_core::wait(channel.completed);
+    }
+  }
+}
+
 void FrontEnd::ring_doorbell(Channel& channel, Count put) {
+  if (is_halted_) {
+    return;
+  }
   if (put < channel.put || put - channel.get > channel.slots) {
     device_error(name(), fmt::format("CHANNEL_PUT of channel {} goes from {} to {}, with GET at {}",
                                      channel.index, channel.put, put, channel.get));

@@ -18,6 +18,9 @@ public:
   /// Peers are numbered in the order of these calls. `latency` is what a semaphore takes to cross.
   void add_peer(const FrontEnd& peer, Time latency) { peers_.emplace_back(&peer, latency); }
 
+  /// As a reset begins: it takes no more pushes, and blocks the caller until it has done the rest.
+  void halt();
+
   RegisterFile registers{"registers"};
   KeyPort keys;
   Initiator host{"host"};
@@ -64,6 +67,7 @@ private:
 
   AesUnit aes_;
   bool sealed_;
+  bool is_halted_ = false;
   Time command_time_;
   Time doorbell_time_;
   Bytes paging_unit_ = page_size;

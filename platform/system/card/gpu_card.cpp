@@ -40,7 +40,7 @@ std::string module_name(unsigned tenant, unsigned card, std::string_view part) {
 }
 
 GpuPartition::GpuPartition(Context& tenant, Link& link, const Place& place)
-    : serial(place.card + 1),
+    : predecessor(place.predecessor), serial(place.card + 1),
       context(tenant, gpu_instance(place.card),
               part_of(tenant.config.of(gpu_instance(place.card)), place.sharers, tenant.warnings)),
       hbm(place.predecessor != nullptr
@@ -66,6 +66,12 @@ GpuPartition::GpuPartition(Context& tenant, Link& link, const Place& place)
   } else {
     link.to_device.bind(gpu.registers.in);
   }
+}
+
+// Its driver may still be serving stale faults, and would go on writing page tables.
+void GpuPartition::take_over() {
+  predecessor->gpu.front_end.halt();
+  scrubber->scrub();
 }
 
 GpuCard::GpuCard(Context& run, unsigned index)

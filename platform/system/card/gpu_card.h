@@ -22,6 +22,10 @@ struct GpuPartition {
 
   GpuPartition(Context& tenant, Link& link, const Place& place);
 
+  /// Blocks the caller until the predecessor has stopped, and HBM is scrubbed.
+  void take_over();
+
+  GpuPartition* predecessor;
   /// Of the card. The first has 1.
   spdm::Serial serial;
   Context context;

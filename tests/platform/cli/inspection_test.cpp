@@ -28,7 +28,7 @@ TEST_CASE("describe and list give as JSON what a run uses and what is shipped") 
   }
   const Json listed = Json::parse(folder.laegis("list presets --json -").out);
   CHECK(listed.size() == 1);
-  CHECK(listed.at("presets").at(1).at("name") == "isca26");
+  CHECK(listed.at("presets").back().at("name") == "isca26");
 }
 
 TEST_CASE("init writes a scenario that runs and writes over nothing") {

@@ -68,6 +68,14 @@ TEST_CASE("A large peer copy runs at the H100's measured rates") {
   CHECK(peer_rate(on_gpus(2, "staged") + Sets{"scheme=plain"}) == Approx(37).epsilon(0.15));
 }
 
+TEST_CASE("A kernel's stores to a peer go a line at a time, and so pay twice the overhead") {
+  CHECK(peer_rate(on_gpus(2, "nvlink") + Sets{"scheme=plain", "workload.by_kernel=true"}) ==
+        Approx(450.0 * 128 / (128 + 48)).epsilon(0.03));
+  run_until("ok", on_gpus(2, "nvlink-encrypted") + Sets{"workload.model=peer-copy",
+                                                        "workload.size=100001B",
+                                                        "workload.by_kernel=true"});
+}
+
 TEST_CASE("Under CC a link pays for its tags, and a staged copy for two passes of the cipher") {
   const Sets cc{"scheme=baseline", "peer.tag_overhead=64B"};
   CHECK(peer_rate(on_gpus(2, "nvlink-encrypted") + cc) ==

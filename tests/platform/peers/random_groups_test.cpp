@@ -41,6 +41,11 @@ Sets random_group(Count seed) {
 
 } // namespace
 
+TEST_CASE("A tenant that has ended writes no more page tables into its successor's HBM") {
+  // Its driver has thousands of stale faults left to serve.
+  CHECK(run(random_group(1525)).at("status") == "ok");
+}
+
 TEST_CASE("Random programs over several GPUs and tenants verify and pass the audit") {
   std::map<std::string, Count> totals{{"driver.pages_from_peers", 0},
                                       {"driver.pages_peer_mapped", 0},

@@ -27,10 +27,10 @@ TEST_CASE("A wrong base is refused where it is named") {
   const Folder folder;
   folder.write("a.toml", "base = 'b.toml'\n");
   folder.write("b.toml", "\nbase = 'a.toml'\n");
-  folder.write("c.toml", "base = 'h200'\n");
+  folder.write("c.toml", "base = 'h101'\n");
   for (const auto& [arguments, message] : std::map<std::string, std::string>{
            {"--set preset=a.toml", "base: the bases form a circle"},
-           {"--set preset=c.toml", "c.toml:1: base: unknown preset 'h200'; did you mean 'h100'?"},
+           {"--set preset=c.toml", "c.toml:1: base: unknown preset 'h101'; did you mean 'h100'?"},
            {"--set scheme=c.toml", "c.toml:1: base: unknown scheme"},
            {"c.toml", "c.toml:1: base: only a preset or a scheme has a base"}}) {
     const Folder::Exit exit = folder.laegis("run " + arguments);

@@ -39,7 +39,9 @@ TEST_CASE("Wrapping every model of a scheme changes nothing and loses no preset'
       const Json wrapped = run(all_wrapped(sets));
       CHECK(counter(wrapped, "wrappers.calls") > 0);
       for (const auto& [key, value] : stock["config"].items()) {
-        value = key.ends_with(".model") ? Json("wrapped-" + value.get<std::string>()) : value;
+        value = key.ends_with(".model") && key != "attestation.model"
+                    ? Json("wrapped-" + value.get<std::string>())
+                    : value;
       }
       CHECK(differences(stock, wrapped) == Sets{});
     }
