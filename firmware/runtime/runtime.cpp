@@ -39,8 +39,6 @@ const Param<bool> preloaded{
     every_model, "runtime.preload", false,
     "Whether managed arrays move to the GPU before the measured region, which then times kernels."};
 
-constexpr Count fault_limit = 1000;
-
 /// The watchdog must see that this is no stall.
 void work_in_steps(Machine machine, Time duration) {
   const Time step = std::clamp<Time>(duration / 1000, 500us, 1s);
@@ -63,20 +61,6 @@ public:
 private:
   std::optional<Waiver> waiver_;
 };
-
-/// False for a page fault.
-bool extend_to(Time& end, std::optional<Time> done) {
-  end = std::max(end, done.value_or(end));
-  return done.has_value();
-}
-
-/// The smaller of the two strides is an element's size.
-void copy_elements(ByteView from, Bytes from_stride, ByteSpan to, Bytes to_stride, Count count) {
-  for (Count i = 0; i < count; ++i) {
-    std::memcpy(&to[(to_stride * i).value], &from[(from_stride * i).value],
-                std::min(from_stride, to_stride).value);
-  }
-}
 
 } // namespace
 
@@ -121,7 +105,8 @@ GpuGroup& Runtime::group_with(unsigned gpu) {
 void Runtime::select_gpu(unsigned gpu) {
   if (gpu != selected_) {
     group_with(gpu).select(gpu);
-    used_gpus_.insert(selected_ = gpu);
+    selected_ = gpu;
+    has_selected_ = true;
   }
 }
 
@@ -147,7 +132,11 @@ VirtAddr Runtime::allocate_bytes(Bytes size, MemoryKind memory_kind) {
   allocated_ += size;
   ++machine_.context.progress;
   if (memory_kind != MemoryKind::managed) {
-    return streams().allocate(size, memory_kind);
+    const VirtAddr base = streams().allocate(size, memory_kind);
+    if (memory_kind == MemoryKind::device) {
+      owners_[base] = {size, selected_};
+    }
+    return base;
   }
   return managed_.insert_or_assign(driver_.allocate(size), size).first->first;
 }
@@ -161,7 +150,7 @@ VirtAddr Runtime::allocate_managed(Count size, const Layout& layout) {
 }
 
 void Runtime::preload() {
-  if (used_gpus_.size() > 1) {
+  if (has_selected_) {
     machine_.context.config.refuse(preloaded.key(),
                                    "cannot know which of several GPUs is to have an array");
   }
@@ -186,69 +175,23 @@ void Runtime::free_bytes(VirtAddr base) {
   machine_.hal.work(allocation_time_);
   driver_.free(base);
   managed_.erase(base);
+  owners_.erase(base);
   ++machine_.context.progress;
 }
 
-template <class Span, class Attempt>
-void Runtime::access(VirtAddr address, Span bytes, AccessType type, Attempt attempt) {
-  const ScopedActivity activity{machine_, Activity::host};
-  while (!bytes.empty()) {
-    const Bytes size = within_page(address, size_of(bytes));
-    for (Count faults = 0; !attempt(address, bytes.first(size.value)); ++faults) {
-      if (faults == fault_limit) {
-        throw RunError(
-            {Status::stalled, "runtime",
-             "the application waits for a page that the driver's fault handler never maps",
-             address.value});
-      }
-      const ScopedActivity faulting{machine_, Activity::fault_pending};
-      driver_.cpu_fault(address, type);
-    }
-    ++machine_.context.progress;
-    address += size;
-    bytes = bytes.subspan(size.value);
+void Runtime::await_other_tenants() {
+  if (await_start_) {
+    std::exchange(await_start_, {})();
   }
 }
 
-void Runtime::store(Elements to, ByteView from, Content content) {
-  std::vector<std::byte> padded;
-  if (to.stride != to.size) {
-    const Count count = size_of(from) / to.size;
-    padded.resize((to.stride * count).value);
-    copy_elements(from, to.size, padded, to.stride, count);
-    from = padded;
-  }
-  access(to.first, from, AccessType::write,
-         [&](VirtAddr at, ByteView part) { return machine_.hal.store(at, part, content); });
-}
-
-void Runtime::load(Elements from, ByteSpan into) {
-  const Count count = from.stride != from.size ? size_of(into) / from.size : 0;
-  std::vector<std::byte> padded((from.stride * count).value);
-  access(from.first, count > 0 ? padded : into, AccessType::read,
-         [&](VirtAddr at, ByteSpan part) { return machine_.hal.load(at, part); });
-  copy_elements(padded, from.stride, into, from.size, count);
-}
-
-Time Runtime::start_store(VirtAddr to, ByteView from, Content content, Time at) {
-  Time end = at;
-  access(to, from, AccessType::write, [&](VirtAddr address, ByteView part) {
-    return extend_to(end, machine_.hal.start_store(address, part, content, at));
-  });
-  return end;
-}
-
-Time Runtime::start_load(VirtAddr from, ByteSpan into, Time at) {
-  Time end = at;
-  access(from, into, AccessType::read, [&](VirtAddr address, ByteSpan part) {
-    return extend_to(end, machine_.hal.start_load(address, part, at));
-  });
-  return end;
-}
-
-void Runtime::begin_gpu_work() {
+void Runtime::begin_gpu_work(std::optional<Stream> stream) {
   Hal& hal = machine_.hal;
+  if (stream && !unmeasured_) {
+    used_gpus_.insert(stream->index == 0 ? selected_ : stream->gpu);
+  }
   if (!measured_from_ && !unmeasured_) {
+    await_other_tenants();
     if (machine_.context.config[preloaded]) {
       preload();
     }
@@ -268,7 +211,7 @@ void Runtime::begin_gpu_work() {
 void Runtime::launch(Kernel kernel, Stream stream) {
   Hal& hal = machine_.hal;
   Streams* other_stream = stream.index == 0 ? nullptr : &streams();
-  begin_gpu_work();
+  begin_gpu_work(stream);
   const Time start = hal.now();
   {
     const ScopedStage calling{machine_, Stage::launch_call};
@@ -284,7 +227,7 @@ void Runtime::launch(Kernel kernel, Stream stream) {
 }
 
 void Runtime::hold(Stream stream, Kernel kernel) {
-  begin_gpu_work();
+  begin_gpu_work(stream);
   const Untimed no_call{*this};
   streams().launch(machine_.context.kernels.add(std::move(kernel)), stream);
   machine_.context.probes.stage({now(), Stage::kernel_in_flight, true});
@@ -306,7 +249,14 @@ void Runtime::copy_bytes(Extent to, Extent from, Stream stream, bool blocking) {
   }
   Streams& path = streams();
   Hal& hal = machine_.hal;
-  begin_gpu_work();
+  begin_gpu_work(stream);
+  for (const VirtAddr end : {to.first, from.first}) {
+    const auto after = owners_.upper_bound(end);
+    if (!unmeasured_ && after != owners_.begin() &&
+        end - std::prev(after)->first < std::prev(after)->second.size) {
+      used_gpus_.insert(std::prev(after)->second.gpu);
+    }
+  }
   const Time start = hal.now();
   {
     const ScopedStage calling{machine_, Stage::other_call};
@@ -352,6 +302,9 @@ void Runtime::stand_in_for_copy(Bytes size, Time duration, std::optional<Stream>
 }
 
 Event Runtime::record(Stream stream) {
+  if (!unmeasured_) { // or the wait would lie between a program's two events
+    await_other_tenants();
+  }
   const ScopedStage calling{machine_, Stage::other_call};
   const Adjustment adjusted{machine_, std::exchange(extra_, {})};
   return streams().record(stream);

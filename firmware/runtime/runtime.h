@@ -90,7 +90,7 @@ public:
   /// the stream, and in the default stream.
   template <class T>
   void prefetch_async(const Array<T>& array, Processor destination, Stream stream = {}) {
-    begin_gpu_work();
+    begin_gpu_work(Stream{});
     driver_.prefetch(array.base, array.bytes(), destination);
     if (stream.index != 0) {
       streams().follow_prefetches(stream);
@@ -133,6 +133,9 @@ public:
 
   /// While this is off, GPU work neither starts nor extends the measured region. Synchronises.
   void measure(bool on);
+  /// Tenants start their measured work together, so the first such call waits for the others'. A
+  /// workload that reads the clock before it calls this first.
+  void await_other_tenants();
   /// For a workload of the CPU's: `body` starts or extends the measured region, as a kernel does.
   void measure_on_host(const std::function<void()>& body);
   /// The application computes on the CPU.
@@ -160,6 +163,8 @@ public:
   void create_context() { driver_.streams(); }
   Machine machine() const { return machine_; }
 
+  // For the platform.
+  void set_start_signal(std::function<void()> await) { await_start_ = std::move(await); }
   Time measured_time() const { return measured_until_ - measured_from_.value_or(Time{}); }
   Count gpus_used() const { return used_gpus_.size(); }
 
@@ -172,6 +177,11 @@ private:
     Bytes size;
   };
 
+  struct DeviceMemory {
+    Bytes size;
+    unsigned gpu;
+  };
+
   struct Elements {
     VirtAddr first;
     Bytes size;
@@ -179,7 +189,7 @@ private:
   };
 
   Streams& streams();
-  void begin_gpu_work();
+  void begin_gpu_work(std::optional<Stream> stream = {});
   void end_gpu_work_if_idle();
   void load_module_of(const Kernel& kernel, unsigned gpu);
   GpuGroup& group_with(unsigned gpu);
@@ -214,9 +224,12 @@ private:
   std::optional<ScopedStage> unmeasured_;
   std::set<std::pair<unsigned, std::string>> loaded_kernels_; // on each GPU
   std::map<VirtAddr, Bytes> managed_;
+  std::map<VirtAddr, DeviceMemory> owners_;
   std::map<unsigned, Count> streams_created_; // on each GPU
   unsigned selected_ = 0;
-  std::set<unsigned> used_gpus_{0};
+  bool has_selected_ = false;
+  std::set<unsigned> used_gpus_; // in measured work
+  std::function<void()> await_start_;
   std::optional<Time> measured_from_;
   Time measured_until_{};
   Time extra_{};

@@ -2,6 +2,8 @@
 
 #include "models/sim/key_limit.h"
 
+#include <fmt/format.h>
+
 namespace laegis {
 namespace {
 
@@ -57,7 +59,14 @@ Time EncryptedNvLink::deliver(const Message& message, Time at) {
   const Time arrived =
       send(message.sender, message.receiver, size_of(wire_), tag_overhead_, at + cipher_latency_);
   const auto [key, nonce] = next_of(accepted_.at(message.sender).at(message.receiver), message);
-  aes_.open(key, envelope_with(nonce), wire_, tag, message.bytes, arrived);
+  try {
+    aes_.open(key, envelope_with(nonce), wire_, tag, message.bytes, arrived);
+  } catch (const RunError& error) {
+    Failure failure = error.failure();
+    failure.cause = fmt::format("a message from GPU {} to GPU {} does not verify", message.sender,
+                                message.receiver);
+    throw RunError(std::move(failure));
+  }
   return arrived + cipher_latency_;
 }
 

@@ -74,6 +74,9 @@ void accumulate(Json& sums, const Json& result) {
       add(sums[part][key], value);
     }
   }
+  for (const auto& [name, tenant] : member(result, "tenants").items()) {
+    add(sums["tenants"][name], member(tenant, "time_ns"));
+  }
 }
 
 /// Of runs that differ only in workload and seed. Its times are of those that ended ok on both
@@ -104,6 +107,9 @@ Json row_json(const std::string& label, const std::vector<RunPair>& pairs) {
     row["time_ns"] = {{"a", sums[0]["time_ns"]}, {"b", sums[1]["time_ns"]}};
     for (const char* part : {"breakdown_ns", "counters"}) {
       row[part] = changes_in(sums[0][part], sums[1][part]);
+    }
+    if (sums[0].contains("tenants") || sums[1].contains("tenants")) {
+      row["tenants"] = changes_in(sums[0]["tenants"], sums[1]["tenants"]);
     }
   }
   row["left_out"] = left_out;

@@ -271,7 +271,9 @@ Json Analysis::to_json() const {
       report["schemes"].push_back(setup.scheme.name);
     }
     if (i % request_.schemes.size() == 0) {
-      report["workloads"].push_back(setup.config.entry(workload_axis).value.text);
+      report["workloads"].push_back(setup.config.get<Count>("tenant.count") > 0
+                                        ? "the tenants"
+                                        : setup.config.entry(workload_axis).value.text);
     }
   }
   report["factor"] = request_.factor;
@@ -308,6 +310,9 @@ std::vector<Setup> setups_to_weigh(const Scenario& scenario, const SensitivityRe
       one.vary(std::string{workload_axis});
     }
     std::ranges::move(one.resolve_each(request.schemes), std::back_inserter(setups));
+  }
+  if (!request.workloads.empty() && setups.front().config.get<Count>("tenant.count") > 0) {
+    throw InputError("--workloads: this scenario's tenants have their own");
   }
   return setups;
 }

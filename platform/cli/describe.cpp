@@ -4,6 +4,7 @@
 #include "platform/cli/common/outputs.h"
 #include "platform/cli/common/table.h"
 #include "platform/cli/describe_key.h"
+#include "platform/scenario/instances.h"
 #include "platform/scenario/scenario.h"
 #include "platform/system/system.h"
 
@@ -25,8 +26,13 @@ bool names_a_scenario(const std::string& subject) {
 }
 
 void describe_key(const Arguments& arguments) {
-  const std::string key = normalised(arguments.subject);
-  Json declarations = declarations_of(key);
+  std::string key = normalised(arguments.subject);
+  Json declarations = Json::array();
+  for (const std::string& plain : plain_names_of(key)) { // it may be as "gpu1.sm.count"
+    if (declarations.empty() && !(declarations = declarations_of(plain)).empty()) {
+      key = plain;
+    }
+  }
   if (declarations.empty()) {
     std::vector<std::string> names = shipped_names(ShippedCategory::scenarios);
     if (key.find('.') == std::string::npos && key != "scheme" && key != "preset" &&

@@ -16,6 +16,9 @@ std::map<std::string, Json> shipped_values() {
        {std::pair{ShippedCategory::presets, "preset"}, {ShippedCategory::schemes, "scheme"}}) {
     for (const std::string& name : shipped_names(category)) {
       for (const Setting& setting : load_shipped(category, name).settings) {
+        if (setting.place.find('/' + name + ".toml") == std::string::npos) {
+          continue; // it is its base's
+        }
         values[setting.key].push_back(
             {{"kind", kind}, {"name", name}, {"value", setting.text}, {"basis", setting.basis}});
       }

@@ -73,6 +73,9 @@ std::string one_run_text(const Json& row) {
     times.push_back(time_row(part, row["breakdown_ns"][part]));
   }
   times.push_back(time_row("total", row["time_ns"]));
+  for (const auto& [name, change] : laegis::report::member(row, "tenants").items()) {
+    times.push_back(time_row("tenant " + name, change));
+  }
   const auto share = [](const Json& change) {
     return growth_of(change) / std::max({amount_in(change, "a"), amount_in(change, "b"), 1.0});
   };

@@ -69,7 +69,8 @@ std::string summary_table(const Findings& findings) {
 constexpr std::size_t most_shown = 100;
 
 /// Rates or times, with the last dimension across. Nothing if they make no such table.
-std::optional<std::string> grid_table(const laegis::report::Samples& samples) {
+std::optional<std::string> grid_table(const laegis::report::Samples& samples,
+                                      const std::string& tenant = "") {
   using namespace laegis::report;
   constexpr std::size_t most_across = 12;
   if (samples.dimensions.size() < 2) {
@@ -81,7 +82,11 @@ std::optional<std::string> grid_table(const laegis::report::Samples& samples) {
   if (down.size() > most_shown || columns.size() > most_across) {
     return std::nullopt;
   }
-  const bool timed = samples.rate.empty();
+  const bool timed = samples.rate.empty() || !tenant.empty();
+  const auto tenants_time = [&](const Sample& run) -> OptionalValue {
+    const OptionalValue ns = run.ok() ? run.number(tenant + ".time_ns") : std::nullopt;
+    return ns ? OptionalValue{*ns / 1e6} : std::nullopt;
+  };
   std::vector<Row> rows{{samples.dimensions[across]}};
   for (const Group& column : columns) {
     rows.front().push_back(column.runs.front()->place[across]);
@@ -89,19 +94,30 @@ std::optional<std::string> grid_table(const laegis::report::Samples& samples) {
   for (const Group& group : down) {
     Row& row = rows.emplace_back(Row{group.label});
     for (const Group& cell : split(samples, group, {across})) {
-      const OptionalValue value = timed ? cell.mean(time_of) : cell.mean(samples.rate);
+      const OptionalValue value = !tenant.empty() ? cell.mean(tenants_time)
+                                  : timed         ? cell.mean(time_of)
+                                                  : cell.mean(samples.rate);
       row.push_back(value ? figure_of(*value, timed ? Unit::milliseconds : Unit::number) : "-");
     }
   }
   return fmt::format("{}\nEach figure is {}{}.\n", table(rows, "l" + std::string(most_across, 'r')),
-                     timed ? "a time in ms" : samples.rate,
+                     !tenant.empty() ? "the time of '" + tenant + "' in ms"
+                     : timed         ? "a time in ms"
+                                     : samples.rate,
                      samples.left_out.seeds.empty() ? "" : ", " + samples.left_out.in_words());
 }
 
 /// For a study without a baseline.
 std::string times_table(const Findings& findings) {
-  if (const auto grid = grid_table(laegis::report::Samples{findings})) {
-    return *grid;
+  const laegis::report::Samples samples{findings};
+  std::string grids;
+  for (const auto& [name, tenant] :
+       laegis::report::member(findings.runs.front().result, "tenants").items()) {
+    grids += (grids.empty() ? "" : "\n") + grid_table(samples, name).value_or("");
+  }
+  if (const std::string grid = grids.empty() ? grid_table(samples).value_or("") : grids;
+      !grid.empty()) {
+    return grid;
   }
   std::vector<Row> rows;
   for (const Findings::Run& run : findings.runs) {
@@ -109,6 +125,10 @@ std::string times_table(const Findings& findings) {
       rows.push_back({label_of(run),
                       fmt::format("{:.3f} ms", run.result.at("time_ns").get<double>() / 1e6),
                       run.result.at("status").get<std::string>()});
+      for (const auto& [name, tenant] : laegis::report::member(run.result, "tenants").items()) {
+        rows.back().back() +=
+            fmt::format("; {} {:.3f} ms", name, tenant.at("time_ns").get<double>() / 1e6);
+      }
     }
   }
   return table(rows, "lrl") + (findings.runs.size() > most_shown ? "  ...\n\n" : "\n");

@@ -1,7 +1,7 @@
 #include "platform/conformance/variation.h"
-#include "platform/scenario/instances.h"
 
 #include "platform/io/json.h"
+#include "platform/scenario/instances.h"
 #include "platform/scenario/plugins.h"
 
 #include <fmt/format.h>
@@ -31,8 +31,9 @@ Setup with_settings(const Setup& setup, const std::vector<std::string>& sets) {
     Setting setting = parse_assignment(assignment);
     setting.place = "conform";
     if (setting.key == "workload.model") {
-      std::erase_if(settings,
-                    [](const Setting& each) { return each.key.starts_with("workload."); });
+      std::erase_if(settings, [](const Setting& each) { // so every tenant runs this one
+        return without_instance(each.key).starts_with("workload.");
+      });
     }
     settings.push_back(std::move(setting));
   }
@@ -62,7 +63,7 @@ std::string as_scenario(const Setup& setup) {
   }
   const Config implied = bare.resolve().config;
   const bool same_preset = is_shipped(ShippedCategory::presets, setup.preset.name);
-  for (const auto& [key, entry] : setup.config.entries()) {
+  for (const auto& [key, entry] : setup.config.all_entries()) {
     const std::string& value = entry.value.text;
     const bool is_implied = implied.entries().contains(key)
                                 ? implied.entry(key).value.text == value

@@ -24,17 +24,32 @@ CopyLaunchBreakdown::Totals& CopyLaunchBreakdown::Totals::operator+=(const Total
   return *this;
 }
 
-CopyLaunchBreakdown::CopyLaunchBreakdown(Context& context) : region_(context.region) {
+CopyLaunchBreakdown::CopyLaunchBreakdown(Context& context)
+    : region_(context.region), has_tenants_(context.config.get<Count>("tenant.count") > 1) {
   context.probes.stage.listen([this](const StageEdge& edge) {
-    edges_.push_back(edge);
-    measuring_ = edge.stage == Stage::unmeasured ? !edge.begins : measuring_;
+    if (edge.stage != Stage::unmeasured || !has_tenants_) {
+      edges_.push_back(edge);
+      measuring_ = edge.stage == Stage::unmeasured ? !edge.begins : measuring_;
+    }
   });
   context.probes.span.listen([this](const Span& span) {
-    ket_ += measuring_ && span.track.ends_with(".kernels") ? span.end - span.start : Time{};
+    ket_ += measuring_ && !is_before_region(span.start) && span.track.ends_with(".kernels")
+                ? span.end - span.start
+                : Time{};
   });
 }
 
+bool CopyLaunchBreakdown::is_before_region(Time time) const {
+  return has_tenants_ && (!region_.started() || time < region_.start_time());
+}
+
 void CopyLaunchBreakdown::settle(Time now) {
+  if (has_tenants_) { // what lies past the region's end may never become part of it
+    now = std::min(now, region_.start_time() + region_.duration());
+    if (std::exchange(asked_until_, now) == now) {
+      return;
+    }
+  }
   std::ranges::stable_sort(edges_, {}, &StageEdge::time);
   const auto due = std::ranges::upper_bound(edges_, now, {}, &StageEdge::time);
   std::for_each(edges_.begin(), due, [this](const StageEdge& edge) { take(edge); });
@@ -44,7 +59,8 @@ void CopyLaunchBreakdown::settle(Time now) {
 void CopyLaunchBreakdown::take(const StageEdge& edge) {
   const Time passed = std::max(edge.time - settled_, Time{});
   settled_ += passed;
-  const Time duration = in(Stage::unmeasured) ? Time{} : passed;
+  const Time duration =
+      in(Stage::unmeasured) || is_before_region(settled_ - passed) ? Time{} : passed;
   klo_ += in(Stage::launch_call) ? duration : Time{};
   in_flight_ += std::chrono::duration<double, std::nano>{duration} *
                 open_.at(static_cast<std::size_t>(Stage::kernel_in_flight));

@@ -29,15 +29,19 @@ private:
     Totals& operator+=(const Totals& other);
   };
 
+  bool is_before_region(Time time) const;
   void take(const StageEdge& edge);
   Totals share(Time duration, bool launching) const;
   bool in(Stage stage) const { return open_.at(static_cast<std::size_t>(stage)) > 0; }
 
   const MeasuredRegion& region_;
+  /// What one of them leaves unmeasured may lie within another's time, so all the region counts.
+  bool has_tenants_;
   std::vector<StageEdge> edges_; // not settled yet
   std::array<int, static_cast<std::size_t>(Stage::unmeasured) + 1> open_{};
   bool measuring_ = true; // as of the last edge heard
   Time settled_{};
+  Time asked_until_ = Time::min();
   Totals totals_;
 
   /// The time since a launch call is launch queuing only if the next call is a launch too.

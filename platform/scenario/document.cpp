@@ -62,6 +62,8 @@ Document parse_toml(std::string_view text, const std::string& source, Layer laye
       file.fail(item, "this is a study; run it with laegis sweep");
     } else if (item.key == "tenant" && item.node->is_array_of_tables() && layer == Layer::file) {
       of_tenants = tenant_settings(file, item, layer);
+    } else if (item.key == "tenants") {
+      file.fail(item, "start each tenant with [[tenant]]");
     } else if (item.key != "inject") {
       parameters.push_back(item);
     } else if (item.node->is_array_of_tables() && layer == Layer::file) {

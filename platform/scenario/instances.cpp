@@ -43,6 +43,19 @@ std::optional<std::pair<std::string_view, Count>> instance_in(std::string_view k
   return std::nullopt;
 }
 
+void refuse_misplaced(const Setting& setting) {
+  const std::string_view own = without_instance(setting.key);
+  const char* cause =
+      setting.key.starts_with("tenant.workload.")
+          ? "start each tenant with [[tenant]], in two brackets"
+      : own != setting.key && (own == "scheme" || own == "preset")
+          ? "all GPUs and tenants have the scenario's, but a tenant may set driver keys"
+          : nullptr;
+  if (cause != nullptr) {
+    throw InputError(fmt::format("{}: {}: {}", setting.place, setting.key, cause));
+  }
+}
+
 Count last_count(const Param<Count>& parameter, const std::vector<Setting>& settings,
                  Count otherwise) {
   const auto last =
@@ -120,6 +133,7 @@ Config machine_config(const std::vector<Setting>& settings) {
   const Count tenants = last_count(tenant_count, settings, 0);
   std::vector<Instance> instances;
   for (const Setting& setting : settings) {
+    refuse_misplaced(setting);
     const auto named = instance_in(setting.key);
     if (!named) {
       continue;
@@ -128,6 +142,10 @@ Config machine_config(const std::vector<Setting>& settings) {
     if (const Count count = kind == "gpu" ? gpus : tenants; index >= count) {
       throw InputError(fmt::format("{}: {}: {}.count is {}, and they are numbered from 0",
                                    setting.place, setting.key, kind, count));
+    }
+    if (without_instance(setting.key) == "count") {
+      throw InputError(
+          fmt::format("{}: {}: only {}.count can be set", setting.place, setting.key, kind));
     }
     const Instance instance =
         (kind == "gpu" ? gpu_instance : tenant_instance)(static_cast<unsigned>(index));
@@ -140,6 +158,11 @@ Config machine_config(const std::vector<Setting>& settings) {
 
 std::string_view without_instance(std::string_view key) {
   return instance_in(key) ? key.substr(first_word(key).size() + 1) : key;
+}
+
+std::vector<std::string> plain_names_of(std::string_view counter) {
+  const std::string rest{without_instance(without_instance(counter))};
+  return rest == counter ? std::vector{rest} : std::vector{rest, "gpu." + rest};
 }
 
 std::vector<Tenancy> tenancies_of(const Config& config) {

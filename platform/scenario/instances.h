@@ -15,6 +15,10 @@ Config machine_config(const std::vector<Setting>& settings);
 /// Without a first word such as "gpu1" or "tenant0".
 std::string_view without_instance(std::string_view key);
 
+/// What a counter or a key may be called in the first GPU of the first tenant: "gpu1.pushes" is
+/// "gpu.pushes" there, and "gpu1.hbm.bytes" is "hbm.bytes".
+std::vector<std::string> plain_names_of(std::string_view counter);
+
 /// One TD, and where it runs.
 struct Tenancy {
   std::string name;                // empty if the scenario has no tenants

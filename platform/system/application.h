@@ -8,6 +8,12 @@ namespace laegis {
 
 class DriverChecks;
 
+/// Where tenants wait, so that their measured work begins together.
+struct StartLine {
+  Count missing = 0;
+  WaitQueue waiters{};
+};
+
 /// A TD's first thread: it attests its GPUs, loads the driver and runs the workload.
 class Application {
 public:
@@ -17,6 +23,7 @@ public:
     Workload& workload;
     DriverChecks* checks;     // may be null
     Application* predecessor; // null unless it must wait for another's GPUs
+    StartLine& start_line;
     std::function<void()> on_finish;
   };
 
@@ -32,6 +39,9 @@ private:
   void run();
   void take_over_gpus();
   void attest();
+  void run_workload();
+  void wait_at_start_line();
+  void warn_of_idle_gpus(Count used) const;
 
   Parts parts_;
   std::vector<Machine> gpus_;

@@ -132,6 +132,10 @@ Json result_json(const Setup& setup, const Context& context, const Outcome& outc
                tenant.figures, tenant.program);
     // So that a study's tables and pages have it.
     result["figures"][tenant.name + ".time_ns"] = whole_ns(tenant.time);
+    const Json own = result["tenants"][tenant.name].value("figures", Json::object());
+    for (const auto& [name, value] : own.items()) {
+      result["figures"][tenant.name + "." + name] = value;
+    }
   }
   if (!context.warnings.all().empty()) {
     result["warnings"] = context.warnings.all();

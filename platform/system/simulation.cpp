@@ -22,7 +22,7 @@ public:
       gpus_ += tenant.gpus.size();
       const std::optional<unsigned> after = tenant.tenancy.after;
       all_.emplace_back(Application::Parts{index, tenant, *workloads[index], checks,
-                                           after ? &all_[*after] : nullptr, [this] {
+                                           after ? &all_[*after] : nullptr, start_line_, [this] {
                                              if (finished()) {
                                                stop_simulation();
                                              }
@@ -56,6 +56,7 @@ public:
   }
 
 private:
+  StartLine start_line_;
   std::deque<Application> all_;
   Count gpus_ = 0;
 };

@@ -3,6 +3,7 @@
 #include "models/cpu/core/guest.h"
 #include "models/cpu/cpu_parameters.h"
 #include "models/cpu/memory/cache.h"
+#include "models/gpu/gpu_parameters.h"
 #include "models/tlm/host_memory.h"
 #include "models/tlm/router.h"
 #include "models/tlm/target_binding.h"
@@ -78,6 +79,11 @@ struct System::Parts {
     }
     for (unsigned index = 0; index < tenancies.size(); ++index) {
       add_tenant(index);
+    }
+    for (unsigned gpu = 0; gpu < context.config[gpu_count]; ++gpu) {
+      if (!cards.contains(gpu)) {
+        context.warnings.add("no tenant has gpu" + std::to_string(gpu));
+      }
     }
     if (is_one_gpu()) {
       cpu.cores.mmio.bind(cards.begin()->second.link->from_host);

@@ -1,6 +1,7 @@
 #include "platform/system/unused_keys.h"
 
 #include "models/base/stats/stats.h"
+#include "platform/scenario/instances.h"
 #include "platform/scenario/plugins.h"
 
 #include <set>
@@ -43,22 +44,38 @@ const std::vector<Use>& uses() {
   return all;
 }
 
+bool is_replaced_for_every_tenant(const std::string& key, const Config& config) {
+  const auto tenants = static_cast<unsigned>(config.get<Count>("tenant.count"));
+  for (unsigned index = 0; index < tenants; ++index) {
+    const Config own = config.of(tenant_instance(index));
+    const auto entry = own.entries().find(key);
+    if (entry != own.entries().end() && entry->second.source.key == key) {
+      return false;
+    }
+  }
+  return tenants > 0 && config.entries().contains(key);
+}
+
 std::optional<std::string> why_unused(const std::string& key, const Config& config,
                                       const Stats& stats) {
-  const auto entry = config.entries().find(key);
-  if (entry == config.entries().end()) {
-    return config.all_entries().contains(key)
-               ? std::nullopt
-               : std::optional<std::string>{"no chosen model has it"};
+  if (is_replaced_for_every_tenant(key, config)) {
+    return "every tenant has its own, or another model";
   }
-  if (!*entry->second.was_read) {
+  const Config::Entries entries = config.all_entries();
+  const auto entry = entries.find(key);
+  if (entry == entries.end()) {
+    return "no chosen model has it";
+  }
+  if (config.entries().contains(key) && !*entry->second.was_read) {
     return "nothing read it";
   }
   if (!loaded_plugins().empty()) {
     return std::nullopt; // its models may use a key in their own way, and keep other counters
   }
   for (const Use& use : uses()) {
-    if (std::ranges::any_of(use.prefixes, [&](auto prefix) { return key.starts_with(prefix); }) &&
+    if (std::ranges::any_of(
+            use.prefixes,
+            [&](auto prefix) { return entry->second.declaration->key.starts_with(prefix); }) &&
         std::ranges::all_of(use.counters,
                             [&](const std::string& name) { return stats.stayed_zero(name); })) {
       return std::string{use.otherwise};

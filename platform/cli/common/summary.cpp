@@ -59,14 +59,16 @@ std::string verdict(const Json& result) {
 Count total_of(const Json& counters, std::string_view plain) {
   Count total = 0;
   for (const auto& [name, value] : counters.items()) {
-    const std::string_view rest = without_instance(without_instance(name));
-    total += rest == plain || "gpu." + std::string{rest} == plain ? value.get<Count>() : 0;
+    total += std::ranges::count(plain_names_of(name), plain) > 0 ? value.get<Count>() : 0;
   }
   return total;
 }
 
 std::string activity(const Json& counters) {
-  if (!counters.contains("driver.batches")) { // a driver need not count anything
+  const auto items = counters.items();
+  if (std::none_of(items.begin(), items.end(), [](const auto& each) {
+        return each.key().ends_with("driver.batches"); // a driver need not count anything
+      })) {
     return "";
   }
   const auto count = [&](const char* name) { return total_of(counters, name); };
@@ -88,7 +90,9 @@ std::string activity(const Json& counters) {
   return text;
 }
 
-bool has_copies(const Json& result) { return result.at("counters").value("runtime.copies", 0) > 0; }
+bool has_copies(const Json& result) {
+  return total_of(result.at("counters"), "runtime.copies") > 0;
+}
 
 const Row copy_launch_heading{"copies", "launch", "execution", "other", "alpha", "beta", "KLR"};
 
@@ -144,7 +148,7 @@ std::string figures_of(const Json& runs) {
 }
 
 /// The end of it, since that is where a program gives its verdict.
-std::string output_of(const Json& result) {
+std::string output_of(const Json& result, const std::string& program = "The program") {
   constexpr std::size_t most_lines = 20;
   constexpr std::size_t most_columns = 200;
   std::istringstream output{result.value("program", Json::object()).value("output", "")};
@@ -156,8 +160,17 @@ std::string output_of(const Json& result) {
     lines.erase(lines.begin(), lines.end() - static_cast<int>(std::min(lines.size(), most_lines)));
   }
   return lines.empty() ? ""
-                       : fmt::format("The program printed{}:\n{}\n",
+                       : fmt::format("{} printed{}:\n{}\n", program,
                                      is_cut ? " (--json has more)" : "", fmt::join(lines, ""));
+}
+
+std::string outputs_of(const Json& result) {
+  const Json tenants = result.value("tenants", Json::object());
+  std::string text = tenants.empty() ? output_of(result) : "";
+  for (const auto& [name, tenant] : tenants.items()) {
+    text += output_of(tenant, "The program of '" + name + "'");
+  }
+  return text;
 }
 
 std::string injections_of(const Json& result) {
@@ -237,7 +250,7 @@ std::string summarise(const Json& result) {
   rows.push_back({"total", milliseconds(time) + " ms"});
   return fmt::format("{}, under {}\n\n{}\n{}{}{}\n{}", heading(result.at("config")),
                      text_of(result["config"].at("scheme")), table(rows, "lrr"),
-                     copy_launch_of(result) + output_of(result) +
+                     copy_launch_of(result) + outputs_of(result) +
                          figures_of({{text_of(result["config"]["scheme"]), result}}) +
                          activity(result.at("counters")),
                      injections_of(result), verdict(result), failure_of(result));

@@ -1,5 +1,7 @@
 #include "platform/report/findings/samples.h"
 
+#include "platform/scenario/instances.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -14,6 +16,18 @@ void read_numbers(const Json& object, Sample& sample, const std::string& prefix 
     if (const OptionalValue amount = value_in(value)) {
       sample.numbers[prefix + key] = *amount;
     }
+  }
+}
+
+/// Each is the sum over the GPUs and tenants.
+void read_counters(const Json& counters, Sample& sample) {
+  for (const auto& [key, value] : counters.items()) {
+    for (const std::string& name : plain_names_of(key)) {
+      if (const OptionalValue amount = value_in(value)) {
+        sample.numbers[name] += *amount;
+      }
+    }
+    sample.drivers += key.ends_with("driver.batches") ? 1U : 0U;
   }
 }
 
@@ -39,7 +53,8 @@ Sample sample_of(const Findings::Run& run) {
   sample.message = run.error.empty() ? text_in(member(result, "message")) : run.error;
   sample.speedup = if_plottable(run.speedup);
   read_numbers(result, sample);
-  for (const char* part : {"counters", "breakdown_ns", "timeline", "figures"}) {
+  read_counters(member(result, "counters"), sample);
+  for (const char* part : {"breakdown_ns", "timeline", "figures"}) {
     read_numbers(member(result, part), sample);
   }
   read_copy_launch(member(result, "four_parts"), sample);

@@ -22,6 +22,7 @@ struct Sample {
   /// `time_ns`, `bin_ns`, the counters, the figures, the breakdown's headings, `four_parts.*`,
   /// and `promises.*` as 0 or 1.
   std::map<std::string, double, std::less<>> numbers;
+  std::size_t drivers = 0; // one for each GPU of each tenant
   std::map<std::string, std::vector<OptionalValue>, std::less<>> timeline;
   std::vector<std::pair<std::string, std::string>> figures; // the workload's, as text
 

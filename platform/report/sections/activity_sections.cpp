@@ -141,7 +141,11 @@ Markup batches_of(const Panel& panel) {
   for (const Group& row : panel.rows) {
     const OptionalValue batches = row.mean("driver.batches");
     const OptionalValue handling = row.mean([](const Sample& run) { return sum_of(run, phases); });
-    const OptionalValue cipher = quotient(row.mean("cpu_crypto"), handling, 100);
+    // The breakdown does not add up what several drivers do at once.
+    const bool is_one_driver =
+        std::ranges::all_of(row.runs, [](const Sample* run) { return run->drivers <= 1; });
+    const OptionalValue cipher =
+        is_one_driver ? quotient(row.mean("cpu_crypto"), handling, 100) : std::nullopt;
     marks.push_back({.note = (batches ? " · " + text_of(batches, Unit::count) + " batches" : "") +
                              (cipher ? " · cipher " + text_of(cipher, Unit::percent) : "")});
     cells.push_back({row.label, text_of(batches, Unit::count),

@@ -216,10 +216,10 @@ private:
             fmt::format("{} bytes are sent to another GPU, and keep their traced time; under CC "
                         "that path is absent or different, so set gpu.count and peer.model",
                         sent.value));
-    warn_if(
-        sent > 0_B && gpus > 1 && !is_without_cc(),
-        fmt::format("{} bytes are sent to another GPU by peer.model={}, each copy to the next GPU",
-                    sent.value, config_.get<std::string>("peer.model")));
+    warn_if(sent > 0_B && gpus > 1 && !is_without_cc(),
+            fmt::format(
+                "{} bytes are sent to another GPU by peer.model={}; the trace had them without CC",
+                sent.value, config_.get<std::string>("peer.model")));
     warn_if(
         summary.has_collectives && !is_without_cc(),
         "NCCL's kernels keep their traced time, though under CC their path is slower or absent");

@@ -60,7 +60,7 @@ std::vector<Count> CallCosts::rehearse(Runtime& runtime) {
   }
   for (std::size_t i = 0; i < sizes.size() && runtime.gpu_count() > 1; ++i) {
     costs.copies_.back()[i] = time_of(runtime, [&] {
-      scratch.copy_to_peer(sizes[i]);
+      scratch.copy_to_peer({sizes[i]});
       runtime.synchronize();
     });
   }

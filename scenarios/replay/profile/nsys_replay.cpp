@@ -54,6 +54,7 @@ Replay::Replay(Runtime& runtime, const CallCosts& without_cc, const TraceSummary
 }
 
 Totals Replay::run(const Trace& trace) {
+  runtime_.await_other_tenants();
   reached_ = trace.calls().front().start;
   const TracedAndReplayed start{reached_, runtime_.now()};
   for (const Call& traced : trace.calls()) {

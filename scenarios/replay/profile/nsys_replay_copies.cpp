@@ -46,7 +46,7 @@ void Replay::copy(const Call& call, const GpuWork& work, StreamMap::Place place,
 void Replay::copy_to_peer(const GpuWork& work, StreamMap::Place place, Time issued, Time own) {
   hold_until_start(work, place, issued, own);
   runtime_.lengthen_next_call(own - without_cc_.launch);
-  scratch_.copy_to_peer(work.copy.size, place.stream);
+  scratch_.copy_to_peer(work.copy, place.stream);
   if (runtime_.has_peer_link()) { // or its path is another than the trace's
     hold_for_rest(work, place.stream, without_cc_.to_peer(work.copy.size));
   }

@@ -30,14 +30,18 @@ std::vector<Array<std::byte>> ScratchArrays::allocate_on_gpus(Bytes size) {
   for (unsigned gpu = 0; gpu < runtime_.gpu_count(); ++gpu) {
     const ScopedGpu selected{runtime_, gpu};
     arrays.push_back(allocate(MemoryKind::device, size));
-    runtime_.enable_peer((gpu + 1) % runtime_.gpu_count());
+    for (unsigned peer = 0; peer < runtime_.gpu_count(); ++peer) {
+      runtime_.enable_peer(peer);
+    }
   }
   return arrays;
 }
 
-void ScratchArrays::copy_to_peer(Bytes size, Stream stream) {
-  runtime_.copy_async(device_[(stream.gpu + 1) % device_.size()].part(0, size.value),
-                      device_[stream.gpu].part(0, size.value), stream);
+void ScratchArrays::copy_to_peer(const Copy& copy, Stream stream) {
+  const std::size_t named = copy.to_gpu.value_or(stream.gpu) % device_.size();
+  const std::size_t to = named != stream.gpu ? named : (named + 1) % device_.size();
+  runtime_.copy_async(device_[to].part(0, copy.size.value),
+                      device_[stream.gpu].part(0, copy.size.value), stream);
 }
 
 Array<std::byte> ScratchArrays::allocate(MemoryKind memory_kind, Bytes size) {

@@ -22,8 +22,8 @@ public:
 
   /// With the memory of the stream's GPU.
   void copy(const Copy& copy, bool blocking, Stream stream = {});
-  /// From there to the next GPU's.
-  void copy_to_peer(Bytes size, Stream stream = {});
+  /// From there to the GPU that the copy names, or else the next.
+  void copy_to_peer(const Copy& copy, Stream stream = {});
 
 private:
   Array<std::byte> allocate(MemoryKind memory_kind, Bytes size);

@@ -147,6 +147,7 @@ public:
     runtime.measure(false);
     step(0);
     runtime.measure(true);
+    runtime.await_other_tenants();
     const Time start = runtime.now();
     step(1);
     runtime.report(rate_figure("images", static_cast<double>(batch_), runtime.now() - start));

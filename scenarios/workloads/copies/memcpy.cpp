@@ -36,6 +36,7 @@ public:
       }
       if (upward == upload_) {
         runtime.measure(true);
+        runtime.await_other_tenants();
         const Time start = runtime.now();
         copy();
         runtime.report(

@@ -49,6 +49,57 @@ TEST_CASE("One tenant's helpers slow another only if the cores are too few") {
   CHECK(blur_beside("8", "4") > 1.05 * blur_beside("1", "32"));
 }
 
+TEST_CASE("Tenants start together, and neither's warm-up counts or hides the other's copies") {
+  const Sets machine{"preset=h100", "data=timing", "scheme=baseline"};
+  const Json decode = run(machine + Sets{"workload.model=llm-decode"});
+  const Json copy = run(machine + Sets{"workload.model=memcpy"});
+  const Json both =
+      run(machine + Sets{"gpu.count=2", "tenant.count=2", "tenant0.workload.model=llm-decode",
+                         "tenant1.workload.model=memcpy"});
+  const auto sum_of = [&](const char* part) {
+    return decode.at("four_parts").at(part).get<double>() +
+           copy.at("four_parts").at(part).get<double>();
+  };
+  CHECK(both.at("time_ns").get<double>() ==
+        Approx(std::max(decode.at("time_ns").get<double>(), copy.at("time_ns").get<double>()))
+            .epsilon(0.01));
+  CHECK(both.at("four_parts").at("copies_ns").get<double>() ==
+        Approx(sum_of("copies_ns")).epsilon(0.05));
+  CHECK(both.at("four_parts").at("ket_ns").get<double>() == Approx(sum_of("ket_ns")).epsilon(0.01));
+  CHECK(both.at("figures").at("tenant1.gb_per_s").get<double>() ==
+        Approx(copy.at("figures").at("gb_per_s").get<double>()).epsilon(0.01));
+}
+
+TEST_CASE("The summary, the report, a diff and a sweep speak of every tenant") {
+  const Folder folder;
+  folder.write("two.toml", two_tenants);
+  const std::string swapped =
+      "run two.toml --set data=timing --set gpu.count=2 --set tenant0.gpus=1 ";
+  const Folder::Exit exit = folder.laegis(swapped + "--json a.json --html a.html");
+  const std::string batches =
+      std::to_string(total_of(Json::parse(folder.read("a.json")), "driver.batches"));
+  CHECK(contains(exit.out, "\n" + batches + " fault batches"));
+  CHECK(contains(folder.read("a.html"), "Fault batches</dt><dd>" + batches + "<"));
+  folder.laegis(swapped + "--set gpu0.pcie.lanes=1 --json b.json");
+  CHECK(contains(folder.laegis("diff a.json b.json").out, "tenant blur"));
+  CHECK(contains(folder.laegis("sweep noisy-neighbour --out out").out, "the time of 'service'"));
+}
+
+TEST_CASE("Keys and GPUs that no tenant uses get a warning") {
+  const Folder folder;
+  const std::string warnings = run({"data=timing", "gpu.count=3", "workload.model=bfs",
+                                    "tenant1.driver.eviction.model=fifo"},
+                                   folder.write("two.toml", two_tenants))
+                                   .at("warnings")
+                                   .dump();
+  CHECK(contains(warnings, "workload.model was set, but had no effect"));
+  CHECK(contains(warnings, "nothing was evicted"));
+  CHECK(contains(warnings, "no tenant has gpu2"));
+  const Sets copy{"workload.model=peer-copy", "data=timing"};
+  CHECK_FALSE(run(copy + on_gpus(2, "nvlink")).contains("warnings"));
+  CHECK(contains(run(copy + on_gpus(4, "nvlink")).at("warnings").dump(), "2 of its 4 GPUs"));
+}
+
 TEST_CASE("Wrong tenants are refused with the key and the cause") {
   for (const auto& [sets, cause] : std::map<Sets, std::string>{
            {{"tenant0.name=a", "tenant1.name=a"}, "another tenant has this name"},
@@ -56,6 +107,9 @@ TEST_CASE("Wrong tenants are refused with the key and the cause") {
            {{"tenant0.after=tenant1"}, "must name an earlier tenant"},
            {{"tenant0.gpus=0,1", "tenant1.gpus=1"}, "a part of a GPU has no peers"},
            {{"tenant2.name=c"}, "tenant.count is 2"},
+           {{"gpu1.count=3"}, "only gpu.count"},
+           {{"tenant1.scheme=plain"}, "have the scenario's"},
+           {{"tenant.workload.model=bfs"}, "[[tenant]]"},
            {{"scheme=lite"}, "one GPU and one tenant"}}) {
     const Sets all = Sets{"gpu.count=2", "tenant.count=2"} + sets;
     CAPTURE(all);

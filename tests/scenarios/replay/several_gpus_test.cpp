@@ -44,6 +44,25 @@ TEST_CASE("A profile's GPUs each get their own work, and its peer copies take th
   CHECK(profile.ms({"scheme=baseline", "peer.model=staged"}) > 10 + 2 * 100 / 3.36);
 }
 
+TEST_CASE("PyTorch's peer copies leave and reach the GPUs that they name") {
+  const Folder folder;
+  std::string events = R"({"traceEvents": [{})";
+  for (int from = 0; from < 4; ++from) {
+    events += fmt::format(
+        R"kineto(,{{"ph": "X", "cat": "cuda_runtime", "name": "cudaMemcpyAsync", "pid": 1, "tid": 1,
+        "ts": {0}0, "dur": 5, "args": {{"correlation": 1{0}}}}},
+        {{"ph": "X", "cat": "gpu_memcpy", "name": "Memcpy PtoP (Device -> Device)", "ts": {0}7,
+        "dur": 300, "args": {{"correlation": 1{0}, "stream": 7, "bytes": 100000000,
+        "fromDevice": {1}, "inDevice": {1}, "toDevice": {2}}}}})kineto",
+        from + 1, from, from ^ 1);
+  }
+  const Json result = run({"preset=h100", "data=timing", "scheme=baseline", "gpu.count=4",
+                           "peer.model=nvlink", "workload.model=profile",
+                           "workload.trace=" + folder.write("pairs.json", events + "]}")});
+  CHECK(result.at("figures").at("gpus_needed") == 4);
+  CHECK(result.at("time_ns") < 450'000); // side by side
+}
+
 TEST_CASE("A profile with too few GPUs warns, and predict gives it enough") {
   const TwoGpuProfile profile;
   CHECK(contains(profile.replay({"gpu.count=1"}).at("warnings").dump(),

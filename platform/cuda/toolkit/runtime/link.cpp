@@ -155,7 +155,7 @@ cudaError_t check_device(int device) {
   return device >= 0 && static_cast<std::uint64_t>(device) < count
              ? cudaSuccess
              : refuse(cudaErrorInvalidDevice, "it names device " + std::to_string(device) +
-                                                  ", and gpu.count gives it " +
+                                                  ", and of gpu.count it has " +
                                                   std::to_string(count));
 }
 

@@ -41,7 +41,7 @@ private:
 
 /// The fields that we read, as the file spells their values.
 struct Fields {
-  std::string ph, cat, name, ts, dur, pid, tid, id, correlation, stream, device, bytes;
+  std::string ph, cat, name, ts, dur, pid, tid, id, correlation, stream, device, to_device, bytes;
 
   std::string* named(std::string_view key, bool in_arguments) {
     using Entry = std::pair<std::string_view, std::string Fields::*>;
@@ -53,10 +53,13 @@ struct Fields {
                                                       {"pid", &Fields::pid},
                                                       {"tid", &Fields::tid},
                                                       {"id", &Fields::id}});
-    static constexpr auto arguments = std::to_array<Entry>({{"correlation", &Fields::correlation},
-                                                            {"stream", &Fields::stream},
-                                                            {"device", &Fields::device},
-                                                            {"bytes", &Fields::bytes}});
+    static constexpr auto arguments =
+        std::to_array<Entry>({{"correlation", &Fields::correlation},
+                              {"stream", &Fields::stream},
+                              {"device", &Fields::device},
+                              {"fromDevice", &Fields::device}, // of a copy to a peer
+                              {"toDevice", &Fields::to_device},
+                              {"bytes", &Fields::bytes}});
     const auto entries = in_arguments ? std::span<const Entry>{arguments} : own;
     const auto found = std::ranges::find(entries, key, &Entry::first);
     return found != entries.end() ? &(this->*found->second) : nullptr;
@@ -159,6 +162,10 @@ private:
       work.copy.pinned =
           work.kind == GpuWork::Kind::copy && name.find("pinned") != std::string::npos;
       work.touches_managed_memory = name.find("managed") != std::string::npos;
+    }
+    if (work.kind == GpuWork::Kind::peer_copy && !event.to_device.empty()) {
+      const std::string gpu = std::to_string(whole("toDevice", event.to_device));
+      work.copy.to_gpu = profile_.gpu_of(0, gpu, gpu);
     }
     profile_.add(work, event.name);
   }

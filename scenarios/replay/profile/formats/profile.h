@@ -4,6 +4,7 @@
 #include "scenarios/replay/profile/formats/nsys_functions.h"
 
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <vector>
@@ -21,6 +22,7 @@ struct Copy {
   Bytes size;
   bool upload = false; // these two are of a copy between host and device memory
   bool pinned = false;
+  std::optional<std::uint8_t> to_gpu{}; // of a copy to a peer, if that is known
 };
 
 /// Something that the GPU did.
