@@ -50,7 +50,7 @@ laegis_layer(laegis_monitors
   FOLDERS platform/io platform/audit platform/inject platform/record
   UNITS platform/record platform/audit/driver
   USES laegis_hardware nlohmann_json::nlohmann_json
-  OPTIMISE -O1)
+  OPTIMISE -O2)
 laegis_layer(laegis_cuda
   FOLDERS platform/cuda/simt platform/cuda/host
   UNITS platform/cuda/simt

@@ -44,9 +44,11 @@ void expand(const BlockFaultRecord& record, std::vector<FaultEntry>& into) {
 
 } // namespace
 
-std::vector<FaultSlot> FaultMessage::of(const FaultEntry& entry) {
-  return {{.entry = entry.pack(), .valid = valid_entry}};
+FaultSlot FaultMessage::slot_of(const FaultEntry& entry) {
+  return {.entry = entry.pack(), .valid = valid_entry};
 }
+
+std::vector<FaultSlot> FaultMessage::of(const FaultEntry& entry) { return {slot_of(entry)}; }
 
 std::vector<FaultSlot> FaultMessage::of(std::span<const FaultEntry> entries) {
   std::vector<FaultWords> words(entries.size());

@@ -24,6 +24,7 @@ public:
 
   /// These make the slots of a message, in clear.
   static std::vector<FaultSlot> of(const FaultEntry& entry);
+  static FaultSlot slot_of(const FaultEntry& entry);
   static std::vector<FaultSlot> of(std::span<const FaultEntry> entries);
   static std::vector<FaultSlot> of(std::span<const BlockFaultRecord> records);
 

@@ -17,11 +17,13 @@ public:
   TimingModeCipher(const SessionKey& key, const Envelope& envelope)
       : elided_(envelope.content == Content::elided) {
     const ByteView nonce = envelope.nonce;
-    mask_ = checksum(checksum(word_of(key.material.key), nonce), envelope.aad);
+    const std::uint64_t last = word_of(nonce.last(word_size));
+    mask_ = scramble(checksum(folded(word_of(key.material.key), word_of(nonce)), envelope.aad) ^
+                     folded(0, last) * odd);
   }
 
   Tag tag(ByteView ciphertext) const {
-    const std::uint64_t sum = elided_ ? mask_ : checksum(mask_, ciphertext);
+    const std::uint64_t sum = elided_ ? mask_ : scramble(checksum(mask_, ciphertext));
     return std::bit_cast<Tag>(std::array{sum, ~sum});
   }
 
@@ -35,6 +37,7 @@ public:
   }
 
 private:
+  static constexpr std::uint64_t odd = 0x9e3779b97f4a7c15;
   static constexpr std::integral_constant<std::size_t, sizeof(std::uint64_t)> word_size{};
 
   static std::uint64_t word_of(ByteView bytes) {
@@ -54,12 +57,15 @@ private:
     }
   }
 
+  static std::uint64_t folded(std::uint64_t sum, std::uint64_t word) {
+    return std::rotl(sum ^ word, 29) * odd;
+  }
+
   static std::uint64_t checksum(std::uint64_t sum, ByteView bytes) {
-    constexpr std::uint64_t odd = 0x9e3779b97f4a7c15;
     for_each_word(bytes, [&](std::size_t /*offset*/, std::uint64_t word, auto /*size*/) {
-      sum = std::rotl(sum ^ word, 29) * odd;
+      sum = folded(sum, word);
     });
-    return scramble(sum);
+    return sum;
   }
 
   bool elided_;

@@ -17,7 +17,11 @@ inline sc_core::sc_time to_sc(Time time) {
 }
 
 /// The kernel's time. No thread's own clock is behind it.
-inline Time global_time() { return from_sc(sc_core::sc_get_curr_simcontext()->time_stamp()); }
+inline Time global_time() {
+  // SystemC's own accessor may make a context, and so is never inlined.
+  const sc_core::sc_simcontext* kernel = sc_core::sc_curr_simcontext;
+  return kernel != nullptr ? from_sc(kernel->time_stamp()) : Time{};
+}
 
 inline Time global_quantum() { return from_sc(tlm::tlm_global_quantum::instance().get()); }
 
@@ -31,25 +35,33 @@ inline void catch_up_to(Time time) {
 /// A thread's clock, which runs ahead of the kernel's by at most a quantum.
 class LocalClock {
 public:
-  LocalClock() { keeper_.reset(); }
+  LocalClock() { start_quantum(); }
 
   Time time() const { return std::max(time_, global_time()); }
 
   void advance_to(Time target) {
     time_ = std::max(time(), target);
-    keeper_.set(to_sc(time_ - global_time()));
-    if (keeper_.need_sync()) {
+    if (time_ >= quantum_end_) {
       synchronize();
     }
   }
 
   void synchronize() {
     catch_up_to(time_);
-    keeper_.reset();
+    start_quantum();
   }
 
 private:
-  tlm_utils::tlm_quantumkeeper keeper_;
+  /// As tlm_quantumkeeper has it, but without an sc_time for each step.
+  void start_quantum() {
+    const Time now = global_time();
+    const Time quantum = global_quantum();
+    if (now >= quantum_end_) {
+      quantum_end_ = quantum > Time{} ? now - now % quantum + quantum : now;
+    }
+  }
+
+  Time quantum_end_{};
   Time time_{};
 };
 

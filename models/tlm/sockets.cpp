@@ -185,21 +185,37 @@ Content Initiator::send_untimed(tlm::tlm_command command, std::uint64_t address,
   return transaction.attributes.content;
 }
 
-Time Initiator::forward(const Transaction& transaction, Time at) {
-  Payload& payload = transaction.payload;
-  if (transaction.debug) {
-    SocketObserver* observer = SocketObserver::active;
-    const unsigned moved = observer != nullptr ? observer->transport_dbg(*this, payload)
-                                               : (*this)->transport_dbg(payload);
-    payload.set_response_status(moved == payload.get_data_length()
-                                    ? tlm::TLM_OK_RESPONSE
-                                    : tlm::TLM_ADDRESS_ERROR_RESPONSE);
-    return at;
-  }
-  return transport(payload, at);
+[[gnu::noinline]] void Initiator::transport_debug(Payload& payload) {
+  SocketObserver* observer = SocketObserver::active;
+  const unsigned moved = observer != nullptr ? observer->transport_dbg(*this, payload)
+                                             : (*this)->transport_dbg(payload);
+  payload.set_response_status(moved == payload.get_data_length() ? tlm::TLM_OK_RESPONSE
+                                                                 : tlm::TLM_ADDRESS_ERROR_RESPONSE);
 }
 
-inline Time Initiator::transport(Payload& payload, Time at) {
+Time Initiator::forward(const Transaction& transaction, Time at) {
+  if (transaction.debug) [[unlikely]] {
+    transport_debug(transaction.payload);
+    return at;
+  }
+  return transport(transaction, at);
+}
+
+void Initiator::end_of_elaboration() {
+  if (auto* binding = dynamic_cast<TargetBinding*>(get_interface())) {
+    own_target_ = &binding->target();
+  }
+}
+
+inline Time Initiator::transport(const Transaction& transaction, Time at) {
+  if (own_target_ == nullptr || SocketObserver::active != nullptr) [[unlikely]] {
+    return transport_by_tlm(transaction.payload, at);
+  }
+  const Time done = own_target_->serve(transaction, std::max(at, global_time()));
+  return std::max(done, global_time());
+}
+
+[[gnu::noinline]] Time Initiator::transport_by_tlm(Payload& payload, Time at) {
   payload.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
   sc_core::sc_time delay = to_sc(std::max(at - global_time(), Time{}));
   if (SocketObserver::active != nullptr) [[unlikely]] {
@@ -237,7 +253,7 @@ inline Initiator::Reply Initiator::send(tlm::tlm_command command, std::uint64_t 
   if (attributes.cargo == DmaKind::other) {
     transaction.attributes.cargo = default_dma_kind;
   }
-  const Time done = transport(transaction.payload, at);
+  const Time done = transport(transaction, at);
   if (!transaction.payload.is_response_ok()) {
     fail(transaction, address);
   }

@@ -86,6 +86,7 @@ public:
   tlm::tlm_fw_transport_if<>& get_base_interface() override;
 
 private:
+  friend class Initiator;
   friend class TargetBinding;
 
   void b_transport(Payload& payload, sc_core::sc_time& delay) override;
@@ -149,10 +150,15 @@ private:
   Reply send(tlm::tlm_command command, std::uint64_t address, ByteSpan data, Time at,
              const Attributes& attributes);
   Content send_untimed(tlm::tlm_command command, std::uint64_t address, ByteSpan data);
-  Time transport(Payload& payload, Time at);
+  void end_of_elaboration() override;
+  Time transport(const Transaction& transaction, Time at);
+  void transport_debug(Payload& payload);
+  Time transport_by_tlm(Payload& payload, Time at);
   [[noreturn]] void fail(const Transaction& refused, std::uint64_t address) const;
   PooledPayload* grow_pool();
 
+  /// Null unless it is bound to one of ours, whose `b_transport` would only turn times back.
+  Target* own_target_ = nullptr;
   // Several threads can be inside one socket at once.
   std::vector<std::unique_ptr<PooledPayload>> pool_;
   PooledPayload* free_ = nullptr;

@@ -11,7 +11,7 @@ public:
   TargetBinding(Target& target, int initiator);
   ~TargetBinding() override;
 
-  const Target& target() const { return target_; }
+  Target& target() const { return target_; }
   int initiator() const { return initiator_; }
 
   void b_transport(Payload& payload, sc_core::sc_time& delay) override {

@@ -182,8 +182,9 @@ private:
 
   template <class Entry>
   Entry read(GpuAddr address, Walk& walk) {
+    static constexpr Attributes plain{}; // a temporary would stall the host as it is copied
     Entry entry{};
-    walk.done = memory.read(address.value, writable_bytes_of(entry), walk.done).done;
+    walk.done = memory.read(address.value, writable_bytes_of(entry), walk.done, plain).done;
     return entry;
   }
 

@@ -45,8 +45,8 @@ Time HostFaultRing::record(const FaultEntry& fault, Time at) {
     report_depth(at);
     return at;
   }
-  std::vector<FaultSlot> message = FaultMessage::of(fault);
-  write(message, at);
+  FaultSlot slot = FaultMessage::slot_of(fault);
+  write({&slot, 1}, at);
   publish(at);
   return at;
 }
@@ -81,7 +81,7 @@ void HostFaultRing::write(std::span<FaultSlot> slots, Time at) {
     const auto part = slots.first(std::min<Count>(slots.size(), size_ - written_));
     owner_.host.write((base_.value_or(HostAddr{}) + fault_slot_size * written_).value,
                       std::as_bytes(part), at, {.cargo = kind});
-    written_ = (written_ + part.size()) % size_;
+    written_ = wrapped(written_ + part.size());
     slots = slots.subspan(part.size());
   }
 }

@@ -21,15 +21,17 @@ public:
 
   /// Counts and logs a fault that goes elsewhere first.
   void note(const FaultEntry& fault, bool dropped, Time at);
-  Count room() const { return size_ - 1 - (written_ + size_ - get_) % size_; }
+  Count room() const { return size_ - 1 - wrapped(written_ + size_ - get_); }
   /// Seals a FaultMessage, for which there must be room, and writes it behind the last.
   void write(std::span<FaultSlot> slots, Time at);
   /// Moves PUT past all that has been written.
   void publish(Time at);
 
 private:
+  /// Of an index below twice the size. A division would cost as much as the rest of a fault.
+  Count wrapped(Count index) const { return index < size_ ? index : index - size_; }
   void write_get(std::uint64_t value);
-  Count pending() const { return (put_ + size_ - get_) % size_; }
+  Count pending() const { return wrapped(put_ + size_ - get_); }
   void report_depth(Time at) const;
   void interrupt_if_due(Time at);
 

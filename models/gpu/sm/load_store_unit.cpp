@@ -9,7 +9,7 @@ Time LoadStoreUnit::issue(unsigned sm, std::span<const Access> accesses, Stalled
     for (Count row = 0; row < access.rows; ++row) {
       std::byte* data =
           access.buffer != nullptr ? access.buffer + (access.row_size * row).value : nullptr;
-      add({&access, access.row(row), access.row_size, data}, missed);
+      add(access, access.row(row), access.row_size, data, missed);
     }
   }
   flush();
@@ -21,7 +21,7 @@ Time LoadStoreUnit::retry(unsigned sm, StalledAccesses& missed, Time at) {
   retried_.clear();
   retried_.swap(missed);
   for (const StalledAccess& part : retried_) {
-    add(part, missed);
+    add(*part.access, part.address, part.size, part.data, missed);
   }
   flush();
   return done_;
@@ -34,31 +34,30 @@ void LoadStoreUnit::begin(unsigned sm, Time at) {
   access_ = nullptr;
 }
 
-void LoadStoreUnit::add(StalledAccess part, StalledAccesses& missed) {
-  if (part.access != access_) {
+inline void LoadStoreUnit::add(const Access& access, VirtAddr address, Bytes size, std::byte* data,
+                               StalledAccesses& missed) {
+  if (&access != access_) {
     flush();
-    access_ = part.access;
+    access_ = &access;
     translated_ = start_;
     mapping_ = {};
     missing_page_.reset();
   }
-  if (access_->type == AccessType::atomic && within_page(part.address, part.size) < part.size) {
-    add_straddling_atomic(part, missed);
+  if (access.type == AccessType::atomic && within_page(address, size) < size) [[unlikely]] {
+    add_straddling_atomic({&access, address, size, data}, missed);
     return;
   }
-  while (part.size > 0_B) {
-    Bytes size;
-    if (mapping_.covers(part.address) || translate(part.address)) {
-      const Bytes offset = part.address - mapping_.base;
-      size = std::min(part.size, mapping_.size - offset);
-      extents_.push_back({(mapping_.frame + offset).value, size, part.data});
-      bytes_moved_ += size.value;
+  for (Bytes part; size > 0_B; address += part, size = size - part) {
+    if (mapping_.covers(address) || translate(address)) {
+      const Bytes offset = address - mapping_.base;
+      part = std::min(size, mapping_.size - offset);
+      extents_.emplace_back() = {(mapping_.frame + offset).value, part, data};
+      bytes_moved_ += part.value;
     } else {
-      size = std::min(part.size, page_size - part.address.offset_in(page_size));
-      missed.push_back({part.access, part.address, size, part.data});
+      part = within_page(address, size);
+      missed.emplace_back() = {&access, address, part, data};
     }
-    part = {part.access, part.address + size, part.size - size,
-            part.data != nullptr ? part.data + size.value : nullptr};
+    data = data != nullptr ? data + part.value : nullptr;
   }
 }
 

@@ -33,7 +33,8 @@ public:
 
 private:
   void begin(unsigned sm, Time at);
-  void add(StalledAccess part, StalledAccesses& missed);
+  void add(const Access& access, VirtAddr address, Bytes size, std::byte* data,
+           StalledAccesses& missed);
   void add_straddling_atomic(const StalledAccess& atomic, StalledAccesses& missed);
   bool translate(VirtAddr address);
   void send(const Access& access, std::span<const Extent> extents, Time at);

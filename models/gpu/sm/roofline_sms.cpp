@@ -82,6 +82,7 @@ private:
   struct ResidentBlock {
     Grid* grid = nullptr;
     unsigned sm = 0;
+    Count slot = 0;
     Count age = 0;
     Block block;
     BlockTask task;
@@ -89,14 +90,6 @@ private:
     Time hits_done{};
     Count unanswered = 0; // steps whose requests an approximately timed memory still has
     bool awaits_answers = false;
-  };
-  struct Event {
-    Time at;
-    Count age;
-    ResidentBlock* resident;
-    /// One wide comparison has no branch to mispredict.
-    Word128 rank() const { return Word128{static_cast<Count>(at.count())} << 64 | age; }
-    bool operator>(const Event& other) const { return rank() > other.rank(); }
   };
 
   Time execute_command(const CommandRequest& request, Time at) override {
@@ -145,7 +138,6 @@ private:
       return;
     }
     context().breakdown.end(Activity::fault_pending, at);
-    std::ranges::sort(stalled_, {}, &ResidentBlock::age); // the order in which they will run
     for (ResidentBlock* resident : stalled_) {
       start_running(at);
       schedule(*resident, at);
@@ -175,20 +167,20 @@ private:
   [[noreturn]] void run() {
     const Time quantum = global_quantum();
     for (;;) {
-      if (events_.empty()) {
+      const std::optional<EventQueue::Event> next = events_.next();
+      if (!next) {
         wait(work_arrived_);
         continue;
       }
-      const Event next = events_.next();
-      const Time lead = next.at - global_time();
+      const Time lead = next->at - global_time();
       if (lead > Time{} &&
-          (lead > quantum || to_sc(lead) >= sc_core::sc_time_to_pending_activity())) {
+          (lead > quantum || lead >= from_sc(sc_core::sc_time_to_pending_activity()))) {
         wait(to_sc(lead), work_arrived_);
       } else {
-        events_.pop();
+        events_.pop(*next);
         stepping_ = true;
         const Time before = global_time();
-        step(*next.resident, std::max(next.at, before));
+        step(*residents_[next->slot], std::max(next->at, before));
         if (global_time() != before) [[unlikely]] {
           warn_of_waiting(context().warnings, "kernels");
         }
@@ -306,7 +298,8 @@ private:
     --sm.free_blocks;
     sm.free_shared_memory = sm.free_shared_memory - grid.kernel.shared_memory;
     if (spare_.empty()) {
-      spare_.push_back(&residents_.emplace_back());
+      spare_.push_back(residents_.emplace_back(std::make_unique<ResidentBlock>()).get());
+      spare_.back()->slot = residents_.size() - 1;
     }
     ResidentBlock& resident = *spare_.back();
     spare_.pop_back();
@@ -324,7 +317,9 @@ private:
     return true;
   }
 
-  void schedule(ResidentBlock& resident, Time at) { events_.push({at, resident.age, &resident}); }
+  void schedule(ResidentBlock& resident, Time at) {
+    events_.push({at, resident.slot}, resident.age);
+  }
 
   void start_running(Time at) {
     if (running_++ == 0) {
@@ -349,10 +344,10 @@ private:
   Time& busy_;
 
   std::deque<Grid*> waiting_;
-  std::deque<ResidentBlock> residents_;
+  std::vector<std::unique_ptr<ResidentBlock>> residents_;
   std::vector<ResidentBlock*> spare_;
   std::vector<ResidentBlock*> stalled_;
-  EventQueue<Event> events_;
+  EventQueue events_;
   sc_core::sc_event work_arrived_;
   sc_core::sc_event stepped_;
   bool stepping_ = false;
