@@ -119,6 +119,11 @@ public:
   virtual bool encipher_as(HostAddr /*first*/, Count /*pages*/, VirtAddr /*address*/) {
     return false;
   }
+  /// Nobody will read these private pages before they are written whole. It takes no time, and only
+  /// spares the simulator the memory that holds them.
+  virtual void discard(HostAddr /*first*/, Count /*pages*/) {}
+  /// The same for pages of HBM.
+  virtual void discard_on_gpu(GpuAddr /*first*/, Count /*pages*/) {}
 
   /// Replaces the CPU's page protection for a VA block. Never changes threads.
   virtual void map_user(VirtAddr block, const UserMapping& mapping) = 0;

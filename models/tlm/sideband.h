@@ -59,6 +59,8 @@ struct Attributes {
   /// Set with `content`: the bytes are that message's. A model only passes it on.
   const WithheldSeal* withheld = nullptr;
   std::uint8_t tenant = 0; // set by a core, or for a device by its PCI function
+  /// Set on a debug read of one byte: from there, so many pages need not be kept.
+  std::uint32_t dead_pages = 0;
 };
 
 /// The platform's one extension.

@@ -175,6 +175,16 @@ Content Initiator::read_untimed(std::uint64_t address, ByteSpan into) {
   return send_untimed(tlm::TLM_READ_COMMAND, address, into);
 }
 
+void Initiator::discard(std::uint64_t address, Bytes size) {
+  std::byte unused{};
+  const PayloadLease lease{*this,
+                           tlm::TLM_READ_COMMAND,
+                           address,
+                           {&unused, 1},
+                           {.dead_pages = static_cast<std::uint32_t>(size / page_size)}};
+  forward(lease.transaction(true), global_time());
+}
+
 Content Initiator::send_untimed(tlm::tlm_command command, std::uint64_t address, ByteSpan data) {
   const PayloadLease lease{*this, command, address, data, {}};
   const Transaction transaction = lease.transaction(true);

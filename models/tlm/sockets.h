@@ -126,6 +126,8 @@ public:
   /// By debug transport, for a model that puts off work whose time it has charged already.
   void write_untimed(std::uint64_t address, ByteView from);
   Content read_untimed(std::uint64_t address, ByteSpan into);
+  /// Tells a memory that it need not keep these pages. Any may do so all the same.
+  void discard(std::uint64_t address, Bytes size);
 
   /// Passes on a transaction, debug or not, with its response.
   Time forward(const Transaction& transaction, Time at);

@@ -29,6 +29,10 @@ void LazyBytes::prefer_huge_pages(bool prefer) {
   madvise(bytes_.data(), bytes_.size(), prefer ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
 
+void LazyBytes::give_back(std::uint64_t first, Bytes size) {
+  madvise(bytes_.data() + first, size.value, MADV_DONTNEED);
+}
+
 SparseMemory::SparseMemory(Bytes size, bool dense)
     : size_(size), cells_(size), pages_(size), dense_(dense), huge_(dense) {
   cells_.prefer_huge_pages(huge_);
@@ -42,6 +46,9 @@ bool SparseMemory::serve(const Transaction& transaction) {
   const std::uint64_t address = transaction.address();
   const ByteSpan buffer = transaction.data();
   Content& content = transaction.attributes.content;
+  if (const Count pages = transaction.attributes.dead_pages; pages > 0) [[unlikely]] {
+    discard(address, std::min(page_size * pages, size_ - Bytes{address}));
+  }
   if (transaction.payload.is_read()) {
     content = pages_.of(address).elided ? Content::elided : Content::bytes;
     if (content == Content::bytes) {
@@ -65,6 +72,7 @@ void SparseMemory::note_write(std::uint64_t address, Bytes size, Content content
       count_first_write(address);
     }
     page.elided = content == Content::elided;
+    page.dead = false;
     address += page_size.value;
   }
 }
@@ -80,6 +88,25 @@ void SparseMemory::count_first_write(std::uint64_t address) {
         dense_ && ++frames_written_ <= frames_on_trust + 4 * pages_written_ / pages_per_block;
     if (std::exchange(huge_, huge) != huge) {
       cells_.prefer_huge_pages(huge);
+    }
+  }
+}
+
+// Only whole frames go back, so that the host's huge pages stay whole.
+void SparseMemory::discard(std::uint64_t address, Bytes size) {
+  for (Page& page : pages_.over(address, size)) {
+    page.dead = true;
+  }
+  for (std::uint64_t frame = address - address % block_size.value;
+       frame < address + size.value && Bytes{frame} + block_size <= size_;
+       frame += block_size.value) {
+    const std::span pages = pages_.over(frame, block_size);
+    if (std::ranges::any_of(pages, [](Page page) { return page.written; }) &&
+        std::ranges::all_of(pages, [](Page page) { return page.dead || !page.written; })) {
+      cells_.give_back(frame, block_size);
+      for (Page& page : pages) {
+        page.written = false;
+      }
     }
   }
 }

@@ -18,6 +18,8 @@ public:
   std::byte* data() const { return bytes_.data(); }
   /// Worth it where nearly every byte of a 2 MiB frame will be written.
   void prefer_huge_pages(bool prefer = true);
+  /// They become zeros again, and take no memory.
+  void give_back(std::uint64_t first, Bytes size);
 
 private:
   ByteSpan bytes_;
@@ -72,10 +74,12 @@ private:
   struct Page {
     bool written : 1;
     bool elided : 1;
+    bool dead : 1;          // since it was last written
     bool frame_written : 1; // of the first page of a 2 MiB frame
   };
 
   void clear(std::uint64_t address, Bytes size);
+  void discard(std::uint64_t address, Bytes size);
   void count_first_write(std::uint64_t address);
 
   Bytes size_;

@@ -68,9 +68,11 @@ std::string summary_table(const Findings& findings) {
 
 constexpr std::size_t most_shown = 100;
 
-/// Rates or times, with the last dimension across. Nothing if they make no such table.
+using CellText = std::function<std::string(const laegis::report::Group&)>;
+
+/// With the last dimension across. Nothing if they make no such table.
 std::optional<std::string> grid_table(const laegis::report::Samples& samples,
-                                      const std::string& tenant = "") {
+                                      const std::string& meaning, const CellText& text_of) {
   using namespace laegis::report;
   constexpr std::size_t most_across = 12;
   if (samples.dimensions.size() < 2) {
@@ -82,11 +84,6 @@ std::optional<std::string> grid_table(const laegis::report::Samples& samples,
   if (down.size() > most_shown || columns.size() > most_across) {
     return std::nullopt;
   }
-  const bool timed = samples.rate.empty() || !tenant.empty();
-  const auto tenants_time = [&](const Sample& run) -> OptionalValue {
-    const OptionalValue ns = run.ok() ? run.number(tenant + ".time_ns") : std::nullopt;
-    return ns ? OptionalValue{*ns / 1e6} : std::nullopt;
-  };
   std::vector<Row> rows{{samples.dimensions[across]}};
   for (const Group& column : columns) {
     rows.front().push_back(column.runs.front()->place[across]);
@@ -94,30 +91,49 @@ std::optional<std::string> grid_table(const laegis::report::Samples& samples,
   for (const Group& group : down) {
     Row& row = rows.emplace_back(Row{group.label});
     for (const Group& cell : split(samples, group, {across})) {
-      const OptionalValue value = !tenant.empty() ? cell.mean(tenants_time)
-                                  : timed         ? cell.mean(time_of)
-                                                  : cell.mean(samples.rate);
-      row.push_back(value ? figure_of(*value, timed ? Unit::milliseconds : Unit::number) : "-");
+      row.push_back(text_of(cell));
     }
   }
   return fmt::format("{}\nEach figure is {}{}.\n", table(rows, "l" + std::string(most_across, 'r')),
-                     !tenant.empty() ? "the time of '" + tenant + "' in ms"
-                     : timed         ? "a time in ms"
-                                     : samples.rate,
+                     meaning,
                      samples.left_out.seeds.empty() ? "" : ", " + samples.left_out.in_words());
+}
+
+/// Of each tenant's time, or else of the runs' common rate or their time.
+std::string grid_tables(const Findings& findings) {
+  using namespace laegis::report;
+  const Samples samples{findings};
+  const auto text = [](OptionalValue value, Unit unit) {
+    return value ? figure_of(*value, unit) : "-";
+  };
+  std::vector<std::string> grids;
+  for (const auto& tenant : member(findings.runs.front().result, "tenants").items()) {
+    const auto time = [key = tenant.key() + ".time_ns"](const Sample& run) {
+      return run.ok() ? laegis::report::milliseconds(run.number(key)) : std::nullopt;
+    };
+    if (const auto grid =
+            grid_table(samples, "the time of '" + tenant.key() + "' in ms", [&](const Group& cell) {
+              return text(cell.mean(time), Unit::milliseconds);
+            })) {
+      grids.push_back(*grid);
+    }
+  }
+  if (!grids.empty()) {
+    return join(grids, "\n");
+  }
+  const bool timed = samples.rate.empty();
+  return grid_table(samples, timed ? "a time in ms" : samples.rate,
+                    [&](const Group& cell) {
+                      return timed ? text(cell.mean(time_of), Unit::milliseconds)
+                                   : text(cell.mean(samples.rate), Unit::number);
+                    })
+      .value_or("");
 }
 
 /// For a study without a baseline.
 std::string times_table(const Findings& findings) {
-  const laegis::report::Samples samples{findings};
-  std::string grids;
-  for (const auto& [name, tenant] :
-       laegis::report::member(findings.runs.front().result, "tenants").items()) {
-    grids += (grids.empty() ? "" : "\n") + grid_table(samples, name).value_or("");
-  }
-  if (const std::string grid = grids.empty() ? grid_table(samples).value_or("") : grids;
-      !grid.empty()) {
-    return grid;
+  if (std::string grids = grid_tables(findings); !grids.empty()) {
+    return grids;
   }
   std::vector<Row> rows;
   for (const Findings::Run& run : findings.runs) {

@@ -167,6 +167,7 @@ std::vector<std::string> plain_names_of(std::string_view counter) {
 
 std::vector<Tenancy> tenancies_of(const Config& config) {
   std::vector<Tenancy> tenancies;
+  tenancies.reserve(config[tenant_count]);
   for (unsigned index = 0; index < config[tenant_count]; ++index) {
     tenancies.push_back(tenancy_of(config.of(tenant_instance(index)), index, tenancies));
   }

@@ -44,6 +44,7 @@ struct Cpu : sc_core::sc_module {
     cores.conversions.connect(controller.conversions);
     cores.inquiries.connect(controller.inquiries);
     cores.retweaks.connect(encryption->retweaks);
+    cores.discards.connect(encryption->discards);
   }
 
   std::unique_ptr<Memory> memory;
@@ -153,7 +154,8 @@ struct System::Parts {
     Guest& guest = guests.emplace_back(
         cpu.cores, part.context,
         Guest::Place{tenant_index, function,
-                     tenant_instance(tenant_index).qualify(gpu_instance(card_index).qualify(""))});
+                     tenant_instance(tenant_index).qualify(gpu_instance(card_index).qualify("")),
+                     std::bind_front(&HbmEncryption::discard, part.gpu.encryption.get())});
     tenant.gpus.push_back({guest, part.context, *part.gpu.gmmu, part.gpu.encryption->port(),
                            *part.hbm, part.serial, std::bind_front(&Guest::install_secret, &guest),
                            std::bind_front(&GpuPartition::take_over, &part)});

@@ -68,8 +68,10 @@ void against_the_floor() {
                                       2 * rounds);
     require_same_output(found[0], found[1]);
     require_same_output(found[3], found[1]);
-    report("triad 256MiB, " + scheme + ": real data / floor", found[1].wall, found[0].wall,
-           at_most(1.5));
+    report("triad 256MiB, " + scheme + ": real data / floor, CPU", found[1].cpu, found[0].cpu,
+           at_most(1.25));
+    report("triad 256MiB, " + scheme + ": real data / floor, wall", found[1].wall, found[0].wall,
+           at_most(0.8));
     report("triad 256MiB, " + scheme + ": real data / bare floor", found[1].wall, found[3].wall,
            at_most(1.5));
     report("triad 256MiB, " + scheme + ": real data / timing mode", found[1].wall, found[2].wall,
@@ -126,8 +128,37 @@ void profiles() {
     report(name + ": a million launches / a tenth", found[0].wall, found[1].wall, at_most(12));
     report(name + ": the same in memory", mib(found[0].peak_memory), mib(found[1].peak_memory),
            "MiB", at_most(12));
+    report(name + ": memory / 200MiB", mib(found[0].peak_memory), 200, "MiB", at_most(1));
     std::filesystem::remove_all(folder);
   }
+}
+
+void against_the_release() {
+  const char* release = std::getenv("LAEGIS_BENCH_RELEASE");
+  if (release == nullptr) {
+    fmt::print("release: skipped, since LAEGIS_BENCH_RELEASE does not name a program of 0.1.0\n");
+    return;
+  }
+  const auto compare = [&](const std::string& name, const Sets& arguments, int turns,
+                           double times) {
+    const std::vector found = fastest({command(release, arguments), command("", arguments)}, turns);
+    report(name + ": 0.1.0 / ours", found[0].wall, found[1].wall, at_least(times));
+  };
+  const auto run_of = [](const Sets& sets) {
+    Sets arguments{"run", "--set", "data=timing"};
+    for (const std::string& set : sets) {
+      arguments.insert(arguments.end(), {"--set", set});
+    }
+    return arguments;
+  };
+  compare("triad 1GiB, timing mode", run_of(sized("triad", 1_GiB)), rounds, 5);
+  compare("the study isca26", {"sweep", "isca26", "--out", "OUT"}, 2, 3);
+  const std::filesystem::path folder = LAEGIS_BENCH_FOLDER "/profiles";
+  std::filesystem::create_directories(folder);
+  Sets replay = write_profile(folder / "release", "csv", 1'000'000);
+  replay.insert(replay.end(), {"preset=h100", "scheme=baseline"});
+  compare("a million launches from CSV", run_of(replay), 2, 3);
+  std::filesystem::remove_all(folder);
 }
 
 void scaling() {
@@ -135,14 +166,16 @@ void scaling() {
   for (const std::string workload : {"triad", "2dconv"}) {
     const Sets half{"driver.memory_limit=50%"};
     const std::vector found =
-        fastest({program(sized(workload, small * 10)), program(sized(workload, small)),
+        fastest({program(sized(workload, small * 10)), mean_of(10, program(sized(workload, small))),
                  program(sized(workload, small * 10, half)), program(sized(workload, small, half))},
                 3);
     const auto per_page = [](const Sample& run) {
       const Count pages = run.counters.at("driver.pages_h2d") + run.counters.at("driver.pages_d2h");
       return 1e6 * run.wall.count() / static_cast<double>(pages);
     };
-    report(workload + ": 640MiB / 64MiB", found[0].wall, found[1].wall, at_most(12));
+    report(workload + ": 640MiB / 64MiB", found[0].wall, found[1].wall, at_most(11));
+    report(workload + " 640MiB: memory / footprint", mib(found[0].peak_memory), mib(small * 10),
+           "MiB", at_most(1.3));
     report(workload + " at 50% memory, a migrated page: 640MiB / 64MiB", per_page(found[2]),
            per_page(found[3]), "us", at_most(1.2));
   }
@@ -154,8 +187,8 @@ void several_gpus() {
       constexpr Bytes each = 64_MiB;
       const std::vector found = fastest(
           {program(sized("halo", each * 8, {"data=" + data, "gpu.count=8", "peer.model=" + link})),
-           program(sized("halo", each, {"data=" + data}))},
-          3);
+           mean_of(8, program(sized("halo", each, {"data=" + data})))},
+          rounds);
       const std::string name = fmt::format("halo, {}, {}: 8 GPUs / 1", data, link);
       report(name, found[0].wall, found[1].wall, at_most(10));
       report(name + ", memory", mib(found[0].peak_memory), mib(found[1].peak_memory), "MiB",
@@ -210,7 +243,7 @@ void oversubscribed() {
   constexpr Bytes footprint = 6_GiB;
   const Sample run = program(sized("triad", footprint, {"hbm.capacity=4GiB"}))();
   report(fmt::format("triad 6GiB on 4GiB, real ({:.0f} s): memory / footprint", run.wall.count()),
-         mib(run.peak_memory), mib(footprint), "MiB", at_most(2.5));
+         mib(run.peak_memory), mib(footprint), "MiB", at_most(1.3));
 }
 
 void full_size() {
@@ -226,10 +259,13 @@ void full_size() {
 
 int run(const std::vector<std::string>& chosen) {
   const std::vector<std::pair<std::string, void (*)()>> cases{
-      {"floor", against_the_floor}, {"xts", memory_encryption}, {"peer", against_the_peer},
-      {"scaling", scaling},         {"bfs", graph_scaling},     {"trace", tracing},
-      {"checks", driver_checks},    {"6gib", oversubscribed},   {"120gib", full_size},
-      {"cuda", cuda_programs},      {"profiles", profiles},     {"gpus", several_gpus}};
+      {"floor", against_the_floor},    {"xts", memory_encryption},
+      {"peer", against_the_peer},      {"scaling", scaling},
+      {"bfs", graph_scaling},          {"trace", tracing},
+      {"checks", driver_checks},       {"6gib", oversubscribed},
+      {"120gib", full_size},           {"cuda", cuda_programs},
+      {"profiles", profiles},          {"gpus", several_gpus},
+      {"release", against_the_release}};
   std::vector<std::string> names(cases.size());
   std::ranges::transform(cases, names.begin(), [](const auto& each) { return each.first; });
   for (const std::string& name : chosen) {

@@ -15,11 +15,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A file that is removed with this.
+/// A file or a folder that is removed with this.
 struct Scratch {
   explicit Scratch(const std::string& name)
       : path(fs::temp_directory_path() / ("laegis-bench-" + std::to_string(getpid()) + name)) {}
-  ~Scratch() { fs::remove(path); }
+  ~Scratch() { fs::remove_all(path); }
 
   fs::path path;
 };
@@ -37,7 +37,12 @@ Sample in_process(const std::string& name, const std::function<void()>& body) {
   if (child < 0 || wait4(child, &status, 0, &usage) < 0 || status != 0) {
     throw std::runtime_error(name + " failed");
   }
-  return {std::chrono::steady_clock::now() - start, 1_KiB * static_cast<Count>(usage.ru_maxrss)};
+  const auto seconds_of = [](timeval time) {
+    return std::chrono::seconds{time.tv_sec} + std::chrono::microseconds{time.tv_usec};
+  };
+  return {std::chrono::steady_clock::now() - start,
+          seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime),
+          1_KiB * static_cast<Count>(usage.ru_maxrss)};
 }
 
 [[noreturn]] void execute(std::vector<std::string> words) {
@@ -79,6 +84,31 @@ Job program(const std::vector<std::string>& sets, bool traced) {
       sample.output_sha256 = result.at("output_sha256"); // null, and so an error, if unchecked
     }
     return sample;
+  };
+}
+
+Job command(const std::string& executable, const std::vector<std::string>& arguments) {
+  return [=] {
+    const Scratch out{".out"};
+    std::vector<std::string> words{executable.empty() ? LAEGIS_PROGRAM : executable};
+    for (const std::string& argument : arguments) {
+      words.push_back(argument == "OUT" ? out.path.string() : argument);
+    }
+    return in_process(join(words, " "), [&] { execute(words); });
+  };
+}
+
+Job mean_of(int turns, Job job) {
+  return [turns, job = std::move(job)] {
+    Sample mean = job();
+    for (int turn = 1; turn < turns; ++turn) {
+      const Sample next = job();
+      mean.wall += next.wall;
+      mean.cpu += next.cpu;
+    }
+    mean.wall /= turns;
+    mean.cpu /= turns;
+    return mean;
   };
 }
 

@@ -14,6 +14,7 @@ using Seconds = std::chrono::duration<double>;
 /// What a whole process took, and what its result says if it was a run.
 struct Sample {
   Seconds wall;
+  Seconds cpu;
   Bytes peak_memory;
   Seconds simulated{};
   std::map<std::string, Count> counters{};
@@ -27,6 +28,14 @@ Job native(std::function<std::string()> body);
 
 /// `laegis run` with these `--set`s, which must end ok and, with real data, verified.
 Job program(const std::vector<std::string>& sets, bool traced = false);
+
+/// Any command of another `laegis`, or of ours if `executable` is empty. OUT in it stands for a
+/// fresh folder.
+Job command(const std::string& executable, const std::vector<std::string>& arguments);
+
+/// The mean of several turns. A short job would otherwise find quiet moments that a long one
+/// cannot.
+Job mean_of(int turns, Job job);
 
 void build_cuda(const std::string& source, const std::string& program);
 

@@ -72,6 +72,10 @@ public:
 
   Fence submit(Push push);
   void wait(Fence fence);
+  /// As far as has been noted.
+  bool has_completed(Fence fence) const {
+    return channels_.at(fence.channel).completed >= fence.push;
+  }
   void drain(unsigned channel) { wait(last_of(channel)); }
   void drain_copies();
   /// Notes what the copy channels have completed, without waiting.

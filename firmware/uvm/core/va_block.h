@@ -36,6 +36,8 @@ struct VaBlock {
   PageMask peer_mapped{};  // only on `peer`'s GPU, but mapped for this one too
   const VaBlock* peer = nullptr;
 
+  Count uploads = 0; // that may still be reading the frames
+
   const PageMask& resident_on(Processor processor) const {
     return processor == Processor::gpu ? on_gpu : on_cpu;
   }

@@ -70,6 +70,7 @@ void Migrator::remove(const std::vector<VaBlock*>& blocks) {
     }
   }
   channels_.drain_copies(); // nothing may be reused while a transfer can still reach it
+  discard_emptied_frames();
   for (VaBlock* block : blocks) {
     release_chunk(*block);
     if (block->remote_table) {
@@ -198,6 +199,7 @@ Push Migrator::send(VaBlock& block, PageMask pages, Push push) {
 }
 
 void Migrator::to_gpu(VaBlock& block, const PageMask& pages, const PageMask& exclusive) {
+  discard_emptied_frames();
   unmap_remote(block, pages);
   make_room(block);
   transfer_.settle(block);
@@ -228,7 +230,8 @@ void Migrator::to_gpu(VaBlock& block, const PageMask& pages, const PageMask& exc
     push.add(cmd::Zero{block.chunk->page(run.first), run.count});
   }
   tables_.map(block, push);
-  launch_.submit(std::move(push));
+  ++block.uploads;
+  uploads_.emplace_back(&block, launch_.submit(std::move(push)));
   map_for_cpu(machine_.hal, block); // an advance may have lifted write protection
   block.held = false;
 
@@ -269,10 +272,28 @@ void Migrator::to_cpu(VaBlock& block, const PageMask& pages, const PageMask& exc
   coherence_.host_copy_changed(block, arriving);
   map_for_cpu(hal, block);
   if (block.on_gpu.none()) {
+    if (block.chunk && cause != Transfer::Cause::eviction) { // or it is used again at once
+      hal.discard_on_gpu(*block.chunk, pages_per_block);
+    }
     release_chunk(block);
   }
   block.held = false;
   pages_d2h_ += copied.count();
+}
+
+// It looks only at what has been polled already, so that it moves no time.
+void Migrator::discard_emptied_frames() {
+  for (; !uploads_.empty() && channels_.has_completed(uploads_.front().second);
+       uploads_.pop_front()) {
+    VaBlock& block = *uploads_.front().first;
+    bool is_in_use = --block.uploads > 0 || block.held || block.on_cpu.any();
+    for_each_other_view(block, [&](const VaBlock& view) {
+      is_in_use = is_in_use || view.uploads > 0 || view.held;
+    });
+    if (block.frames && !is_in_use) {
+      machine_.hal.discard(*block.frames, block.pages);
+    }
+  }
 }
 
 void Migrator::give_frames(VaBlock& block) {

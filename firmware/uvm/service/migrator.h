@@ -53,6 +53,7 @@ public:
 
 private:
   void evict_for(const VaBlock& block);
+  void discard_emptied_frames();
   void give_frames(VaBlock& block);
   Fence remap(const VaBlock& block);
   Push send(VaBlock& block, PageMask pages, Push push);
@@ -70,6 +71,7 @@ private:
   PageTables tables_;
   std::unique_ptr<Eviction> eviction_;
   std::unique_ptr<PushForming> pushes_;
+  std::deque<std::pair<VaBlock*, Fence>> uploads_; // which may still be reading frames
   Count& pages_remote_;
   Count& pages_h2d_;
   Count& pages_d2h_;

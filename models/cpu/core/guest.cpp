@@ -24,7 +24,8 @@ Guest::Guest(Cores& cores, Context& context, Place place)
       domain_(cores.domains_[place.tenant]), vectors_(cores.functions_[place.function].vectors),
       tenant_(static_cast<std::uint8_t>(place.tenant)),
       registers_((reg::function_size * place.function).value),
-      thread_prefix_(std::move(place.thread_prefix)), session_secret_(context.session_secret()),
+      thread_prefix_(std::move(place.thread_prefix)),
+      discard_in_hbm_(std::move(place.discard_in_hbm)), session_secret_(context.session_secret()),
       keys_(session_secret_),
       hypercall_(context.config[trust_domain] ? context.config[hypercall] : Time{}),
       copy_rate_(context.config[copy_rate]) {
@@ -133,6 +134,17 @@ bool Guest::encipher_as(HostAddr first, Count pages, VirtAddr address) {
   TweakRequest request{first, pages, address};
   busy_until(cores_.retweaks.call(request, now()));
   return request.granted;
+}
+
+void Guest::discard(HostAddr first, Count pages) {
+  DeadPages dead{first, pages};
+  cores_.discards.call(dead, now());
+}
+
+void Guest::discard_on_gpu(GpuAddr first, Count pages) {
+  if (discard_in_hbm_) {
+    discard_in_hbm_(first, page_size * pages);
+  }
 }
 
 void Guest::map_user(VirtAddr block, const UserMapping& mapping) {

@@ -12,6 +12,8 @@ public:
     unsigned tenant = 0;
     unsigned function = 0; // on the PCI bus
     std::string thread_prefix{};
+    std::function<void(GpuAddr, Bytes)>
+        discard_in_hbm{}; // no hardware does it, so it has no socket
   };
 
   /// `context` is the GPU's scope.
@@ -42,6 +44,8 @@ public:
   void copy(HostAddr to, HostAddr from, Bytes size) override;
   void zero_pages(HostAddr first, Count pages) override;
   bool encipher_as(HostAddr first, Count pages, VirtAddr address) override;
+  void discard(HostAddr first, Count pages) override;
+  void discard_on_gpu(GpuAddr first, Count pages) override;
 
   void map_user(VirtAddr block, const UserMapping& mapping) override;
   bool load(VirtAddr address, ByteSpan into) override;
@@ -80,6 +84,7 @@ private:
   std::uint8_t tenant_;
   std::uint64_t registers_;
   std::string thread_prefix_;
+  std::function<void(GpuAddr, Bytes)> discard_in_hbm_;
   Key session_secret_;
   Keyring keys_;
   Time hypercall_;

@@ -43,6 +43,10 @@ Time XtsMemory::transport(const Transaction& transaction, Time at) {
   return done + latency_;
 }
 
+void XtsMemory::discard(const DeadPages& dead) {
+  memory.discard(dead.first.value, page_size * dead.pages);
+}
+
 Time XtsMemory::read(const Transaction& cause, HostAddr address, ByteSpan into, Time at) {
   const HostAddr first = address.align_down(line_size);
   const std::uint64_t tweak = tweak_of(first);

@@ -24,6 +24,7 @@ private:
   virtual std::uint64_t tweak_of(HostAddr line) const = 0;
 
   Time transport(const Transaction& transaction, Time at) override;
+  void discard(const DeadPages& dead) override;
   Time read(const Transaction& cause, HostAddr address, ByteSpan into, Time at);
   Time write(const Transaction& cause, HostAddr address, ByteSpan from, Time at);
   /// An access that passes the cipher by must find real ciphertext.

@@ -23,6 +23,9 @@ public:
   virtual TargetPort& port() = 0;
   /// What it keeps for its metadata, in whole 2 MiB frames at the top of HBM.
   virtual Bytes reserved() const { return {}; }
+  /// Nobody will read these pages before they are written. A model that checks no tags may tell
+  /// the memory so.
+  virtual void discard(GpuAddr /*first*/, Bytes /*size*/) {}
   /// What a scheme may promise of HBM. Each level includes the one before.
   virtual Protection protection() const { return Protection::none; }
 

@@ -9,6 +9,7 @@ public:
       : HbmEncryption(name, context, hbm), hbm_(hbm.port()) {}
 
   TargetPort& port() override { return hbm_; }
+  void discard(GpuAddr first, Bytes size) override { memory.discard(first.value, size); }
 
 private:
   Time serve(MemoryAccess& request, Time at) override {

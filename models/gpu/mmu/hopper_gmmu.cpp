@@ -78,9 +78,25 @@ private:
     std::optional<Tlb::Entry> entry{};
     FaultType missing = FaultType::pde;
   };
-  struct Miss {
-    FaultType type = FaultType::pde;
-    bool raised = false;
+  /// A bit for each of 64 neighbouring pages, so that the host's caches can hold them all.
+  struct Misses {
+    static constexpr Bytes span = page_size * 64;
+
+    std::uint64_t missed = 0;
+    std::uint64_t raised = 0;
+    std::uint64_t no_page = 0;
+    std::uint64_t read_only = 0;
+
+    void add(std::uint64_t bit, FaultType type) {
+      missed |= bit;
+      no_page |= type == FaultType::pte ? bit : 0;
+      read_only |= type == FaultType::read_only ? bit : 0;
+    }
+    FaultType type_of(std::uint64_t bit) const {
+      return (read_only & bit) != 0 ? FaultType::read_only
+             : (no_page & bit) != 0 ? FaultType::pte
+                                    : FaultType::pde;
+    }
   };
 
   Time translate(Translation& request, Time at) override {
@@ -94,10 +110,12 @@ private:
     }
 
     // Until the next replay, a page that has missed misses again without a walk.
-    const std::uint64_t key = request.address.align_down(page_size).value |
-                              (coalesce_ ? 0 : request.sm) << 1 | (write ? 1 : 0);
-    Miss* miss = misses_.find(key);
-    if (miss == nullptr) {
+    const VirtAddr page = request.address.align_down(page_size);
+    const VirtAddr first = page.align_down(Misses::span);
+    const std::uint64_t key = first.value | (coalesce_ ? 0 : request.sm) << 1 | (write ? 1 : 0);
+    const std::uint64_t bit = std::uint64_t{1} << (page - first) / page_size;
+    Misses* misses = misses_.find(key);
+    if (misses == nullptr || (misses->missed & bit) == 0) {
       const Walk found = walk(request.address, at);
       at = found.done;
       if (found.entry && (found.entry->writable || !write)) {
@@ -105,14 +123,13 @@ private:
         request.mapping = found.entry->mapping;
         return at;
       }
-      miss = &misses_[key];
-      miss->type = found.entry ? FaultType::read_only : found.missing;
+      misses = &misses_[key];
+      misses->add(bit, found.entry ? FaultType::read_only : found.missing);
     }
-    if (!miss->raised && raised_[request.sm] < fault_limit_) {
-      miss->raised = true;
+    if ((misses->raised & bit) == 0 && raised_[request.sm] < fault_limit_) {
+      misses->raised |= bit;
       ++raised_[request.sm];
-      arbiter_.raise(
-          {request.address.align_down(page_size), request.access, miss->type, request.sm, at});
+      arbiter_.raise({page, request.access, misses->type_of(bit), request.sm, at});
     }
     return at;
   }
@@ -201,7 +218,7 @@ private:
   std::vector<Tlb> tlbs_;
   std::vector<Count> raised_;
   FaultArbiter arbiter_;
-  FlatMap<Miss> misses_;
+  FlatMap<Misses> misses_;
   FlatMap<GpuAddr> pde0_tables_;
 };
 

@@ -115,6 +115,11 @@ bool CheckedHal::encipher_as(HostAddr first, Count pages, VirtAddr address) {
   return cores_.encipher_as(first, pages, address);
 }
 
+void CheckedHal::discard(HostAddr first, Count pages) {
+  ledger_.check_use("discard", first, page_size * pages);
+  cores_.discard(first, pages);
+}
+
 void CheckedHal::map_user(VirtAddr block, const UserMapping& mapping) {
   const auto call = working_call();
   const PageRun run = mapping.readable.first_run();

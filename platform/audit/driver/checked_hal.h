@@ -38,6 +38,8 @@ public:
   void copy(HostAddr to, HostAddr from, Bytes size) override;
   void zero_pages(HostAddr first, Count pages) override;
   bool encipher_as(HostAddr first, Count pages, VirtAddr address) override;
+  void discard(HostAddr first, Count pages) override;
+  void discard_on_gpu(GpuAddr first, Count pages) override { cores_.discard_on_gpu(first, pages); }
   void map_user(VirtAddr block, const UserMapping& mapping) override;
   bool load(VirtAddr address, ByteSpan into) override;
   bool store(VirtAddr address, ByteView from, Content content) override;

@@ -211,13 +211,7 @@ void Replay::issue(const Call& call) {
     } else {
       launch(call, work, place, issued, own);
     }
-    if (call.function != nullptr) {
-      TracedAndReplayed& calls = is_copy || work.kind == GpuWork::Kind::peer_copy
-                                     ? totals_.copy_calls
-                                     : totals_.launch_calls;
-      calls.traced += is_first ? call.end - call.start : Time{};
-      calls.replayed += runtime_.now() - start;
-    }
+    note_call_time(call, work, runtime_.now() - start);
     streams_.queued(work, place.stream);
     if (blocking) {
       streams_.completed(work, place.ready);
@@ -226,6 +220,15 @@ void Replay::issue(const Call& call) {
   }
   if (call.function != nullptr) {
     note_added(call, runtime_.now() - call_start - interval.length());
+  }
+}
+
+void Replay::note_call_time(const Call& call, const GpuWork& work, Time replayed) {
+  if (call.function != nullptr) {
+    const bool is_copy = work.kind == GpuWork::Kind::copy || work.kind == GpuWork::Kind::peer_copy;
+    TracedAndReplayed& calls = is_copy ? totals_.copy_calls : totals_.launch_calls;
+    calls.traced += &work == &call.work.front() ? call.end - call.start : Time{};
+    calls.replayed += replayed;
   }
 }
 

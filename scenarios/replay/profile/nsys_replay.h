@@ -75,6 +75,7 @@ private:
   /// For as much longer as the traced copy took than the model's without CC.
   void hold_for_rest(const GpuWork& work, Stream stream, Time modelled);
   Stream idle_stream(unsigned gpu);
+  void note_call_time(const Call& call, const GpuWork& work, Time replayed);
   void note_added(const Call& call, Time added);
   void launch(const Call& call, const GpuWork& work, StreamMap::Place place, Time issued, Time own);
   /// A kernel that starts as long after `ready` as the work did, or as long after now as it did

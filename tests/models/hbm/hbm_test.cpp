@@ -61,6 +61,29 @@ struct HbmRig : Bench {
   DirectPort direct{"direct"};
 };
 
+TEST_CASE("A memory forgets a frame only once all that was written there is discarded") {
+  HbmRig rig;
+  rig.run([&] {
+    const Buffer ones(page_size.value, std::byte{1});
+    const auto first_byte_at = [&](std::uint64_t address) {
+      std::byte found{};
+      rig.port.read(address, {&found, 1}, {});
+      return std::to_integer<int>(found);
+    };
+    const std::uint64_t next_frame = block_size.value;
+    for (const std::uint64_t address : {std::uint64_t{0}, page_size.value, next_frame}) {
+      rig.port.write(address, ones, {});
+    }
+    rig.port.discard(0, page_size);
+    rig.port.write(0, ones, {});
+    rig.port.discard(page_size.value, page_size);
+    CHECK(first_byte_at(0) == 1);
+    rig.port.discard(0, page_size);
+    CHECK(first_byte_at(0) == 0);
+    CHECK(first_byte_at(next_frame) == 1);
+  });
+}
+
 TEST_CASE("One stack streams at nearly 256 GB a second") {
   HbmRig rig;
   rig.run([&] {
