@@ -94,6 +94,11 @@ void SparseMemory::count_first_write(std::uint64_t address) {
 
 // Only whole frames go back, so that the host's huge pages stay whole.
 void SparseMemory::discard(std::uint64_t address, Bytes size) {
+  // A small run gains nothing, and keeps the stale bytes that a real memory would.
+  constexpr Bytes always_kept = 64_MiB;
+  if (page_size * pages_written_ <= always_kept) {
+    return;
+  }
   for (Page& page : pages_.over(address, size)) {
     page.dead = true;
   }

@@ -61,7 +61,7 @@ struct HbmRig : Bench {
   DirectPort direct{"direct"};
 };
 
-TEST_CASE("A memory forgets a frame only once all that was written there is discarded") {
+TEST_CASE("A well-filled memory forgets a frame only once all that was written there is discarded") {
   HbmRig rig;
   rig.run([&] {
     const Buffer ones(page_size.value, std::byte{1});
@@ -74,6 +74,10 @@ TEST_CASE("A memory forgets a frame only once all that was written there is disc
     for (const std::uint64_t address : {std::uint64_t{0}, page_size.value, next_frame}) {
       rig.port.write(address, ones, {});
     }
+    rig.port.discard(0, block_size);
+    CHECK(first_byte_at(0) == 1);
+    rig.port.write((128_MiB).value, Buffer((64_MiB).value), {});
+
     rig.port.discard(0, page_size);
     rig.port.write(0, ones, {});
     rig.port.discard(page_size.value, page_size);
