@@ -21,7 +21,7 @@ include(platform/cmake/PublicHeaders.cmake)
 laegis_layer(laegis_base
   FOLDERS models/base models/abi models/sim
   UNITS models/base
-  USES PkgConfig::CryptoPP Boost::headers fmt::fmt
+  USES PkgConfig::CryptoPP Boost::headers fmt::fmt Threads::Threads
   PRECOMPILE ${standard_headers})
 # No run spends its time here, but the compiler would. It is linked last, so that the optimised
 # copy of any template that it shares is the one kept.

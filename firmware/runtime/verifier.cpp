@@ -1,12 +1,21 @@
 #include "firmware/runtime/verifier.h"
 
+#include "models/base/crypto/background_sha256.h"
+
 #include <fmt/format.h>
 
 namespace laegis {
 
+Verifier::Verifier(Runtime& runtime, bool real_data)
+    : runtime_(runtime), real_data_(real_data), hash_(std::make_unique<BackgroundSha256>()) {}
+
+Verifier::~Verifier() = default;
+
+std::string Verifier::sha256() { return hash_->hex_digest(); }
+
 void Verifier::compare(const Chunk& chunk, ByteView found, ByteView wanted) {
   checked_ = true;
-  hash_.update(found);
+  hash_->update(found);
   if (mismatch_ || std::memcmp(found.data(), wanted.data(), found.size()) == 0) {
     return;
   }

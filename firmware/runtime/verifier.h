@@ -6,10 +6,13 @@
 
 namespace laegis {
 
+class BackgroundSha256;
+
 /// Reads a workload's output back, hashes it, and compares it with a reference, bit for bit.
 class Verifier {
 public:
-  Verifier(Runtime& runtime, bool real_data) : runtime_(runtime), real_data_(real_data) {}
+  Verifier(Runtime& runtime, bool real_data);
+  ~Verifier();
 
   /// `expected(i)` is the reference's element `i`. It is called in order, and not in timing mode.
   template <class T, class Reference>
@@ -39,7 +42,7 @@ public:
   /// Whether anything was compared. The rest means something only then.
   bool checked() const { return checked_; }
   const std::optional<Failure>& mismatch() const { return mismatch_; }
-  std::string sha256() { return hash_.hex_digest(); }
+  std::string sha256();
 
 private:
   struct Chunk {
@@ -55,7 +58,7 @@ private:
   Runtime& runtime_;
   bool real_data_;
   bool checked_ = false;
-  Sha256 hash_;
+  std::unique_ptr<BackgroundSha256> hash_;
   std::optional<Failure> mismatch_;
 };
 

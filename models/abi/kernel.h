@@ -131,6 +131,8 @@ public:
   BlockTask() = default;
   void resume() const { frame_handle().resume(); }
   bool done() const { return frame_handle().done(); }
+  /// Only for the SM to prefetch.
+  const void* frame() const { return frame_.get(); }
 
 private:
   struct Destroy {

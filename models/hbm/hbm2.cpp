@@ -44,7 +44,8 @@ public:
         cells_(hbm_size(context.config), context.real_data()), map_(context.config[hbm_stacks]),
         timing_(context.config), bytes_(context.stats.counter("hbm.bytes")),
         row_misses_(context.stats.counter("hbm.row_misses")),
-        channels_(map_.channels(), Channel{Occupancy{context.stats.timer("hbm.busy_ns")}}) {}
+        channels_(map_.channels(), Channel{Occupancy{context.stats.timer("hbm.busy_ns")}}),
+        demanded_(channels_.size()) {}
 
   TargetPort& port() override { return port_; }
   Bytes size() const override { return cells_.size(); }
@@ -52,7 +53,7 @@ public:
 private:
   struct Bank {
     std::uint64_t open_row = ~std::uint64_t{0};
-    Count access = 0;      // the last one to open a row here
+    Count access = 0;      // the last one that opened a row here
     Count activations = 0; // by that access
   };
   struct Channel {
@@ -67,12 +68,8 @@ private:
       return at;
     }
     transaction.payload.set_dmi_allowed(true);
-    const GpuAddr address{transaction.address()};
-    if (address.offset_in(HbmAddressMap::sector) + transaction.size() <= HbmAddressMap::sector) {
-      return serve_sector(address, transaction.size(), at);
-    }
-    add_demand(address, transaction.size());
-    return serve_demand(transaction.is_write(), at);
+    const Extent extent{transaction.address(), transaction.size(), nullptr};
+    return book({&extent, 1}, transaction.is_write(), at);
   }
 
   bool grant(const Transaction& request, tlm::tlm_dmi& dmi) {
@@ -92,65 +89,96 @@ private:
     }
   }
 
+  bool books_as_transport() const override { return true; }
+
   Time book(std::span<const Extent> extents, bool write, Time at) override {
-    for (const Extent& extent : extents) {
-      add_demand(GpuAddr{extent.address}, extent.size);
+    if (extents.size() == 1 && lies_in_one(HbmAddressMap::round, extents.front())) {
+      return serve_round(extents.front(), at);
     }
-    return serve_demand(write, at);
+    return serve_demand(add_demand(extents), write, at);
   }
 
-  /// What the two below come to for a page-table entry, which most transactions are.
-  Time serve_sector(GpuAddr address, Bytes size, Time at) {
-    bytes_ += size.value;
-    const HbmAddressMap::Location location = map_.locate(address);
-    Channel& channel = channels_[location.channel];
-    const bool hit =
-        std::exchange(channel.banks[location.bank].open_row, location.row) == location.row;
-    row_misses_ += hit ? 0 : 1;
-    return channel.bus.book(at, timing_.burst) + (hit ? timing_.hit : timing_.miss);
+  static bool lies_in_one(Bytes unit, const Extent& extent) {
+    return Bytes{extent.address} % unit + extent.size <= unit;
   }
 
-  void add_demand(GpuAddr first, Bytes size) {
+  static Count sectors_of(GpuAddr first, Bytes size) {
+    return divide_up(first.offset_in(HbmAddressMap::sector) + size, HbmAddressMap::sector);
+  }
+
+  /// Calls `visit(channel, location, sectors)` for each stripe.
+  template <class Visit>
+  void for_each_stripe(const Extent& extent, Visit visit) {
     constexpr Bytes stripe = HbmAddressMap::stripe;
-    bytes_ += size.value;
-    const GpuAddr end = first + size;
-    for (GpuAddr address = first.align_down(HbmAddressMap::sector); address < end;) {
+    constexpr Bytes round = HbmAddressMap::round;
+    const GpuAddr end = GpuAddr{extent.address} + extent.size;
+    for (GpuAddr address{extent.address}; address < end;) {
       const HbmAddressMap::Location location = map_.locate(address);
-      const GpuAddr round_end =
-          std::min(end, address.align_down(HbmAddressMap::round) + HbmAddressMap::round);
+      const GpuAddr round_end = std::min(end, address.align_down(round) + round);
       for (Channel* channel = &channels_[location.channel]; address < round_end; ++channel) {
-        const GpuAddr next = std::min(end, address.align_down(stripe) + stripe);
-        if (channel->sectors == 0) {
-          demanded_.push_back(channel);
-        }
-        channel->sectors += divide_up(next - address, HbmAddressMap::sector);
-        open_row(*channel, channel->banks[location.bank], location.row);
+        const GpuAddr next = std::min(round_end, address.align_down(stripe) + stripe);
+        visit(*channel, location, sectors_of(address, next - address));
         address = next;
       }
     }
   }
 
-  void open_row(Channel& channel, Bank& bank, std::uint64_t row) {
-    if (bank.open_row != row) {
-      bank = {row, access_, bank.access == access_ ? bank.activations + 1 : 1};
-      channel.activations = std::max(channel.activations, bank.activations);
-      ++row_misses_;
-    }
+  /// What the two below come to where no channel is met twice.
+  Time serve_round(const Extent& extent, Time at) {
+    Time done = at;
+    Count misses = 0;
+    for_each_stripe(extent, [&](Channel& channel, HbmAddressMap::Location location, Count sectors) {
+      const bool opens =
+          std::exchange(channel.banks[location.bank].open_row, location.row) != location.row;
+      misses += opens ? 1 : 0;
+      done = std::max(done, channel.bus.book(at, times(timing_.burst, sectors)) +
+                                (opens ? timing_.miss : timing_.hit));
+    });
+    bytes_ += extent.size.value;
+    row_misses_ += misses;
+    return done;
   }
 
-  Time serve_demand(bool write, Time at) {
+  /// Returns the channels that it needs.
+  [[gnu::noinline]] std::span<Channel* const> add_demand(std::span<const Extent> extents) {
+    Channel** demanded = demanded_.data();
+    const Count access = ++access_;
+    Count misses = 0;
+    Bytes total;
+    const auto add = [&](Channel& channel, HbmAddressMap::Location location, Count sectors) {
+      if (channel.sectors == 0) {
+        *demanded++ = &channel;
+      }
+      channel.sectors += sectors;
+      if (Bank& bank = channel.banks[location.bank]; bank.open_row != location.row) {
+        bank.open_row = location.row;
+        bank.activations =
+            (std::exchange(bank.access, access) == access ? bank.activations : 0) + 1;
+        channel.activations = std::max(channel.activations, bank.activations);
+        ++misses;
+      }
+    };
+    for (const Extent& extent : extents) {
+      total += extent.size;
+      for_each_stripe(extent, add);
+    }
+    bytes_ += total.value;
+    row_misses_ += misses;
+    return {demanded_.data(), demanded};
+  }
+
+  [[gnu::noinline]] Time serve_demand(std::span<Channel* const> demanded, bool write, Time at) {
     const Time row_cycle = write ? timing_.write_cycle : timing_.read_cycle;
     Time done = at;
-    for (Channel* channel : demanded_) {
+    for (Channel* channel : demanded) {
       const Count rows = std::exchange(channel->activations, 0);
+      const Count first_row = std::min<Count>(rows, 1);
       const Time on_bus = times(timing_.burst, std::exchange(channel->sectors, 0));
       // The bus is booked at the command's time: row latency is pipelined behind it.
-      const Time latency = rows == 0 ? timing_.hit : timing_.miss;
-      const Time banks_done = at + times(row_cycle, rows == 0 ? 0 : rows - 1) + timing_.burst;
+      const Time latency = timing_.hit + times(timing_.miss - timing_.hit, first_row);
+      const Time banks_done = at + times(row_cycle, rows - first_row) + timing_.burst;
       done = std::max(done, std::max(channel->bus.book(at, on_bus), banks_done) + latency);
     }
-    demanded_.clear();
-    ++access_;
     return done;
   }
 
@@ -162,7 +190,7 @@ private:
   Count& row_misses_;
   std::vector<Channel> channels_;
   std::vector<Channel*> demanded_;
-  Count access_ = 1;
+  Count access_ = 0;
 };
 
 const Registered hbm2_registered =

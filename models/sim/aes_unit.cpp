@@ -17,7 +17,8 @@ public:
   TimingModeCipher(const SessionKey& key, const Envelope& envelope)
       : elided_(envelope.content == Content::elided) {
     const ByteView nonce = envelope.nonce;
-    const std::uint64_t last = word_of(nonce.last(word_size));
+    std::uint32_t last = 0;
+    std::memcpy(&last, &nonce[word_size], sizeof last);
     mask_ = scramble(checksum(folded(word_of(key.material.key), word_of(nonce)), envelope.aad) ^
                      folded(0, last) * odd);
   }

@@ -6,12 +6,13 @@ namespace laegis {
 
 Time DirectPort::transfer(std::span<const Extent> extents, AccessType type, AtomicOp combine,
                           Time at) {
-  if (!acquire(extents)) {
-    Time done = at;
-    for (const Extent& extent : extents) {
-      done = std::max(done, transport(extent, type, combine, at));
+  if (!covers(extents.front())) [[unlikely]] {
+    ask_for_dmi(extents.front().address);
+  }
+  for (const Extent& extent : extents) {
+    if (!covers(extent)) [[unlikely]] {
+      return transport(extents, type, combine, at);
     }
-    return done;
   }
   auto* memory = reinterpret_cast<std::byte*>(dmi_.get_dmi_ptr());
   for (const Extent& extent : extents) {
@@ -30,26 +31,37 @@ Time DirectPort::transfer(std::span<const Extent> extents, AccessType type, Atom
 }
 
 void DirectPort::invalidate_direct_mem_ptr(sc_dt::uint64 /*first*/, sc_dt::uint64 /*last*/) {
-  granted_ = false;
+  granted_ = has_asked_ = false;
 }
 
-bool DirectPort::covers(const Extent& extent) const {
-  return granted_ && extent.address >= dmi_.get_start_address() &&
-         extent.address + extent.size.value - 1 <= dmi_.get_end_address();
+[[gnu::noinline]] void DirectPort::ask_for_dmi(std::uint64_t address) {
+  Payload request;
+  auto* sideband = new Sideband; // the payload frees its extensions
+  request.set_extension(sideband);
+  request.set_read();
+  request.set_address(address);
+  dmi_.init();
+  granted_ = request_dmi(request, dmi_) && dmi_.is_read_write_allowed();
+  meter_ = sideband->meter;
+  books_as_transport_ = meter_ != nullptr && meter_->books_as_transport();
+  has_asked_ = true;
 }
 
-bool DirectPort::acquire(std::span<const Extent> extents) {
-  if (!covers(extents.front())) {
-    Payload request;
-    auto* sideband = new Sideband; // the payload frees its extensions
-    request.set_extension(sideband);
-    request.set_read();
-    request.set_address(extents.front().address);
-    dmi_.init();
-    granted_ = request_dmi(request, dmi_) && dmi_.is_read_write_allowed();
-    meter_ = sideband->meter;
+Time DirectPort::read_and_ask(std::uint64_t address, ByteSpan into, Time at) {
+  const Time done = read(address, into, at).done;
+  if (!has_asked_) {
+    ask_for_dmi(address);
   }
-  return std::ranges::all_of(extents, [this](const Extent& extent) { return covers(extent); });
+  return done;
+}
+
+[[gnu::noinline]] Time DirectPort::transport(std::span<const Extent> extents, AccessType type,
+                                             AtomicOp combine, Time at) {
+  Time done = at;
+  for (const Extent& extent : extents) {
+    done = std::max(done, transport(extent, type, combine, at));
+  }
+  return done;
 }
 
 Time DirectPort::transport(const Extent& extent, AccessType type, AtomicOp combine, Time at) {

@@ -6,34 +6,47 @@
 
 namespace laegis {
 
+std::vector<Occupancy::Interval>::iterator Occupancy::first_ending_from(Time time) {
+  // A late request is seldom very late.
+  constexpr std::ptrdiff_t recent = 8;
+  auto first = earlier_.end();
+  if (std::ssize(earlier_) > recent && first[-recent].end >= time) {
+    return std::ranges::lower_bound(earlier_.begin(), first - recent, time, {}, &Interval::end);
+  }
+  while (first != earlier_.begin() && first[-1].end >= time) {
+    --first;
+  }
+  return first;
+}
+
+// The request flows round the intervals that it meets, and they all become one.
 Time Occupancy::fit(Time earliest, Time duration) {
-  archive_last();
-
-  // A late request is seldom very late, so the search widens from the end.
-  auto first = earlier_.end() - 1;
-  std::ptrdiff_t step = 1;
-  for (; step <= first - earlier_.begin() && first[-step].end >= earliest; step *= 2) {
-    first -= step;
+  if (earlier_.size() >= prune_at_) {
+    prune_expired();
   }
-  first = std::ranges::lower_bound(first - std::min(step - 1, first - earlier_.begin()), first,
-                                   earliest, {}, &Interval::end);
-
-  // The request flows round the intervals that it meets, and they all become one.
-  Interval merged{earliest, earliest + duration};
+  const auto first = first_ending_from(earliest);
+  Time start = earliest;
+  Time end = earliest + duration;
+  const auto flow_round = [&](const Interval& booked) {
+    start = std::min(start, booked.start);
+    end += booked.end - std::max(booked.start, earliest);
+  };
   auto next = first;
-  for (; next != earlier_.end() && next->start < merged.end; ++next) {
-    merged.start = std::min(merged.start, next->start);
-    merged.end += next->end - std::max(next->start, earliest);
+  for (; next != earlier_.end() && next->start < end; ++next) {
+    flow_round(*next);
   }
-  if (next == first) {
-    earlier_.insert(first, merged);
+  Interval* merged = &last_;
+  if (next == earlier_.end() && last_.start < end) {
+    flow_round(last_);
+    earlier_.erase(first, next);
+  } else if (next == first) {
+    merged = &*earlier_.insert(first, Interval{});
   } else {
-    *first = merged;
+    merged = &*first;
     earlier_.erase(first + 1, next);
   }
-  last_ = earlier_.back();
-  earlier_.pop_back();
-  return merged.end;
+  merged->start = start;
+  return merged->end = end;
 }
 
 void Occupancy::prune_expired() {

@@ -22,7 +22,8 @@ public:
     }
     if (earliest > last_.end) {
       archive_last();
-      last_ = {earliest, earliest};
+      last_.start = earliest;
+      return last_.end = earliest + duration;
     }
     return last_.end += duration;
   }
@@ -37,8 +38,11 @@ private:
     if (earlier_.size() >= prune_at_) {
       prune_expired();
     }
-    earlier_.push_back(last_);
+    Interval& archived = earlier_.emplace_back(); // a copy of the whole would stall the host
+    archived.start = last_.start;
+    archived.end = last_.end;
   }
+  std::vector<Interval>::iterator first_ending_from(Time time);
   Time fit(Time earliest, Time duration);
   void prune_expired();
 

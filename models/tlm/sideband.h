@@ -41,6 +41,8 @@ public:
   virtual void note_written(std::span<const Extent> /*extents*/) {}
   /// Returns the time at which the last extent is done.
   virtual Time book(std::span<const Extent> extents, bool write, Time at) = 0;
+  /// Whether booking one extent does all that a transaction for it would. A cache's does not.
+  virtual bool books_as_transport() const { return false; }
 };
 
 /// Any target may ignore all of these.

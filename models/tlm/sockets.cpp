@@ -50,10 +50,9 @@ inline Time Target::serve(Payload& payload, Time at, bool debug) {
   return serve({payload, defaults, debug}, at);
 }
 
-inline Time Target::serve(const Transaction& transaction, Time at) {
+[[gnu::cold]] Time Target::serve_unusual(const Transaction& transaction, Time at) {
   const auto& [payload, attributes, debug] = transaction;
-  payload.set_response_status(tlm::TLM_OK_RESPONSE);
-  if (payload.get_command() == tlm::TLM_IGNORE_COMMAND) [[unlikely]] {
+  if (payload.get_command() == tlm::TLM_IGNORE_COMMAND) {
     return at;
   }
   if (!debug && payload.get_byte_enable_ptr() != nullptr) {
@@ -103,30 +102,22 @@ tlm::tlm_sync_enum Target::nb_transport_fw(Payload& payload, tlm::tlm_phase& pha
   return parent_->nb_transport_fw(payload, phase, delay);
 }
 
-/// It is its own memory manager, since a target may keep it past the call.
-struct Initiator::PooledPayload final : tlm::tlm_mm_interface {
-  explicit PooledPayload(PooledPayload*& list) : free_list(list) {
-    payload.set_extension(&sideband);
-  }
-  ~PooledPayload() override { payload.clear_extension(&sideband); }
+Initiator::PooledPayload::PooledPayload(PooledPayload*& list) : free_list(list) {
+  payload.set_extension(&sideband);
+}
 
-  void free(Payload* /*payload*/) override {
-    payload.reset();
-    next_free = std::exchange(free_list, this);
-  }
+Initiator::PooledPayload::~PooledPayload() { payload.clear_extension(&sideband); }
 
-  Sideband sideband;
-  Payload payload{this};
-  PooledPayload*& free_list;
-  PooledPayload* next_free = nullptr;
-};
+void Initiator::PooledPayload::free(Payload* /*payload*/) {
+  payload.reset();
+  next_free = std::exchange(free_list, this);
+}
 
-/// A payload from the pool, for the length of one call.
+/// The payload that `next_attributes` was of, for the length of one call.
 class Initiator::PayloadLease {
 public:
-  PayloadLease(Initiator& owner, tlm::tlm_command command, std::uint64_t address, ByteSpan data,
-               const Attributes& attributes)
-      : held_(owner.free_ != nullptr ? owner.free_ : owner.grow_pool()) {
+  PayloadLease(Initiator& owner, tlm::tlm_command command, std::uint64_t address, ByteSpan data)
+      : held_(owner.free_) {
     owner.free_ = held_->next_free;
     Payload& payload = held_->payload;
     payload.acquire();
@@ -136,7 +127,6 @@ public:
     payload.set_data_length(static_cast<unsigned>(data.size()));
     payload.set_streaming_width(static_cast<unsigned>(data.size()));
     payload.set_dmi_allowed(false);
-    static_cast<Attributes&>(held_->sideband) = attributes;
   }
   ~PayloadLease() { held_->payload.release(); }
 
@@ -153,18 +143,7 @@ Initiator::Initiator(const char* name) : tlm_initiator_socket(name) {
 Initiator::~Initiator() = default;
 
 Initiator::PooledPayload* Initiator::grow_pool() {
-  return pool_.emplace_back(std::make_unique<PooledPayload>(free_)).get();
-}
-
-Initiator::Reply Initiator::read(std::uint64_t address, ByteSpan into, Time at,
-                                 const Attributes& attributes) {
-  return send(tlm::TLM_READ_COMMAND, address, into, at, attributes);
-}
-
-Time Initiator::write(std::uint64_t address, ByteView from, Time at, const Attributes& attributes) {
-  // TLM has one pointer for both directions, and forbids a target to change a write's data.
-  const ByteSpan data{const_cast<std::byte*>(from.data()), from.size()};
-  return send(tlm::TLM_WRITE_COMMAND, address, data, at, attributes).done;
+  return free_ = pool_.emplace_back(std::make_unique<PooledPayload>(free_)).get();
 }
 
 void Initiator::write_untimed(std::uint64_t address, ByteView from) {
@@ -177,16 +156,14 @@ Content Initiator::read_untimed(std::uint64_t address, ByteSpan into) {
 
 void Initiator::discard(std::uint64_t address, Bytes size) {
   std::byte unused{};
-  const PayloadLease lease{*this,
-                           tlm::TLM_READ_COMMAND,
-                           address,
-                           {&unused, 1},
-                           {.dead_pages = static_cast<std::uint32_t>(size / page_size)}};
+  next_attributes() = {.dead_pages = static_cast<std::uint32_t>(size / page_size)};
+  const PayloadLease lease{*this, tlm::TLM_READ_COMMAND, address, {&unused, 1}};
   forward(lease.transaction(true), global_time());
 }
 
 Content Initiator::send_untimed(tlm::tlm_command command, std::uint64_t address, ByteSpan data) {
-  const PayloadLease lease{*this, command, address, data, {}};
+  next_attributes() = {};
+  const PayloadLease lease{*this, command, address, data};
   const Transaction transaction = lease.transaction(true);
   forward(transaction, global_time());
   if (!transaction.payload.is_response_ok()) {
@@ -195,41 +172,27 @@ Content Initiator::send_untimed(tlm::tlm_command command, std::uint64_t address,
   return transaction.attributes.content;
 }
 
-[[gnu::noinline]] void Initiator::transport_debug(Payload& payload) {
-  SocketObserver* observer = SocketObserver::active;
-  const unsigned moved = observer != nullptr ? observer->transport_dbg(*this, payload)
-                                             : (*this)->transport_dbg(payload);
-  payload.set_response_status(moved == payload.get_data_length() ? tlm::TLM_OK_RESPONSE
-                                                                 : tlm::TLM_ADDRESS_ERROR_RESPONSE);
-}
-
-Time Initiator::forward(const Transaction& transaction, Time at) {
-  if (transaction.debug) [[unlikely]] {
-    transport_debug(transaction.payload);
-    return at;
-  }
-  return transport(transaction, at);
-}
-
 void Initiator::end_of_elaboration() {
   if (auto* binding = dynamic_cast<TargetBinding*>(get_interface())) {
     own_target_ = &binding->target();
   }
 }
 
-inline Time Initiator::transport(const Transaction& transaction, Time at) {
-  if (own_target_ == nullptr || SocketObserver::active != nullptr) [[unlikely]] {
-    return transport_by_tlm(transaction.payload, at);
+[[gnu::noinline]] Time Initiator::forward_by_tlm(const Transaction& transaction, Time at) {
+  Payload& payload = transaction.payload;
+  SocketObserver* observer = SocketObserver::active;
+  if (transaction.debug) {
+    const unsigned moved = observer != nullptr ? observer->transport_dbg(*this, payload)
+                                               : (*this)->transport_dbg(payload);
+    payload.set_response_status(moved == payload.get_data_length()
+                                    ? tlm::TLM_OK_RESPONSE
+                                    : tlm::TLM_ADDRESS_ERROR_RESPONSE);
+    return at;
   }
-  const Time done = own_target_->serve(transaction, std::max(at, global_time()));
-  return std::max(done, global_time());
-}
-
-[[gnu::noinline]] Time Initiator::transport_by_tlm(Payload& payload, Time at) {
   payload.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
   sc_core::sc_time delay = to_sc(std::max(at - global_time(), Time{}));
-  if (SocketObserver::active != nullptr) [[unlikely]] {
-    SocketObserver::active->b_transport(*this, payload, delay);
+  if (observer != nullptr) {
+    observer->b_transport(*this, payload, delay);
   } else {
     (*this)->b_transport(payload, delay);
   }
@@ -238,7 +201,8 @@ inline Time Initiator::transport(const Transaction& transaction, Time at) {
 
 Time Initiator::access_for(const Transaction& cause, tlm::tlm_command command,
                            std::uint64_t address, ByteSpan data, Time at) {
-  const PayloadLease lease{*this, command, address, data, cause.attributes};
+  next_attributes() = cause.attributes;
+  const PayloadLease lease{*this, command, address, data};
   const Transaction own = lease.transaction(cause.debug);
   const Time done = forward(own, at);
   if (!own.payload.is_response_ok()) {
@@ -256,19 +220,17 @@ bool Initiator::request_dmi(Payload& payload, tlm::tlm_dmi& dmi) {
                              : (*this)->get_direct_mem_ptr(payload, dmi);
 }
 
-inline Initiator::Reply Initiator::send(tlm::tlm_command command, std::uint64_t address,
-                                        ByteSpan data, Time at, const Attributes& attributes) {
-  const PayloadLease lease{*this, command, address, data, attributes};
+Time Initiator::send(tlm::tlm_command command, std::uint64_t address, ByteSpan data, Time at) {
+  const PayloadLease lease{*this, command, address, data};
   const Transaction transaction = lease.transaction(false);
-  if (attributes.cargo == DmaKind::other) {
+  if (transaction.attributes.cargo == DmaKind::other) {
     transaction.attributes.cargo = default_dma_kind;
   }
-  const Time done = transport(transaction, at);
+  const Time done = forward(transaction, at);
   if (!transaction.payload.is_response_ok()) {
     fail(transaction, address);
   }
-  const Attributes& answer = transaction.attributes;
-  return {done, answer.content, answer.secret, answer.ciphertext};
+  return done;
 }
 
 void Initiator::fail(const Transaction& refused, std::uint64_t address) const {

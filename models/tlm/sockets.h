@@ -95,7 +95,15 @@ private:
   tlm::tlm_sync_enum nb_transport_fw(Payload& payload, tlm::tlm_phase& phase,
                                      sc_core::sc_time& delay) override;
   Time serve(Payload& payload, Time at, bool debug);
-  Time serve(const Transaction& transaction, Time at);
+  Time serve(const Transaction& transaction, Time at) {
+    Payload& payload = transaction.payload;
+    payload.set_response_status(tlm::TLM_OK_RESPONSE);
+    const bool is_plain = payload.get_command() != tlm::TLM_IGNORE_COMMAND &&
+                          payload.get_byte_enable_ptr() == nullptr &&
+                          payload.get_streaming_width() >= payload.get_data_length();
+    return is_plain ? handler_(transaction, at) : serve_unusual(transaction, at);
+  }
+  Time serve_unusual(const Transaction& transaction, Time at);
 
   Handler handler_;
   DmiHandler dmi_handler_;
@@ -120,8 +128,17 @@ public:
   ~Initiator() override;
 
   /// An error response ends the run as a device error.
-  Reply read(std::uint64_t address, ByteSpan into, Time at, const Attributes& attributes = {});
-  Time write(std::uint64_t address, ByteView from, Time at, const Attributes& attributes = {});
+  Reply read(std::uint64_t address, ByteSpan into, Time at, const Attributes& attributes = {}) {
+    const Attributes& answer = next_attributes() = attributes;
+    const Time done = send(tlm::TLM_READ_COMMAND, address, into, at);
+    return {done, answer.content, answer.secret, answer.ciphertext};
+  }
+  Time write(std::uint64_t address, ByteView from, Time at, const Attributes& attributes = {}) {
+    next_attributes() = attributes;
+    // TLM has one pointer for both directions, and forbids a target to change a write's data.
+    return send(tlm::TLM_WRITE_COMMAND, address, {const_cast<std::byte*>(from.data()), from.size()},
+                at);
+  }
 
   /// By debug transport, for a model that puts off work whose time it has charged already.
   void write_untimed(std::uint64_t address, ByteView from);
@@ -130,7 +147,14 @@ public:
   void discard(std::uint64_t address, Bytes size);
 
   /// Passes on a transaction, debug or not, with its response.
-  Time forward(const Transaction& transaction, Time at);
+  Time forward(const Transaction& transaction, Time at) {
+    if (transaction.debug || own_target_ == nullptr || SocketObserver::active != nullptr)
+        [[unlikely]] {
+      return forward_by_tlm(transaction, at);
+    }
+    const Time done = own_target_->serve(transaction, std::max(at, global_time()));
+    return std::max(done, global_time());
+  }
   /// Makes an access of its own on behalf of `cause`, which gets the response and the content.
   Time access_for(const Transaction& cause, tlm::tlm_command command, std::uint64_t address,
                   ByteSpan data, Time at);
@@ -144,18 +168,28 @@ protected:
 
 private:
   class PayloadLease;
-  struct PooledPayload;
+  /// It is its own memory manager, since a target may keep it past the call.
+  struct PooledPayload final : tlm::tlm_mm_interface {
+    explicit PooledPayload(PooledPayload*& list);
+    ~PooledPayload() override;
+    void free(Payload* payload) override;
+
+    Sideband sideband;
+    Payload payload{this};
+    PooledPayload*& free_list;
+    PooledPayload* next_free = nullptr;
+  };
 
   tlm::tlm_sync_enum nb_transport_bw(Payload& payload, tlm::tlm_phase& phase,
                                      sc_core::sc_time& delay) override;
 
-  Reply send(tlm::tlm_command command, std::uint64_t address, ByteSpan data, Time at,
-             const Attributes& attributes);
+  /// Those of the next payload to be leased. A caller sets them in place, since the copy of a
+  /// temporary would stall the host.
+  Attributes& next_attributes() { return (free_ != nullptr ? free_ : grow_pool())->sideband; }
+  Time send(tlm::tlm_command command, std::uint64_t address, ByteSpan data, Time at);
   Content send_untimed(tlm::tlm_command command, std::uint64_t address, ByteSpan data);
   void end_of_elaboration() override;
-  Time transport(const Transaction& transaction, Time at);
-  void transport_debug(Payload& payload);
-  Time transport_by_tlm(Payload& payload, Time at);
+  Time forward_by_tlm(const Transaction& transaction, Time at);
   [[noreturn]] void fail(const Transaction& refused, std::uint64_t address) const;
   PooledPayload* grow_pool();
 

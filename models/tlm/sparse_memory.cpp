@@ -1,6 +1,7 @@
 #include "models/tlm/sparse_memory.h"
 
 #include "models/base/config/value.h"
+#include "models/base/util/background_job.h"
 #include "models/base/util/errors.h"
 #include "models/tlm/sockets.h"
 
@@ -33,10 +34,17 @@ void LazyBytes::give_back(std::uint64_t first, Bytes size) {
   madvise(bytes_.data() + first, size.value, MADV_DONTNEED);
 }
 
+void LazyBytes::populate(std::uint64_t first, Bytes size) {
+  madvise(bytes_.data() + first, size.value, MADV_POPULATE_WRITE);
+}
+
 SparseMemory::SparseMemory(Bytes size, bool dense)
-    : size_(size), cells_(size), pages_(size), dense_(dense), huge_(dense) {
+    : size_(size), cells_(size), pages_(size), dense_(dense), huge_(dense),
+      populating_(std::make_unique<BackgroundJob>()) {
   cells_.prefer_huge_pages(huge_);
 }
+
+SparseMemory::~SparseMemory() = default;
 
 bool SparseMemory::serve(const Transaction& transaction) {
   if (!transaction.fits_in(size_)) {
@@ -81,7 +89,8 @@ void SparseMemory::note_write(std::uint64_t address, Bytes size, Content content
 void SparseMemory::count_first_write(std::uint64_t address) {
   constexpr Count frames_on_trust = 16;
   ++pages_written_;
-  Page& first = pages_.of(address - address % block_size.value);
+  const std::uint64_t frame = address - address % block_size.value;
+  Page& first = pages_.of(frame);
   if (!first.frame_written) {
     first.frame_written = true;
     const bool huge =
@@ -89,6 +98,21 @@ void SparseMemory::count_first_write(std::uint64_t address) {
     if (std::exchange(huge_, huge) != huge) {
       cells_.prefer_huge_pages(huge);
     }
+    if (huge && frames_written_ > frames_on_trust) {
+      populate_after(frame);
+    }
+  }
+}
+
+// The host's kernel clears a fresh frame slowly. Where frames fill in order, another core has the
+// next ones cleared.
+void SparseMemory::populate_after(std::uint64_t frame) {
+  constexpr Bytes ahead = block_size * 3;
+  const std::uint64_t next = frame + block_size.value;
+  if (Bytes{next} + ahead <= size_ && frame > 0 &&
+      pages_.of(frame - block_size.value).frame_written && !pages_.of(next).frame_written &&
+      !populating_->is_running()) {
+    populating_->start([this, next, ahead] { cells_.populate(next, ahead); });
   }
 }
 
@@ -110,7 +134,7 @@ void SparseMemory::discard(std::uint64_t address, Bytes size) {
         std::ranges::all_of(pages, [](Page page) { return page.dead || !page.written; })) {
       cells_.give_back(frame, block_size);
       for (Page& page : pages) {
-        page.written = false;
+        page.written = page.frame_written = false;
       }
     }
   }

@@ -3,8 +3,11 @@
 #include "models/abi/content.h"
 #include "models/base/util/bytes.h"
 
+#include <memory>
+
 namespace laegis {
 
+class BackgroundJob;
 struct Transaction;
 
 /// Zeroed address space that takes memory of the host only where it is written.
@@ -20,6 +23,8 @@ public:
   void prefer_huge_pages(bool prefer = true);
   /// They become zeros again, and take no memory.
   void give_back(std::uint64_t first, Bytes size);
+  /// They take memory now, and do not change. Any thread may call this.
+  void populate(std::uint64_t first, Bytes size);
 
 private:
   ByteSpan bytes_;
@@ -46,7 +51,7 @@ class PageStates {
 public:
   explicit PageStates(Bytes space) : states_(divide_up(space, page_size) + 1) {}
 
-  State& of(std::uint64_t address) const { return over(address, 1_B).front(); }
+  State& of(std::uint64_t address) const { return states_.data()[Bytes{address} / page_size]; }
   std::span<State> over(std::uint64_t address, Bytes size) const {
     const Count first = Bytes{address} / page_size;
     return {states_.data() + first, divide_up(Bytes{address} + size, page_size) - first};
@@ -61,6 +66,7 @@ class SparseMemory {
 public:
   /// A `dense` one takes huge pages of the host, for as long as it makes good use of them.
   SparseMemory(Bytes size, bool dense);
+  ~SparseMemory();
 
   Bytes size() const { return size_; }
   std::byte* data() const { return cells_.data(); }
@@ -81,6 +87,7 @@ private:
   void clear(std::uint64_t address, Bytes size);
   void discard(std::uint64_t address, Bytes size);
   void count_first_write(std::uint64_t address);
+  void populate_after(std::uint64_t frame);
 
   Bytes size_;
   LazyBytes cells_;
@@ -89,6 +96,7 @@ private:
   bool huge_;
   Count pages_written_ = 0;
   Count frames_written_ = 0;
+  std::unique_ptr<BackgroundJob> populating_; // after `cells_`, so that it ends first
 };
 
 } // namespace laegis

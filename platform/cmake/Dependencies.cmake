@@ -6,6 +6,7 @@ find_library(CSV_LIBRARY csv REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(SQLite3 REQUIRED)
+find_package(Threads REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
 # SystemC installs a CMake package when CMake builds it, and a .pc file when Autotools do.

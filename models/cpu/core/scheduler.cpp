@@ -43,8 +43,11 @@ void Scheduler::spawn(const std::string& name, std::function<void()> body) {
 
 Scheduler::Thread* Scheduler::caller() const {
   const sc_core::sc_object* process = sc_core::sc_get_current_process_b();
+  if (process == nullptr) {
+    return nullptr;
+  }
   for (const auto& thread : threads_) {
-    if (process != nullptr && thread->process == process) {
+    if (thread->process == process) {
       return thread.get();
     }
   }

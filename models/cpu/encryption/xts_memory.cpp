@@ -30,8 +30,12 @@ Time XtsMemory::transport(const Transaction& transaction, Time at) {
     }
     return memory.forward(transaction, at);
   }
-  Time done = at;
   HostAddr address{transaction.address()};
+  if (address.offset_in(page_size) == 0_B && transaction.size() == page_size &&
+      (!transaction.is_write() || transaction.attributes.content == Content::elided)) {
+    return pass_page(transaction, at) + latency_;
+  }
+  Time done = at;
   for (ByteSpan rest = transaction.data(); !rest.empty();) {
     const Bytes size = std::min(size_of(rest), page_size - address.offset_in(page_size));
     const ByteSpan part = rest.first(size.value);
@@ -45,6 +49,26 @@ Time XtsMemory::transport(const Transaction& transaction, Time at) {
 
 void XtsMemory::discard(const DeadPages& dead) {
   memory.discard(dead.first.value, page_size * dead.pages);
+}
+
+// What `read` and `write` come to where no buffer is needed.
+Time XtsMemory::pass_page(const Transaction& transaction, Time at) {
+  const HostAddr page{transaction.address()};
+  if (transaction.is_write()) {
+    cleared_.of(page.value) = false;
+  }
+  const Time done = memory.forward(transaction, at);
+  transaction.payload.set_dmi_allowed(false);
+  if (transaction.is_write()) {
+    return done;
+  }
+  if (cleared_.of(page.value)) {
+    std::ranges::fill(transaction.data(), std::byte{});
+  } else if (transaction.attributes.content == Content::bytes) {
+    cipher_of(transaction.attributes.key_id)
+        .decrypt(tweak_of(page), transaction.data(), transaction.data());
+  }
+  return done;
 }
 
 Time XtsMemory::read(const Transaction& cause, HostAddr address, ByteSpan into, Time at) {

@@ -25,6 +25,7 @@ private:
 
   Time transport(const Transaction& transaction, Time at) override;
   void discard(const DeadPages& dead) override;
+  Time pass_page(const Transaction& transaction, Time at);
   Time read(const Transaction& cause, HostAddr address, ByteSpan into, Time at);
   Time write(const Transaction& cause, HostAddr address, ByteSpan from, Time at);
   /// An access that passes the cipher by must find real ciphertext.

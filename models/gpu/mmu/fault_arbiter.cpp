@@ -10,11 +10,7 @@ FaultArbiter::FaultArbiter(Component& owner, Caller<FaultEntry>& buffer, Count t
   }
 }
 
-void FaultArbiter::raise(FaultEntry fault) {
-  if (interval_ == Time{}) {
-    buffer_.call(fault, fault.raised);
-    return;
-  }
+void FaultArbiter::queue(const FaultEntry& fault) {
   if (waiting_[fault.client].empty()) {
     turns_.push_back(fault.client);
   }

@@ -14,11 +14,18 @@ public:
   /// With no interval, a fault is passed on as it is raised.
   FaultArbiter(Component& owner, Caller<FaultEntry>& buffer, Count tlbs, Time interval);
 
-  void raise(FaultEntry fault);
+  void raise(FaultEntry&& fault) {
+    if (interval_ == Time{}) {
+      buffer_.call(fault, fault.raised);
+    } else {
+      queue(fault);
+    }
+  }
   /// A replay makes every access try again, so what still waits here is void.
   void clear();
 
 private:
+  void queue(const FaultEntry& fault);
   [[noreturn]] void run();
 
   Caller<FaultEntry>& buffer_;

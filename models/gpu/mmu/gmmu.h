@@ -3,6 +3,7 @@
 #include "models/base/config/seam.h"
 #include "models/gpu/messages.h"
 #include "models/tlm/component.h"
+#include "models/tlm/direct_port.h"
 #include "models/tlm/register_file.h"
 
 namespace laegis {
@@ -20,7 +21,7 @@ public:
   Callee<Translation> translations;
   Callee<CommandRequest> orders;
   Caller<FaultEntry> faults{"faults"};
-  Initiator memory{"memory"};
+  DirectPort memory{"memory"};
 
 private:
   /// Sets `mapping`, or leaves it empty and sees that a fault will bring a replay.

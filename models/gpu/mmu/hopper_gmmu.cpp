@@ -73,14 +73,9 @@ public:
   }
 
 private:
-  struct Walk {
-    Time done;
-    std::optional<Tlb::Entry> entry{};
-    FaultType missing = FaultType::pde;
-  };
-  /// A bit for each of 64 neighbouring pages, so that the host's caches can hold them all.
+  /// Who has missed a page: a bit for each of 64 SMs, since neighbouring blocks miss together.
   struct Misses {
-    static constexpr Bytes span = page_size * 64;
+    static constexpr unsigned sms = 64;
 
     std::uint64_t missed = 0;
     std::uint64_t raised = 0;
@@ -99,32 +94,46 @@ private:
     }
   };
 
+  /// The last entry that a walk has read, valid or not, and how much it maps.
+  struct Leaf {
+    std::uint64_t pte;
+    Bytes size;
+  };
+
   Time translate(Translation& request, Time at) override {
     const bool write = request.access != AccessType::read;
-    Tlb& tlb = tlbs_.at(request.sm);
-    const Tlb::Entry* cached = tlb.find(request.address);
+    const Tlb::Entry* cached = tlbs_.at(request.sm).find(request.address);
     if (cached != nullptr && (cached->writable || !write)) {
       ++hits_;
       request.mapping = cached->mapping;
       return at;
     }
 
-    // Until the next replay, a page that has missed misses again without a walk.
+    return miss(request, write, at);
+  }
+
+  // Until the next replay, a page that has missed misses again without a walk.
+  [[gnu::noinline]] Time miss(Translation& request, bool write, Time at) {
     const VirtAddr page = request.address.align_down(page_size);
-    const VirtAddr first = page.align_down(Misses::span);
-    const std::uint64_t key = first.value | (coalesce_ ? 0 : request.sm) << 1 | (write ? 1 : 0);
-    const std::uint64_t bit = std::uint64_t{1} << (page - first) / page_size;
+    const unsigned asker = coalesce_ ? 0 : request.sm;
+    const std::uint64_t key = page.value | asker / Misses::sms << 1 | (write ? 1 : 0);
+    const std::uint64_t bit = std::uint64_t{1} << asker % Misses::sms;
     Misses* misses = misses_.find(key);
     if (misses == nullptr || (misses->missed & bit) == 0) {
-      const Walk found = walk(request.address, at);
-      at = found.done;
-      if (found.entry && (found.entry->writable || !write)) {
-        tlb.insert(*found.entry);
-        request.mapping = found.entry->mapping;
+      const Leaf leaf = walk(request.address, at);
+      const bool is_valid = mmu::valid.get(leaf.pte) != 0;
+      const bool writable = mmu::read_only.get(leaf.pte) == 0;
+      if (is_valid && (writable || !write)) {
+        const VirtAddr base{request.address.value & ~(leaf.size.value - 1)};
+        const GpuAddr frame{leaf.pte & mmu::frame.mask()};
+        tlbs_[request.sm].insert({{base, leaf.size, frame}, writable});
+        request.mapping = {base, leaf.size, frame};
         return at;
       }
-      misses = &misses_[key];
-      misses->add(bit, found.entry ? FaultType::read_only : found.missing);
+      misses = misses != nullptr ? misses : &misses_[key];
+      misses->add(bit, is_valid                 ? FaultType::read_only
+                       : leaf.size < block_size ? FaultType::pte
+                                                : FaultType::pde);
     }
     if ((misses->raised & bit) == 0 && raised_[request.sm] < fault_limit_) {
       misses->raised |= bit;
@@ -153,36 +162,29 @@ private:
     pde0_tables_.clear();
   }
 
-  Walk walk(VirtAddr address, Time at) {
+  /// `at` becomes its end.
+  Leaf walk(VirtAddr address, Time& at) {
     ++walks_;
-    Walk walk{walker_.book(at, walk_interval_) + walk_latency_};
-    const GpuAddr* directory = find_pde0_table(address, walk);
+    at = walker_.book(at, walk_interval_) + walk_latency_;
+    const GpuAddr* directory = find_pde0_table(address, at);
     if (directory == nullptr) {
-      return walk;
+      return {0, block_size};
     }
-    const auto pde0 =
-        read<mmu::Pde0>(*directory + mmu::pde0_size * mmu::pde0_index.get(address.value), walk);
-    const auto accept = [&](std::uint64_t pte, Bytes size) {
-      if (mmu::valid.get(pte) != 0) {
-        walk.entry = {{address.align_down(size), size, GpuAddr{pte & mmu::frame.mask()}},
-                      mmu::read_only.get(pte) == 0};
-      }
-    };
+    const auto pde0 = memory.read_word<mmu::Pde0>(
+        (*directory + mmu::pde0_size * mmu::pde0_index.get(address.value)).value, at);
+    Leaf leaf{pde0.low, block_size};
     const auto try_table = [&](std::optional<GpuAddr> table, BitField index, Bytes size) {
-      if (table && !walk.entry) {
-        walk.missing = FaultType::pte;
-        accept(read<std::uint64_t>(*table + mmu::entry_size * index.get(address.value), walk),
-               size);
+      if (table && mmu::valid.get(leaf.pte) == 0) {
+        leaf = {read_entry(*table, index.get(address.value), at), size};
       }
     };
-    accept(pde0.low, block_size);
     try_table(mmu::table_of(pde0.low, mmu::big_table_address), mmu::big_index, big_page_size);
     try_table(mmu::table_of(pde0.high), mmu::small_index, page_size);
-    return walk;
+    return leaf;
   }
 
   /// The upper levels are cached until the next invalidation. Null if one of them is missing.
-  const GpuAddr* find_pde0_table(VirtAddr address, Walk& walk) {
+  const GpuAddr* find_pde0_table(VirtAddr address, Time& at) {
     const std::uint64_t prefix = address.value >> mmu::upper_levels.back().low;
     if (const GpuAddr* cached = pde0_tables_.find(prefix)) {
       return cached;
@@ -190,19 +192,14 @@ private:
     std::optional<GpuAddr> table = root_;
     for (const BitField level : mmu::upper_levels) {
       if (table) {
-        table = mmu::table_of(
-            read<std::uint64_t>(*table + mmu::entry_size * level.get(address.value), walk));
+        table = mmu::table_of(read_entry(*table, level.get(address.value), at));
       }
     }
     return table ? &(pde0_tables_[prefix] = *table) : nullptr;
   }
 
-  template <class Entry>
-  Entry read(GpuAddr address, Walk& walk) {
-    static constexpr Attributes plain{}; // a temporary would stall the host as it is copied
-    Entry entry{};
-    walk.done = memory.read(address.value, writable_bytes_of(entry), walk.done, plain).done;
-    return entry;
+  std::uint64_t read_entry(GpuAddr table, Count index, Time& at) {
+    return memory.read_word<std::uint64_t>((table + mmu::entry_size * index).value, at);
   }
 
   Count fault_limit_;

@@ -28,24 +28,27 @@ const Tlb::Entry* Tlb::search(VirtAddr address) {
   if (found == ends) {
     return nullptr;
   }
+  groups_[group_of(address)].newest = found;
   use(found);
   return &slots_[found].entry;
 }
 
-void Tlb::insert(const Entry& entry) {
+Tlb::Index Tlb::make_room(VirtAddr base) {
   const Index victim = slots_[ends].newer; // a vacant slot counts as the oldest
   Slot& slot = slots_[victim];
   if (slot.entry.mapping.size > 0_B) {
     vacate(victim);
   }
-  slot.entry = entry;
-  slot.next = std::exchange(chain_of(entry.mapping.base), victim);
-  ++in_blocks_[group_of(entry.mapping.base)];
+  slot.next = std::exchange(chain_of(base), victim);
+  Group& group = groups_[group_of(base)];
+  ++group.entries;
+  group.newest = victim;
   use(victim);
+  return victim;
 }
 
 void Tlb::invalidate(VirtAddr first, Bytes size) {
-  if (size <= block_size - first.offset_in(block_size) && in_blocks_[group_of(first)] == 0) {
+  if (size <= block_size - first.offset_in(block_size) && groups_[group_of(first)].entries == 0) {
     return;
   }
   for (std::size_t each = 1; each < slots_.size(); ++each) {
@@ -65,25 +68,8 @@ void Tlb::vacate(Index index) {
     link = &slots_[*link].next;
   }
   *link = slot.next;
-  --in_blocks_[group_of(slot.entry.mapping.base)];
+  --groups_[group_of(slot.entry.mapping.base)].entries;
   slot.entry = {};
-}
-
-void Tlb::move(Index index, Index older) {
-  if (index == older) {
-    return;
-  }
-  Slot& slot = slots_[index];
-  slots_[slot.older].newer = slot.newer;
-  slots_[slot.newer].older = slot.older;
-  slot.older = older;
-  slot.newer = std::exchange(slots_[older].newer, index);
-  slots_[slot.newer].older = index;
-}
-
-void Tlb::use(Index index) {
-  slots_[index].last_use = ++uses_;
-  move(index, slots_[ends].older);
 }
 
 } // namespace laegis

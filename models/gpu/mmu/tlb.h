@@ -16,13 +16,21 @@ public:
 
   /// If several entries cover the address, the one used last.
   const Entry* find(VirtAddr address) {
-    if (const Slot& newest = slots_[slots_[ends].older]; newest.entry.mapping.covers(address)) {
-      return &newest.entry;
+    const Group& group = groups_[group_of(address)];
+    if (group.entries == 0) {
+      return nullptr;
     }
-    return in_blocks_[group_of(address)] > 0 ? search(address) : nullptr;
+    if (const Entry& newest = slots_[group.newest].entry; newest.mapping.covers(address)) {
+      use(group.newest);
+      return &newest;
+    }
+    return search(address);
   }
 
-  void insert(const Entry& entry);
+  void insert(Entry entry) {
+    const Index index = make_room(entry.mapping.base);
+    slots_[index].entry = entry;
+  }
   void invalidate(VirtAddr first, Bytes size);
 
 private:
@@ -39,19 +47,41 @@ private:
     Index next = ends; // in its chain
   };
 
+  /// The entries of every 64th block.
+  struct Group {
+    Index entries = 0;
+    Index newest = ends; // the last that was used, though its slot may have another by now
+  };
+
   static std::size_t group_of(VirtAddr address) {
     return Bytes{address.value} / block_size % groups;
   }
   Index& chain_of(VirtAddr base);
   const Entry* search(VirtAddr address);
+  Index make_room(VirtAddr base);
   void vacate(Index index);
+
   /// Takes it out of the order of use, and puts it back just after `older`.
-  void move(Index index, Index older);
-  void use(Index index);
+  void move(Index index, Index older) {
+    if (index == older) {
+      return;
+    }
+    Slot& slot = slots_[index];
+    slots_[slot.older].newer = slot.newer;
+    slots_[slot.newer].older = slot.older;
+    slot.older = older;
+    slot.newer = std::exchange(slots_[older].newer, index);
+    slots_[slot.newer].older = index;
+  }
+
+  void use(Index index) {
+    slots_[index].last_use = ++uses_;
+    move(index, slots_[ends].older);
+  }
 
   std::vector<Slot> slots_;
-  std::vector<Index> chains_;             // by a hash of the base
-  std::array<Index, groups> in_blocks_{}; // how many entries are of each group of blocks
+  std::vector<Index> chains_; // by a hash of the base
+  std::array<Group, groups> groups_{};
   Count uses_ = 0;
 };
 

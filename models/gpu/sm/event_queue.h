@@ -19,41 +19,60 @@ public:
 
   /// A slot has at most one event.
   void push(Event event, Count age) {
-    if (event.slot >= leaves()) [[unlikely]] {
+    if (event.slot >= leaves_) [[unlikely]] {
       grow(event.slot);
     }
+    const Word128 rank =
+        Word128{static_cast<Count>(event.at.count())} << 64 | age << slot_bits | event.slot;
     if (popped_ == event.slot) {
-      popped_.reset();
+      popped_ = no_slot;
+      set(event.slot, rank);
+      return;
     }
-    set(event.slot,
-        Word128{static_cast<Count>(event.at.count())} << 64 | age << slot_bits | event.slot);
+    for (Count node = leaf_of(event.slot); node > 0 && rank < nodes_[node]; node /= 2) {
+      nodes_[node] = rank;
+    }
   }
 
   std::optional<Event> next() {
-    if (popped_) {
-      set(*std::exchange(popped_, std::nullopt), never);
+    if (popped_ != no_slot) {
+      set(std::exchange(popped_, no_slot), never);
     }
     const Word128 first = nodes_[1];
     if (first == never) {
       return std::nullopt;
     }
-    return Event{Time{static_cast<Time::rep>(first >> 64)},
-                 static_cast<Count>(first) & ((Count{1} << slot_bits) - 1)};
+    return Event{Time{static_cast<Time::rep>(first >> 64)}, slot_in(first)};
   }
 
   /// What `next` gave.
   void pop(Event event) { popped_ = event.slot; }
 
+  /// A guess at the slot that comes about `2 ^ level` events after `last`'s, which has been popped
+  /// and settled by `next`. It is for the host's caches, and may be any number.
+  Count upcoming(Count last, unsigned level) const {
+    return slot_in(nodes_[leaf_of(last) >> (height_ - level)]);
+  }
+  static constexpr unsigned deepest_guess = 4;
+
 private:
   static constexpr unsigned slot_bits = 20; // 1,024 SMs of 1,024 blocks
   static constexpr Word128 never = ~Word128{0};
+  static constexpr Count no_slot = ~Count{0};
 
-  Count leaves() const { return nodes_.size() / 2; }
+  static Count slot_in(Word128 rank) {
+    return static_cast<Count>(rank) & ((Count{1} << slot_bits) - 1);
+  }
+
+  /// Neighbouring slots often come one after another, so they meet only near the root.
+  Count leaf_of(Count slot) const {
+    const Count low = (slot & 3) << 2 | (slot >> 2 & 3);
+    return leaves_ | low << (height_ - deepest_guess) | slot >> deepest_guess;
+  }
 
   void set(Count slot, Word128 rank) {
-    Count node = leaves() + slot;
     Word128* nodes = nodes_.data();
-    for (; node > 1; node /= 2) {
+    for (Count node = leaf_of(slot); node > 1; node /= 2) {
       nodes[node] = rank;
       const Word128 rival = nodes[node ^ 1];
       rank = rival < rank ? rival : rank;
@@ -61,16 +80,21 @@ private:
     nodes[1] = rank;
   }
 
-  void grow(Count slot) {
-    const std::vector<Word128> old =
-        std::exchange(nodes_, std::vector(2 * std::bit_ceil(slot + 1), never));
-    for (Count each = 0; each < old.size() / 2; ++each) {
-      set(each, old[old.size() / 2 + each]);
+  [[gnu::noinline]] void grow(Count slot) {
+    leaves_ = std::bit_ceil(slot + 1);
+    height_ = static_cast<unsigned>(std::countr_zero(leaves_));
+    const std::vector<Word128> old = std::exchange(nodes_, std::vector(2 * leaves_, never));
+    for (const Word128 rank : std::span{old}.last(old.size() / 2)) {
+      if (rank != never) {
+        set(slot_in(rank), rank);
+      }
     }
   }
 
-  std::vector<Word128> nodes_{never, never}; // the root is at 1
-  std::optional<Count> popped_;
+  unsigned height_ = deepest_guess;
+  Count leaves_ = Count{1} << height_;
+  std::vector<Word128> nodes_ = std::vector(2 * leaves_, never); // the root is at 1
+  Count popped_ = no_slot;
 };
 
 } // namespace laegis

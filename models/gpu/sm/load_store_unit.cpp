@@ -9,7 +9,14 @@ Time LoadStoreUnit::issue(unsigned sm, std::span<const Access> accesses, Stalled
     for (Count row = 0; row < access.rows; ++row) {
       std::byte* data =
           access.buffer != nullptr ? access.buffer + (access.row_size * row).value : nullptr;
-      add(access, access.row(row), access.row_size, data, missed);
+      const VirtAddr address = access.row(row);
+      if (const Bytes offset = address - mapping_.base; row > 0 && offset < mapping_.size &&
+                                                        access.row_size > 0_B &&
+                                                        access.row_size <= mapping_.size - offset) {
+        add_extent(offset, access.row_size, data);
+      } else {
+        add(access, address, access.row_size, data, missed);
+      }
     }
   }
   flush();
@@ -34,6 +41,11 @@ void LoadStoreUnit::begin(unsigned sm, Time at) {
   access_ = nullptr;
 }
 
+inline void LoadStoreUnit::add_extent(Bytes offset, Bytes size, std::byte* data) {
+  extents_.emplace_back() = {(mapping_.frame + offset).value, size, data};
+  bytes_moved_ += size.value;
+}
+
 inline void LoadStoreUnit::add(const Access& access, VirtAddr address, Bytes size, std::byte* data,
                                StalledAccesses& missed) {
   if (&access != access_) {
@@ -51,8 +63,7 @@ inline void LoadStoreUnit::add(const Access& access, VirtAddr address, Bytes siz
     if (mapping_.covers(address) || translate(address)) {
       const Bytes offset = address - mapping_.base;
       part = std::min(size, mapping_.size - offset);
-      extents_.emplace_back() = {(mapping_.frame + offset).value, part, data};
-      bytes_moved_ += part.value;
+      add_extent(offset, part, data);
     } else {
       part = within_page(address, size);
       missed.emplace_back() = {&access, address, part, data};

@@ -35,6 +35,8 @@ private:
   void begin(unsigned sm, Time at);
   void add(const Access& access, VirtAddr address, Bytes size, std::byte* data,
            StalledAccesses& missed);
+  /// At `offset` in the current mapping.
+  void add_extent(Bytes offset, Bytes size, std::byte* data);
   void add_straddling_atomic(const StalledAccess& atomic, StalledAccesses& missed);
   bool translate(VirtAddr address);
   void send(const Access& access, std::span<const Extent> extents, Time at);

@@ -41,6 +41,13 @@ const Param<Cycles> launch_latency{roofline,
 
 constexpr Count warp_size = 32;
 constexpr Count max_threads = 1024;
+constexpr std::size_t host_line = 64;
+
+[[gnu::always_inline]] inline void prefetch(const void* first, std::size_t lines) {
+  for (std::size_t line = 0; line < lines; ++line) {
+    __builtin_prefetch(static_cast<const char*>(first) + line * host_line);
+  }
+}
 
 /// One thread runs every block of every SM, in the order of their own clocks.
 class RooflineSms : public SmArray {
@@ -79,16 +86,16 @@ private:
 
     Count warps_per_block() const { return divide_up(kernel.threads_per_block, warp_size); }
   };
-  struct ResidentBlock {
+  struct alignas(host_line) ResidentBlock {
     Grid* grid = nullptr;
     unsigned sm = 0;
-    Count slot = 0;
+    unsigned slot = 0;
     Count age = 0;
     Block block;
     BlockTask task;
     LoadStoreUnit::StalledAccesses missed;
     Time hits_done{};
-    Count unanswered = 0; // steps whose requests an approximately timed memory still has
+    unsigned unanswered = 0; // steps whose requests an approximately timed memory still has
     bool awaits_answers = false;
   };
 
@@ -166,7 +173,7 @@ private:
   /// Runs ahead by up to a quantum, but never past another process, which might change a mapping.
   [[noreturn]] void run() {
     const Time quantum = global_quantum();
-    for (;;) {
+    for (Count last = 0;;) {
       const std::optional<EventQueue::Event> next = events_.next();
       if (!next) {
         wait(work_arrived_);
@@ -177,6 +184,7 @@ private:
           (lead > quantum || lead >= from_sc(sc_core::sc_time_to_pending_activity()))) {
         wait(to_sc(lead), work_arrived_);
       } else {
+        prefetch_after(std::exchange(last, next->slot));
         events_.pop(*next);
         stepping_ = true;
         const Time before = global_time();
@@ -190,6 +198,23 @@ private:
           wait(sc_core::SC_ZERO_TIME);
         }
       }
+    }
+  }
+
+  // Thousands of resident blocks take turns, and the host's caches do not hold them all.
+  [[gnu::always_inline]] void prefetch_after(Count slot) {
+    const auto upcoming = [&](unsigned level) {
+      return residents_[std::min(events_.upcoming(slot, level), residents_.size() - 1)].get();
+    };
+    prefetch(upcoming(EventQueue::deepest_guess), sizeof(ResidentBlock) / host_line);
+    ResidentBlock& soon = *upcoming(2);
+    if (!soon.missed.empty()) {
+      prefetch(soon.missed.data(), 1);
+    } else if (soon.task.frame() != nullptr) {
+      prefetch(soon.task.frame(), 4);
+    }
+    if (soon.block.accesses().capacity() > 0) {
+      prefetch(soon.block.accesses().data(), 3);
     }
   }
 
@@ -256,7 +281,9 @@ private:
       context().breakdown.begin(Activity::fault_pending, at);
     }
     stalled_.push_back(&resident);
-    context().probes.depth({at, "gpu.sm.stalled_blocks", stalled_.size()});
+    if (const auto& depth = context().probes.depth; depth.has_listeners()) {
+      depth({at, "gpu.sm.stalled_blocks", stalled_.size()});
+    }
     stop_running(at);
   }
 
@@ -299,7 +326,7 @@ private:
     sm.free_shared_memory = sm.free_shared_memory - grid.kernel.shared_memory;
     if (spare_.empty()) {
       spare_.push_back(residents_.emplace_back(std::make_unique<ResidentBlock>()).get());
-      spare_.back()->slot = residents_.size() - 1;
+      spare_.back()->slot = static_cast<unsigned>(residents_.size() - 1);
     }
     ResidentBlock& resident = *spare_.back();
     spare_.pop_back();

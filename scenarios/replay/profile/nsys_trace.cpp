@@ -33,14 +33,22 @@ bool is_earlier(const Call& a, const Call& b) {
   return a.start != b.start ? a.start < b.start : a.end > b.end;
 }
 
+/// A profile is nearly always in order, and a stable sort takes half as much memory again.
+template <class Row, class Order>
+void put_in_order(std::vector<Row>& rows, Order is_before) {
+  if (!std::ranges::is_sorted(rows, is_before)) {
+    std::ranges::stable_sort(rows, is_before);
+  }
+}
+
 } // namespace
 
 Trace::Trace(Profile profile, Id process) : profile_(std::move(profile)) {
   keep_process(process);
   count_work();
-  std::ranges::stable_sort(profile_.calls, is_earlier);
-  std::ranges::stable_sort(profile_.work, {}, [](const GpuWork& each) {
-    return std::pair{each.correlation, each.start};
+  put_in_order(profile_.calls, is_earlier);
+  put_in_order(profile_.work, [](const GpuWork& a, const GpuWork& b) {
+    return std::pair{a.correlation, a.start} < std::pair{b.correlation, b.start};
   });
   claim_work();
   join_poll_loops();

@@ -1,0 +1,51 @@
+#include "models/base/util/background_job.h"
+
+#include <csignal>
+#include <future>
+
+namespace laegis {
+namespace {
+
+/// A new thread inherits this. The handlers expect to interrupt the simulation's own thread.
+class BlockedSignals {
+public:
+  BlockedSignals() {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before_);
+  }
+  BlockedSignals(const BlockedSignals&) = delete;
+  BlockedSignals& operator=(const BlockedSignals&) = delete;
+  ~BlockedSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+private:
+  sigset_t before_{};
+};
+
+} // namespace
+
+struct BackgroundJob::Pending {
+  std::future<void> end;
+};
+
+BackgroundJob::BackgroundJob() : pending_(std::make_unique<Pending>()) {}
+BackgroundJob::~BackgroundJob() = default;
+
+void BackgroundJob::start(std::function<void()> job) {
+  finish();
+  const BlockedSignals blocked;
+  pending_->end = std::async(std::move(job)); // deferred if the host refuses a thread
+}
+
+void BackgroundJob::finish() {
+  if (pending_->end.valid()) {
+    pending_->end.get();
+  }
+}
+
+bool BackgroundJob::is_running() const {
+  return pending_->end.valid() &&
+         pending_->end.wait_for(std::chrono::seconds{}) == std::future_status::timeout;
+}
+
+} // namespace laegis
