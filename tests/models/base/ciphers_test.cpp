@@ -1,7 +1,9 @@
+#include "models/base/crypto/background_sha256.h"
 #include "models/base/crypto/hash.h"
 #include "models/base/crypto/xts.h"
 #include "tests/support/oracle.h"
 
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -157,6 +159,33 @@ TEST_CASE("SHA-256 of abc in two parts is the digest in FIPS 180") {
   hash.update(bytes_of(std::array{'a', 'b'}));
   hash.update(bytes_of('c'));
   CHECK(hash.hex_digest() == "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+}
+
+TEST_CASE("A hash on another core agrees with OpenSSL, however its batches end") {
+  const Buffer message = random_bytes(GENERATE(0_B, 100_B, 1_MiB, 5_MiB + 7_B), 1);
+  const std::size_t part = GENERATE(4096U, 3'000'001U);
+  BackgroundSha256 hash;
+  for (std::size_t first = 0; first < message.size(); first += part) {
+    hash.update(ByteView{message}.subspan(first, std::min(part, message.size() - first)));
+  }
+  Buffer digest(32);
+  oracle::succeed(EVP_Digest(message.data(), message.size(), writable_octets(digest), nullptr,
+                             EVP_sha256(), nullptr));
+  CHECK(hash.hex_digest() == to_hex(digest));
+}
+
+TEST_CASE("A background job takes no signal, and its starter still does") {
+  const auto takes_alarms = [] {
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+    return sigismember(&blocked, SIGVTALRM) == 0;
+  };
+  bool job_takes_alarms = true;
+  BackgroundJob job;
+  job.start([&] { job_takes_alarms = takes_alarms(); });
+  CHECK(takes_alarms());
+  job.finish();
+  CHECK_FALSE(job_takes_alarms);
 }
 
 } // namespace

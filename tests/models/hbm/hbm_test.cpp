@@ -61,7 +61,8 @@ struct HbmRig : Bench {
   DirectPort direct{"direct"};
 };
 
-TEST_CASE("A well-filled memory forgets a frame only once all that was written there is discarded") {
+TEST_CASE(
+    "A well-filled memory forgets a frame only once all that was written there is discarded") {
   HbmRig rig;
   rig.run([&] {
     const Buffer ones(page_size.value, std::byte{1});
@@ -85,6 +86,20 @@ TEST_CASE("A well-filled memory forgets a frame only once all that was written t
     rig.port.discard(0, page_size);
     CHECK(first_byte_at(0) == 0);
     CHECK(first_byte_at(next_frame) == 1);
+  });
+}
+
+TEST_CASE("A memory that is filled in order keeps every byte, and zeros beyond") {
+  HbmRig rig;
+  rig.run([&] {
+    const Buffer written = random_bytes(48_MiB, 1);
+    for (std::size_t first = 0; first < written.size(); first += page_size.value) {
+      rig.port.write(first, ByteView{written}.subspan(first, page_size.value), {});
+    }
+    Buffer found((56_MiB).value, std::byte{1});
+    rig.port.read(0, found, {});
+    CHECK(std::memcmp(found.data(), written.data(), written.size()) == 0);
+    CHECK(std::count(found.begin() + std::ssize(written), found.end(), std::byte{}) == 8 << 20);
   });
 }
 
