@@ -105,8 +105,8 @@ Time XtsMemory::write(const Transaction& cause, HostAddr address, ByteSpan from,
   // Most cleared pages are overwritten unread, so their zeros are enciphered only on demand.
   if (content == Content::elided || (content == Content::zeros && whole_page)) {
     cleared_.of(address.value) = content == Content::zeros;
-    std::ranges::fill(lines.first(content == Content::zeros ? lines.size() : 0), std::byte{});
-    return memory.access_for(cause, tlm::TLM_WRITE_COMMAND, first.value, lines, at);
+    return memory.access_for(cause, tlm::TLM_WRITE_COMMAND, first.value,
+                             content == Content::zeros ? ByteSpan{zeros_} : lines, at);
   }
 
   cause.attributes.content = Content::bytes;

@@ -35,6 +35,7 @@ private:
 
   Time latency_;
   PageStates<bool> cleared_;
+  PageBuffer zeros_{};
   FlatMap<std::unique_ptr<Xts>> ciphers_;
 };
 
