@@ -111,7 +111,7 @@ void SparseMemory::populate_after(std::uint64_t frame) {
   const std::uint64_t next = frame + block_size.value;
   if (Bytes{next} + ahead <= size_ && frame > 0 &&
       pages_.of(frame - block_size.value).frame_written && !pages_.of(next).frame_written &&
-      !populating_->is_running()) {
+      !populating_->is_running() && BackgroundJob::has_spare_core()) {
     populating_->start([this, next, ahead] { cells_.populate(next, ahead); });
   }
 }

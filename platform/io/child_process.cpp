@@ -13,7 +13,6 @@
 #include <cstring>
 #include <list>
 #include <system_error>
-#include <thread>
 #include <utility>
 #include <vector>
 
@@ -140,11 +139,16 @@ const std::string& ChildResult::value() const {
 
 void in_child_processes(std::size_t count, unsigned at_once, const Job& job,
                         const std::function<void(std::size_t, const ChildResult&)>& ended) {
+  const Job sharing_cores = [&](std::size_t index) {
+    BackgroundJob::share_cores_among(
+        static_cast<unsigned>(std::clamp<std::size_t>(at_once, 1, count)));
+    return job(index);
+  };
   std::list<Child> children;
   for (std::size_t next = 0; next < count || !children.empty();) {
     try {
       for (; next < count && children.size() < std::max(at_once, 1U); ++next) {
-        children.emplace_back(job, next);
+        children.emplace_back(sharing_cores, next);
       }
     } catch (const std::system_error&) {
       if (children.empty()) { // or else there will be room when one has ended
@@ -164,7 +168,5 @@ std::string in_child_process(const std::function<std::string()>& job) {
       [&](std::size_t, const ChildResult& answer) { text = answer.value(); });
   return text;
 }
-
-unsigned available_cores() { return std::max(std::thread::hardware_concurrency(), 1U); }
 
 } // namespace laegis

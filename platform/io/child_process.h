@@ -1,5 +1,7 @@
 #pragma once
 
+#include "models/base/util/background_job.h"
+
 #include <functional>
 #include <string>
 
@@ -25,8 +27,5 @@ struct ChildResult {
 void in_child_processes(std::size_t count, unsigned at_once,
                         const std::function<std::string(std::size_t)>& job,
                         const std::function<void(std::size_t, const ChildResult&)>& ended);
-
-/// How many cores this process may use.
-unsigned available_cores();
 
 } // namespace laegis

@@ -12,7 +12,14 @@ class BackgroundSha256 {
 public:
   static constexpr Bytes batch = 1_MiB;
 
+  explicit BackgroundSha256(bool has_core = BackgroundJob::has_spare_core())
+      : has_core_(has_core) {}
+
   void update(ByteView bytes) {
+    if (!has_core_) {
+      hash_.update(bytes);
+      return;
+    }
     gathered_.insert(gathered_.end(), bytes.begin(), bytes.end());
     if (size_of(gathered_) >= batch) {
       job_.finish();
@@ -30,6 +37,7 @@ public:
   }
 
 private:
+  bool has_core_;
   Sha256 hash_;
   std::vector<std::byte> gathered_;
   std::vector<std::byte> hashed_;

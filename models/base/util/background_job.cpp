@@ -1,7 +1,11 @@
 #include "models/base/util/background_job.h"
 
+#include <sched.h>
+
+#include <algorithm>
 #include <csignal>
 #include <future>
+#include <thread>
 
 namespace laegis {
 namespace {
@@ -22,7 +26,20 @@ private:
   sigset_t before_{};
 };
 
+unsigned runs_at_once = 1;
+
 } // namespace
+
+unsigned available_cores() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0
+             ? static_cast<unsigned>(CPU_COUNT(&allowed))
+             : std::max(std::thread::hardware_concurrency(), 1U); // over 1,024 cores
+}
+
+bool BackgroundJob::has_spare_core() { return available_cores() / 2 >= runs_at_once; }
+
+void BackgroundJob::share_cores_among(unsigned runs) { runs_at_once *= runs; }
 
 struct BackgroundJob::Pending {
   std::future<void> end;

@@ -5,10 +5,18 @@
 
 namespace laegis {
 
-/// Runs one job at a time on another core of the host. A job must touch nothing that a result
-/// depends on until it has been finished. Nobody spins, so a full host loses nothing.
+/// How many of the host's cores this process may use.
+unsigned available_cores();
+
+/// Runs one job at a time on another core of the host. A result may use what a job has touched
+/// only once it has been finished.
 class BackgroundJob {
 public:
+  /// Without one a job only adds work, so its starter should do without.
+  static bool has_spare_core();
+  /// So many runs share this process's cores.
+  static void share_cores_among(unsigned runs);
+
   BackgroundJob();
   ~BackgroundJob();
 

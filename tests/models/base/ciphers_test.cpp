@@ -164,7 +164,7 @@ TEST_CASE("SHA-256 of abc in two parts is the digest in FIPS 180") {
 TEST_CASE("A hash on another core agrees with OpenSSL, however its batches end") {
   const Buffer message = random_bytes(GENERATE(0_B, 100_B, 1_MiB, 5_MiB + 7_B), 1);
   const std::size_t part = GENERATE(4096U, 3'000'001U);
-  BackgroundSha256 hash;
+  BackgroundSha256 hash{GENERATE(false, true)};
   for (std::size_t first = 0; first < message.size(); first += part) {
     hash.update(ByteView{message}.subspan(first, std::min(part, message.size() - first)));
   }
