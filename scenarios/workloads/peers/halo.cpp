@@ -75,22 +75,26 @@ BlockTask sweep_block(Block& block, Slab slab) {
   co_await Block::wait();
 }
 
+/// In place, since a second grid would be a sixth of a large run's memory.
 std::vector<float> reference(const RandomStream& input, Count side, Count sweeps) {
-  std::vector<float> now(side * side);
-  std::vector<float> next(now.size());
-  for (Count i = 0; i < now.size(); ++i) {
-    now[i] = input.real(i);
+  std::vector<float> grid(side * side);
+  for (Count i = 0; i < grid.size(); ++i) {
+    grid[i] = input.real(i);
   }
-  for (Count sweep = 0; sweep < sweeps; ++sweep, now.swap(next)) {
-    for (Count y = 0; y < side; ++y) {
+  std::vector<float> north(side);
+  std::vector<float> row(side);
+  for (Count sweep = 0; sweep < sweeps; ++sweep) {
+    std::copy_n(grid.begin(), side, north.begin());
+    for (Count y = 0; y < side; ++y, north.swap(row)) {
+      std::copy_n(&grid[y * side], side, row.begin());
+      const float* south = y + 1 < side ? &grid[(y + 1) * side] : row.data();
       for (Count x = 0; x < side; ++x) {
-        const Count i = y * side + x;
-        next[i] = relaxed(now[i], now[y > 0 ? i - side : i], now[y + 1 < side ? i + side : i],
-                          now[x > 0 ? i - 1 : i], now[x + 1 < side ? i + 1 : i]);
+        grid[y * side + x] = relaxed(row[x], north[x], south[x], row[x > 0 ? x - 1 : x],
+                                     row[std::min(x + 1, side - 1)]);
       }
     }
   }
-  return now;
+  return grid;
 }
 
 class SplitGrid {
