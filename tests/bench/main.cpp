@@ -19,7 +19,7 @@ using Sets = std::vector<std::string>;
 
 constexpr int rounds = 5;
 constexpr Bytes usual = 256_MiB;
-constexpr Seconds peer{145}; // the LÆGIS artifact's simulator, on a machine of this kind
+constexpr Seconds peer{145}; // the LÆGIS artifact's simulator, on a 2.6 GHz Xeon
 
 Sets sized(const std::string& workload, Bytes footprint, Sets more = {}) {
   more.insert(more.end(),
