@@ -15,7 +15,9 @@ public:
       : Memory(name, context),
         port_("port", [this](const Transaction& each, Time at) { return transport(each, at); }),
         cells_(context.config[host_capacity], context.real_data()), ddr_(context),
-        down_(context, Direction::h2d), up_(context, Direction::d2h) {}
+        down_(context, Direction::h2d), up_(context, Direction::d2h) {
+    cells_.take_discards_of(port_);
+  }
 
   TargetPort& port() override { return port_; }
   Bytes size() const override { return cells_.size(); }

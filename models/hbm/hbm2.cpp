@@ -45,7 +45,9 @@ public:
         timing_(context.config), bytes_(context.stats.counter("hbm.bytes")),
         row_misses_(context.stats.counter("hbm.row_misses")),
         channels_(map_.channels(), Channel{Occupancy{context.stats.timer("hbm.busy_ns")}}),
-        demanded_(channels_.size()) {}
+        demanded_(channels_.size()) {
+    cells_.take_discards_of(port_);
+  }
 
   TargetPort& port() override { return port_; }
   Bytes size() const override { return cells_.size(); }
@@ -89,7 +91,7 @@ private:
     }
   }
 
-  bool books_as_transport() const override { return true; }
+  bool books_as(const Target& port) const override { return &port == &port_; }
 
   Time book(std::span<const Extent> extents, bool write, Time at) override {
     if (extents.size() == 1 && lies_in_one(HbmAddressMap::round, extents.front())) {

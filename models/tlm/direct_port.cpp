@@ -43,7 +43,8 @@ void DirectPort::invalidate_direct_mem_ptr(sc_dt::uint64 /*first*/, sc_dt::uint6
   dmi_.init();
   granted_ = request_dmi(request, dmi_) && dmi_.is_read_write_allowed();
   meter_ = sideband->meter;
-  books_as_transport_ = meter_ != nullptr && meter_->books_as_transport();
+  books_as_transport_ =
+      meter_ != nullptr && own_target() != nullptr && meter_->books_as(*own_target());
   has_asked_ = true;
 }
 

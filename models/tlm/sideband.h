@@ -33,6 +33,8 @@ struct Extent {
   std::byte* data;
 };
 
+class Target;
+
 /// A memory that grants DMI may offer this, so that direct accesses still contend for it.
 class DmiMeter {
 public:
@@ -41,8 +43,8 @@ public:
   virtual void note_written(std::span<const Extent> /*extents*/) {}
   /// Returns the time at which the last extent is done.
   virtual Time book(std::span<const Extent> extents, bool write, Time at) = 0;
-  /// Whether booking one extent does all that a transaction for it would. A cache's does not.
-  virtual bool books_as_transport() const { return false; }
+  /// Whether booking one extent does all that a transaction to `port` would.
+  virtual bool books_as(const Target& /*port*/) const { return false; }
 };
 
 /// Any target may ignore all of these.
@@ -61,8 +63,6 @@ struct Attributes {
   /// Set with `content`: the bytes are that message's. A model only passes it on.
   const WithheldSeal* withheld = nullptr;
   std::uint8_t tenant = 0; // set by a core, or for a device by its PCI function
-  /// Set on a debug read of one byte: from there, so many pages need not be kept.
-  std::uint32_t dead_pages = 0;
 };
 
 /// The platform's one extension.

@@ -2,6 +2,7 @@
 
 #include "models/base/crypto/octets.h"
 #include "models/base/util/errors.h"
+#include "models/tlm/register_file.h"
 #include "models/tlm/target_binding.h"
 
 #include <utility>
@@ -26,6 +27,7 @@ void Target::intercept(Interceptor interceptor) {
   handler_ = [first = std::move(interceptor), next = std::move(handler_)](
                  const Transaction& transaction, Time at) { return first(transaction, at, next); };
   dmi_handler_ = {};
+  discard_handler_ = {};
 }
 
 Target& as_target(TargetPort& port) {
@@ -154,11 +156,14 @@ Content Initiator::read_untimed(std::uint64_t address, ByteSpan into) {
   return send_untimed(tlm::TLM_READ_COMMAND, address, into);
 }
 
-void Initiator::discard(std::uint64_t address, Bytes size) {
-  std::byte unused{};
-  next_attributes() = {.dead_pages = static_cast<std::uint32_t>(size / page_size)};
-  const PayloadLease lease{*this, tlm::TLM_READ_COMMAND, address, {&unused, 1}};
-  forward(lease.transaction(true), global_time());
+void Initiator::discard(std::uint64_t address, Bytes size) const {
+  if (own_target_ != nullptr && own_target_->discard_handler_) {
+    own_target_->discard_handler_(address, size);
+  }
+}
+
+void Initiator::pass_discards_of(Target& port) const {
+  port.on_discard(std::bind_front(&Initiator::discard, this));
 }
 
 Content Initiator::send_untimed(tlm::tlm_command command, std::uint64_t address, ByteSpan data) {
@@ -174,7 +179,11 @@ Content Initiator::send_untimed(tlm::tlm_command command, std::uint64_t address,
 
 void Initiator::end_of_elaboration() {
   if (auto* binding = dynamic_cast<TargetBinding*>(get_interface())) {
-    own_target_ = &binding->target();
+    Target& target = binding->target();
+    // Another subclass may override `b_transport`.
+    if (typeid(target) == typeid(Target) || typeid(target) == typeid(RegisterFile)) {
+      own_target_ = &target;
+    }
   }
 }
 

@@ -75,8 +75,12 @@ public:
   /// It gets each transaction first, debug ones too, and may pass it on to `next`.
   using Interceptor = std::function<Time(const Transaction&, Time at, const Handler& next)>;
 
-  /// DMI would bypass the interceptor, so it is denied from now on.
+  /// DMI and discards would bypass the interceptor, so neither passes from now on.
   void intercept(Interceptor interceptor);
+
+  /// A discard goes no further than a target without one, which might change its address.
+  using DiscardHandler = std::function<void(std::uint64_t address, Bytes size)>;
+  void on_discard(DiscardHandler handler) { discard_handler_ = std::move(handler); }
 
   /// Takes back from every initiator what was granted between two addresses, inclusive.
   void revoke_dmi(std::uint64_t first, std::uint64_t last);
@@ -107,6 +111,7 @@ private:
 
   Handler handler_;
   DmiHandler dmi_handler_;
+  DiscardHandler discard_handler_;
   std::vector<std::unique_ptr<TargetBinding>> bindings_;
   std::unique_ptr<TargetBinding> parent_; // for the initiator behind a parent module's socket
 };
@@ -144,7 +149,9 @@ public:
   void write_untimed(std::uint64_t address, ByteView from);
   Content read_untimed(std::uint64_t address, ByteSpan into);
   /// Tells a memory that it need not keep these pages. Any may do so all the same.
-  void discard(std::uint64_t address, Bytes size);
+  void discard(std::uint64_t address, Bytes size) const;
+  /// For a model that passes addresses on unchanged.
+  void pass_discards_of(Target& port) const;
 
   /// Passes on a transaction, debug or not, with its response.
   Time forward(const Transaction& transaction, Time at) {
@@ -164,6 +171,8 @@ public:
   DmaKind default_dma_kind = DmaKind::other;
 
 protected:
+  /// Null unless it is bound straight to one.
+  const Target* own_target() const { return own_target_; }
   void invalidate_direct_mem_ptr(sc_dt::uint64 /*first*/, sc_dt::uint64 /*last*/) override {}
 
 private:

@@ -54,9 +54,6 @@ bool SparseMemory::serve(const Transaction& transaction) {
   const std::uint64_t address = transaction.address();
   const ByteSpan buffer = transaction.data();
   Content& content = transaction.attributes.content;
-  if (const Count pages = transaction.attributes.dead_pages; pages > 0) [[unlikely]] {
-    discard(address, std::min(page_size * pages, size_ - Bytes{address}));
-  }
   if (transaction.payload.is_read()) {
     content = pages_.of(address).elided ? Content::elided : Content::bytes;
     if (content == Content::bytes) {
@@ -71,6 +68,14 @@ bool SparseMemory::serve(const Transaction& transaction) {
     note_write(address, transaction.size(), content);
   }
   return true;
+}
+
+void SparseMemory::take_discards_of(Target& port) {
+  port.on_discard([this](std::uint64_t address, Bytes size) {
+    if (Bytes{address} < size_) {
+      discard(address, std::min(size, size_ - Bytes{address}));
+    }
+  });
 }
 
 void SparseMemory::note_write(std::uint64_t address, Bytes size, Content content) {

@@ -8,6 +8,7 @@
 namespace laegis {
 
 class BackgroundJob;
+class Target;
 struct Transaction;
 
 /// Zeroed address space that takes memory of the host only where it is written.
@@ -73,6 +74,8 @@ public:
 
   /// Does the read or the write. Returns false if it refused the transaction.
   bool serve(const Transaction& transaction);
+  /// Gives the host back what is discarded there. Its addresses must be the cells' own.
+  void take_discards_of(Target& port);
   /// For writes that went through `data()`.
   void note_write(std::uint64_t address, Bytes size, Content content);
 

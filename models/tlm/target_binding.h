@@ -15,7 +15,7 @@ public:
   int initiator() const { return initiator_; }
 
   void b_transport(Payload& payload, sc_core::sc_time& delay) override {
-    target_.Target::b_transport(payload, delay);
+    target_.b_transport(payload, delay);
   }
   unsigned transport_dbg(Payload& payload) override { return target_.transport_dbg(payload); }
   bool get_direct_mem_ptr(Payload& payload, tlm::tlm_dmi& dmi) override {

@@ -44,7 +44,6 @@ struct Cpu : sc_core::sc_module {
     cores.conversions.connect(controller.conversions);
     cores.inquiries.connect(controller.inquiries);
     cores.retweaks.connect(encryption->retweaks);
-    cores.discards.connect(encryption->discards);
   }
 
   std::unique_ptr<Memory> memory;

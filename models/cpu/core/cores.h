@@ -24,7 +24,6 @@ public:
   Caller<Conversion> conversions{"conversions"};
   Caller<PageQuery> inquiries{"inquiries"};
   Caller<TweakRequest> retweaks{"retweaks"};
-  Caller<DeadPages> discards{"discards"};
   /// Each PCI function interrupts at a word of its own, from `interrupt_address` up.
   Target interrupt_port;
 

@@ -137,8 +137,7 @@ bool Guest::encipher_as(HostAddr first, Count pages, VirtAddr address) {
 }
 
 void Guest::discard(HostAddr first, Count pages) {
-  DeadPages dead{first, pages};
-  cores_.discards.call(dead, now());
+  cores_.memory.discard(first.value, page_size * pages);
 }
 
 void Guest::discard_on_gpu(GpuAddr first, Count pages) {

@@ -15,12 +15,6 @@ struct TweakRequest {
 };
 using Retweak = TweakRequest; // its name in 0.1
 
-/// Private pages that nobody will read before they are written whole.
-struct DeadPages {
-  HostAddr first;
-  Count pages;
-};
-
 /// A cache drops a private line that it has not changed. Nothing needs to be written.
 struct CleanEviction {
   HostAddr address;
@@ -40,11 +34,6 @@ public:
                    request.granted = retweak(request);
                    return at;
                  }),
-        discards("discards",
-                 [this](const DeadPages& dead, Time at) {
-                   discard(dead);
-                   return at;
-                 }),
         clean_evictions("clean_evictions", std::bind_front(&MemoryEncryption::evicted, this)) {}
 
   /// What it keeps for its metadata, in whole pages at the top of the memory.
@@ -54,7 +43,6 @@ public:
 
   Target in;
   Callee<TweakRequest> retweaks;
-  Callee<DeadPages> discards;
   Callee<CleanEviction> clean_evictions;
   Initiator memory{"memory"};
 
@@ -62,8 +50,6 @@ private:
   /// Leave elided data alone, and mark zeros as `Content::bytes` once they are enciphered.
   virtual Time transport(const Transaction& transaction, Time at) = 0;
   virtual bool retweak(const TweakRequest& /*request*/) { return false; }
-  /// A model that never reads memory unasked may tell it that it need not keep them.
-  virtual void discard(const DeadPages& /*dead*/) {}
   virtual Time evicted(const CleanEviction& /*line*/, Time at) { return at; }
 };
 

@@ -20,7 +20,9 @@ XtsLatency::XtsLatency(Model owner)
 XtsMemory::XtsMemory(const sc_core::sc_module_name& name, Context& context, Bytes memory_size,
                      const XtsLatency& latency)
     : MemoryEncryption(name, context),
-      latency_(context.config[latency] / context.config[cpu_clock]), cleared_(memory_size) {}
+      latency_(context.config[latency] / context.config[cpu_clock]), cleared_(memory_size) {
+  memory.pass_discards_of(in);
+}
 
 // The memory controller passes only accesses that fit in the memory.
 Time XtsMemory::transport(const Transaction& transaction, Time at) {
@@ -45,10 +47,6 @@ Time XtsMemory::transport(const Transaction& transaction, Time at) {
     rest = rest.subspan(size.value);
   }
   return done + latency_;
-}
-
-void XtsMemory::discard(const DeadPages& dead) {
-  memory.discard(dead.first.value, page_size * dead.pages);
 }
 
 // What `read` and `write` come to where no buffer is needed.

@@ -24,7 +24,6 @@ private:
   virtual std::uint64_t tweak_of(HostAddr line) const = 0;
 
   Time transport(const Transaction& transaction, Time at) override;
-  void discard(const DeadPages& dead) override;
   Time pass_page(const Transaction& transaction, Time at);
   Time read(const Transaction& cause, HostAddr address, ByteSpan into, Time at);
   Time write(const Transaction& cause, HostAddr address, ByteSpan from, Time at);

@@ -21,7 +21,9 @@ public:
         port_("port", [this](const Transaction& each, Time at) { return transport(each, at); }),
         cells_(context.config[host_capacity], context.real_data()),
         latency_(context.config[dram_latency]), bandwidth_(context.config[bandwidth]),
-        channels_(context.stats.timer("cpu.memory.busy_ns")) {}
+        channels_(context.stats.timer("cpu.memory.busy_ns")) {
+    cells_.take_discards_of(port_);
+  }
 
   TargetPort& port() override { return port_; }
   Bytes size() const override { return cells_.size(); }

@@ -34,6 +34,7 @@ public:
         misses_(context.stats.counter("cpu.cache.misses")),
         write_backs_(context.stats.counter("cpu.cache.write_backs")) {
     memory_.bind(below.in);
+    memory_.pass_discards_of(port_);
     clean_evictions_.connect(below.clean_evictions);
   }
 

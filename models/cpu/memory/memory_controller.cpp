@@ -30,7 +30,9 @@ MemoryController::MemoryController(const sc_core::sc_module_name& name, Context&
       inquiries("inquiries", std::bind_front(&MemoryController::answer, this)), size_(memory_size),
       trust_domain_(context.config[trust_domain]),
       dma_policy_(dma_policy_seam.make(context.config, context.config)), sharing_(memory_size),
-      secret_(memory_size), owners_(memory_size), withheld_(context.probes.release) {}
+      secret_(memory_size), owners_(memory_size), withheld_(context.probes.release) {
+  memory.pass_discards_of(in);
+}
 
 Time MemoryController::transport(const Transaction& transaction, Time at) {
   if (!transaction.fits_in(size_)) {

@@ -30,6 +30,7 @@ public:
       context.config.refuse(capacity.key(), "must be a multiple of 2KiB");
     }
     hbm_.bind(hbm.port());
+    hbm_.pass_discards_of(port_);
   }
 
   TargetPort& port() override { return port_; }

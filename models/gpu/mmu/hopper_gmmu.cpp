@@ -130,7 +130,7 @@ private:
         request.mapping = {base, leaf.size, frame};
         return at;
       }
-      misses = misses != nullptr ? misses : &misses_[key];
+      misses = &misses_[key]; // a replay may have come while a memory waited
       misses->add(bit, is_valid                 ? FaultType::read_only
                        : leaf.size < block_size ? FaultType::pte
                                                 : FaultType::pde);

@@ -16,7 +16,6 @@ struct CoresRig : Bench {
     cores.conversions.connect(conversions.port);
     cores.inquiries.connect(inquiries.port);
     cores.retweaks.connect(retweaks.port);
-    cores.discards.connect(discards.port);
     cipher->memory.bind(memory.port);
   }
 
@@ -43,7 +42,6 @@ struct CoresRig : Bench {
   Inbox<Conversion> conversions;
   Inbox<PageQuery> inquiries;
   Inbox<TweakRequest> retweaks;
-  Inbox<DeadPages> discards;
   std::unique_ptr<Cipher> cipher = cipher_seam.make(context.config, "cipher", context);
   Cores cores{"cores", context, usable_memory};
   Guest guest{cores, context, {}};

@@ -89,6 +89,49 @@ TEST_CASE(
   });
 }
 
+/// Behind a model that adds a microsecond, and passes requests for DMI on.
+struct FrontedRig : HbmRig {
+  FrontedRig() {
+    below.bind(hbm->port());
+    above.bind(front);
+  }
+
+  Initiator below{"below"};
+  Target front{"front",
+               [this](const Transaction& each, Time at) { return below.forward(each, at) + 1us; },
+               [this](const Transaction& each, tlm::tlm_dmi& dmi) {
+                 return below.request_dmi(each.payload, dmi);
+               }};
+  DirectPort above{"above"};
+};
+
+TEST_CASE("A discard passes only a model that says that it keeps addresses") {
+  FrontedRig rig;
+  rig.run([&] {
+    const auto after_discard = [&] {
+      rig.above.discard(0, block_size);
+      std::byte found{};
+      rig.above.read(0, {&found, 1}, {});
+      return std::to_integer<int>(found);
+    };
+    rig.above.write(0, Buffer((66_MiB).value, std::byte{1}), {});
+    CHECK(after_discard() == 1);
+    rig.below.pass_discards_of(rig.front);
+    CHECK(after_discard() == 0);
+  });
+}
+
+TEST_CASE("A walk's reads pay for a model in front of HBM, though it passes DMI on") {
+  FrontedRig rig;
+  rig.run([&] {
+    Time at{};
+    for (int read = 0; read < 3; ++read) {
+      rig.above.read_word<std::uint64_t>(0, at);
+    }
+    CHECK(at > 3us);
+  });
+}
+
 TEST_CASE("A memory that is filled in order keeps every byte, and zeros beyond") {
   HbmRig rig;
   rig.run([&] {
