@@ -25,6 +25,12 @@ inline Time global_time() {
 
 inline Time global_quantum() { return from_sc(tlm::tlm_global_quantum::instance().get()); }
 
+/// How long until another process has something to do. Where none has, SystemC's answer is past
+/// the range of a Time.
+inline Time time_to_pending_activity() {
+  return from_sc(std::min(sc_core::sc_time_to_pending_activity(), to_sc(Time::max())));
+}
+
 /// Blocks the calling thread until the kernel's time is `time`.
 inline void catch_up_to(Time time) {
   if (const Time lead = time - global_time(); lead > Time{}) {

@@ -180,8 +180,7 @@ private:
         continue;
       }
       const Time lead = next->at - global_time();
-      if (lead > Time{} &&
-          (lead > quantum || lead >= from_sc(sc_core::sc_time_to_pending_activity()))) {
+      if (lead > Time{} && (lead > quantum || lead >= time_to_pending_activity())) {
         wait(to_sc(lead), work_arrived_);
       } else {
         prefetch_after(std::exchange(last, next->slot));
