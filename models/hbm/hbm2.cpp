@@ -160,9 +160,17 @@ private:
         ++misses;
       }
     };
+    const HbmAddressMap map = map_; // or each store would make the compiler load these again
+    Channel* const channels = channels_.data();
     for (const Extent& extent : extents) {
       total += extent.size;
-      for_each_stripe(extent, add);
+      if (const GpuAddr first{extent.address};
+          extent.size > 0_B && lies_in_one(HbmAddressMap::stripe, extent)) {
+        const HbmAddressMap::Location location = map.locate(first);
+        add(channels[location.channel], location, sectors_of(first, extent.size));
+      } else {
+        for_each_stripe(extent, add);
+      }
     }
     bytes_ += total.value;
     row_misses_ += misses;

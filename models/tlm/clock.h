@@ -28,7 +28,8 @@ inline Time global_quantum() { return from_sc(tlm::tlm_global_quantum::instance(
 /// How long until another process has something to do. Where none has, SystemC's answer is past
 /// the range of a Time.
 inline Time time_to_pending_activity() {
-  return from_sc(std::min(sc_core::sc_time_to_pending_activity(), to_sc(Time::max())));
+  const Time left = from_sc(sc_core::sc_time_to_pending_activity());
+  return left < Time{} ? Time::max() : left;
 }
 
 /// Blocks the calling thread until the kernel's time is `time`.

@@ -9,13 +9,19 @@ Time DirectPort::transfer(std::span<const Extent> extents, AccessType type, Atom
   if (!covers(extents.front())) [[unlikely]] {
     ask_for_dmi(extents.front().address);
   }
+  std::uint64_t first = ~std::uint64_t{0};
+  std::uint64_t end = 0;
+  std::uintptr_t any_data = 0;
   for (const Extent& extent : extents) {
-    if (!covers(extent)) [[unlikely]] {
-      return transport(extents, type, combine, at);
-    }
+    first = std::min(first, extent.address);
+    end = std::max(end, extent.address + extent.size.value);
+    any_data |= reinterpret_cast<std::uintptr_t>(extent.data);
+  }
+  if (!covers({first, Bytes{end - first}, nullptr})) [[unlikely]] {
+    return transport(extents, type, combine, at);
   }
   auto* memory = reinterpret_cast<std::byte*>(dmi_.get_dmi_ptr());
-  for (const Extent& extent : extents) {
+  for (const Extent& extent : extents.first(any_data != 0 ? extents.size() : 0)) {
     if (extent.data != nullptr) {
       apply_access(memory + (extent.address - dmi_.get_start_address()), extent, type, combine);
     }

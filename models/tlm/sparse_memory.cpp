@@ -78,14 +78,13 @@ void SparseMemory::take_discards_of(Target& port) {
   });
 }
 
-void SparseMemory::note_write(std::uint64_t address, Bytes size, Content content) {
+void SparseMemory::note_write_by_pages(std::uint64_t address, Bytes size, Content content) {
   for (Page& page : pages_.over(address, size)) {
     if (content == Content::bytes && !page.written) {
       page.written = true;
       count_first_write(address);
     }
-    page.elided = content == Content::elided;
-    page.dead = false;
+    page.note(content);
     address += page_size.value;
   }
 }

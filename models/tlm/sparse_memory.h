@@ -77,7 +77,15 @@ public:
   /// Gives the host back what is discarded there. Its addresses must be the cells' own.
   void take_discards_of(Target& port);
   /// For writes that went through `data()`.
-  void note_write(std::uint64_t address, Bytes size, Content content);
+  void note_write(std::uint64_t address, Bytes size, Content content) {
+    Page& page = pages_.of(address);
+    if (size > 0_B && size <= page_size - Bytes{address} % page_size &&
+        (content != Content::bytes || page.written)) [[likely]] {
+      page.note(content);
+    } else {
+      note_write_by_pages(address, size, content);
+    }
+  }
 
 private:
   struct Page {
@@ -85,8 +93,14 @@ private:
     bool elided : 1;
     bool dead : 1;          // since it was last written
     bool frame_written : 1; // of the first page of a 2 MiB frame
+
+    void note(Content content) {
+      elided = content == Content::elided;
+      dead = false;
+    }
   };
 
+  void note_write_by_pages(std::uint64_t address, Bytes size, Content content);
   void clear(std::uint64_t address, Bytes size);
   void discard(std::uint64_t address, Bytes size);
   void count_first_write(std::uint64_t address);

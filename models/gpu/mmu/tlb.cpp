@@ -16,7 +16,11 @@ Tlb::Index& Tlb::chain_of(VirtAddr base) {
 
 const Tlb::Entry* Tlb::search(VirtAddr address) {
   Index found = ends;
+#pragma GCC unroll 3
   for (const Bytes size : {page_size, big_page_size, block_size}) {
+    if ((sizes_held_ & size.value) == 0) {
+      continue;
+    }
     for (Index index = chain_of(address.align_down(size)); index != ends;
          index = slots_[index].next) {
       const Slot& slot = slots_[index];

@@ -30,6 +30,7 @@ public:
   void insert(Entry entry) {
     const Index index = make_room(entry.mapping.base);
     slots_[index].entry = entry;
+    sizes_held_ |= entry.mapping.size.value;
   }
   void invalidate(VirtAddr first, Bytes size);
 
@@ -83,6 +84,7 @@ private:
   std::vector<Index> chains_; // by a hash of the base
   std::array<Group, groups> groups_{};
   Count uses_ = 0;
+  Count sizes_held_ = 0; // a bit for each size that it has ever had
 };
 
 } // namespace laegis

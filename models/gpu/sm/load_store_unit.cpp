@@ -1,26 +1,43 @@
 #include "models/gpu/sm/load_store_unit.h"
 
 namespace laegis {
+namespace {
+
+std::byte* data_of(const Access& access, Count row) {
+  return access.buffer != nullptr ? access.buffer + (access.row_size * row).value : nullptr;
+}
+
+} // namespace
 
 Time LoadStoreUnit::issue(unsigned sm, std::span<const Access> accesses, StalledAccesses& missed,
                           Time at) {
   begin(sm, at);
   for (const Access& access : accesses) {
-    for (Count row = 0; row < access.rows; ++row) {
-      std::byte* data =
-          access.buffer != nullptr ? access.buffer + (access.row_size * row).value : nullptr;
-      const VirtAddr address = access.row(row);
-      if (const Bytes offset = address - mapping_.base; row > 0 && offset < mapping_.size &&
-                                                        access.row_size > 0_B &&
-                                                        access.row_size <= mapping_.size - offset) {
-        add_extent(offset, access.row_size, data);
-      } else {
-        add(access, address, access.row_size, data, missed);
-      }
+    for (Count row = 0; row < access.rows; row = add_mapped_rows(access, row + 1)) {
+      add(access, access.row(row), access.row_size, data_of(access, row), missed);
     }
   }
   flush();
   return done_;
+}
+
+inline Count LoadStoreUnit::add_mapped_rows(const Access& access, Count first) {
+  if (first == access.rows || access.row_size == 0_B || access.row_size > mapping_.size) {
+    return first;
+  }
+  // These are copies, or each store would make the compiler load them again.
+  const Access rows = access;
+  const Translation::Mapping mapping = mapping_;
+  Count row = first;
+  for (; row < rows.rows; ++row) {
+    const Bytes offset = rows.row(row) - mapping.base;
+    if (offset > mapping.size - rows.row_size) {
+      break;
+    }
+    extents_.emplace_back() = {(mapping.frame + offset).value, rows.row_size, data_of(rows, row)};
+  }
+  bytes_moved_ += (rows.row_size * (row - first)).value;
+  return row;
 }
 
 Time LoadStoreUnit::retry(unsigned sm, StalledAccesses& missed, Time at) {
@@ -46,8 +63,9 @@ inline void LoadStoreUnit::add_extent(Bytes offset, Bytes size, std::byte* data)
   bytes_moved_ += size.value;
 }
 
-inline void LoadStoreUnit::add(const Access& access, VirtAddr address, Bytes size, std::byte* data,
-                               StalledAccesses& missed) {
+[[gnu::always_inline]] inline void LoadStoreUnit::add(const Access& access, VirtAddr address,
+                                                      Bytes size, std::byte* data,
+                                                      StalledAccesses& missed) {
   if (&access != access_) {
     flush();
     access_ = &access;
@@ -115,7 +133,7 @@ void LoadStoreUnit::add_straddling_atomic(const StalledAccess& atomic, StalledAc
   send(step, pieces, done_);
 }
 
-bool LoadStoreUnit::translate(VirtAddr address) {
+[[gnu::always_inline]] inline bool LoadStoreUnit::translate(VirtAddr address) {
   if (missing_page_ == address.align_down(page_size)) {
     return false;
   }
@@ -130,14 +148,15 @@ bool LoadStoreUnit::translate(VirtAddr address) {
   return true;
 }
 
-void LoadStoreUnit::send(const Access& access, std::span<const Extent> extents, Time at) {
+[[gnu::always_inline]] inline void LoadStoreUnit::send(const Access& access,
+                                                       std::span<const Extent> extents, Time at) {
   MemoryAccess request{access, extents};
   done_ = std::max(done_, memory_.call(request, at) + latency_);
   start_ = request.holds_up ? done_ : start_;
   operations_ += request.operations;
 }
 
-void LoadStoreUnit::flush() {
+[[gnu::always_inline]] inline void LoadStoreUnit::flush() {
   if (!extents_.empty()) {
     send(*access_, extents_, translated_);
     extents_.clear();

@@ -35,6 +35,8 @@ private:
   void begin(unsigned sm, Time at);
   void add(const Access& access, VirtAddr address, Bytes size, std::byte* data,
            StalledAccesses& missed);
+  /// From `first` on, while they lie in the current mapping. Returns the next row.
+  Count add_mapped_rows(const Access& access, Count first);
   /// At `offset` in the current mapping.
   void add_extent(Bytes offset, Bytes size, std::byte* data);
   void add_straddling_atomic(const StalledAccess& atomic, StalledAccesses& missed);

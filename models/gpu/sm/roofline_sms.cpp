@@ -42,6 +42,9 @@ const Param<Cycles> launch_latency{roofline,
 constexpr Count warp_size = 32;
 constexpr Count max_threads = 1024;
 constexpr std::size_t host_line = 64;
+/// Asking SystemC what is pending costs as much as a step. Only a fault, a request that is left
+/// outstanding or a kernel's end is expected to wake another process sooner than this.
+constexpr Time kernel_asked_each = 50ns;
 
 [[gnu::always_inline]] inline void prefetch(const void* first, std::size_t lines) {
   for (std::size_t line = 0; line < lines; ++line) {
@@ -176,26 +179,33 @@ private:
     for (Count last = 0;;) {
       const std::optional<EventQueue::Event> next = events_.next();
       if (!next) {
+        alone_until_ = {};
         wait(work_arrived_);
         continue;
       }
-      const Time lead = next->at - global_time();
-      if (lead > Time{} && (lead > quantum || lead >= time_to_pending_activity())) {
-        wait(to_sc(lead), work_arrived_);
-      } else {
-        prefetch_after(std::exchange(last, next->slot));
-        events_.pop(*next);
-        stepping_ = true;
-        const Time before = global_time();
-        step(*residents_[next->slot], std::max(next->at, before));
-        if (global_time() != before) [[unlikely]] {
-          warn_of_waiting(context().warnings, "kernels");
+      const Time now = global_time();
+      if (next->at > now && next->at >= alone_until_) {
+        const Time free = std::min(time_to_pending_activity(), quantum + Time{1});
+        if (next->at - now >= free) {
+          alone_until_ = {};
+          wait(to_sc(next->at - now), work_arrived_);
+          continue;
         }
-        stepping_ = false;
-        if (std::exchange(command_waits_, false)) {
-          stepped_.notify();
-          wait(sc_core::SC_ZERO_TIME);
-        }
+        alone_until_ = std::min(now + free, next->at + kernel_asked_each);
+      }
+      prefetch_after(std::exchange(last, next->slot));
+      events_.pop(*next);
+      stepping_ = true;
+      step(*residents_[next->slot], std::max(next->at, now));
+      if (global_time() != now) [[unlikely]] {
+        alone_until_ = {};
+        warn_of_waiting(context().warnings, "kernels");
+      }
+      stepping_ = false;
+      if (std::exchange(command_waits_, false)) {
+        alone_until_ = {};
+        stepped_.notify();
+        wait(sc_core::SC_ZERO_TIME);
       }
     }
   }
@@ -244,6 +254,7 @@ private:
     context().progress += done > at ? 1 : 0;
     resident.hits_done = std::max(resident.hits_done, done);
     if (const std::shared_ptr<Outstanding> outstanding = overlap.take()) [[unlikely]] {
+      alone_until_ = {};
       ++resident.unanswered;
       outstanding->then([this, &resident, done](Time late) { answered(resident, done + late); });
     }
@@ -276,6 +287,7 @@ private:
   }
 
   void stall(ResidentBlock& resident, Time at) {
+    alone_until_ = {};
     if (stalled_.empty()) {
       context().breakdown.begin(Activity::fault_pending, at);
     }
@@ -299,6 +311,7 @@ private:
     while (dispatch_to(sm, at)) {}
     stop_running(at);
     if (++grid.finished == grid.kernel.blocks) {
+      alone_until_ = {};
       grid.ended.notify(to_sc(at - global_time()));
     }
   }
@@ -376,6 +389,7 @@ private:
   EventQueue events_;
   sc_core::sc_event work_arrived_;
   sc_core::sc_event stepped_;
+  Time alone_until_{}; // no other process runs before it
   bool stepping_ = false;
   bool command_waits_ = false;
   Count dispatched_ = 0;
