@@ -94,10 +94,12 @@ private:
   bool books_as(const Target& port) const override { return &port == &port_; }
 
   Time book(std::span<const Extent> extents, bool write, Time at) override {
-    if (extents.size() == 1 && lies_in_one(HbmAddressMap::round, extents.front())) {
-      return serve_round(extents.front(), at);
+    if (extents.size() != 1 || !lies_in_one(HbmAddressMap::round, extents.front())) {
+      return serve_demand(extents, write, at);
     }
-    return serve_demand(add_demand(extents), write, at);
+    const Extent& first = extents.front();
+    return first.size > 0_B && lies_in_one(HbmAddressMap::stripe, first) ? serve_stripe(first, at)
+                                                                         : serve_round(first, at);
   }
 
   static bool lies_in_one(Bytes unit, const Extent& extent) {
@@ -111,34 +113,50 @@ private:
   /// Calls `visit(channel, location, sectors)` for each stripe.
   template <class Visit>
   void for_each_stripe(const Extent& extent, Visit visit) {
-    constexpr Bytes stripe = HbmAddressMap::stripe;
-    constexpr Bytes round = HbmAddressMap::round;
-    const GpuAddr end = GpuAddr{extent.address} + extent.size;
-    for (GpuAddr address{extent.address}; address < end;) {
-      const HbmAddressMap::Location location = map_.locate(address);
-      const GpuAddr round_end = std::min(end, address.align_down(round) + round);
-      for (Channel* channel = &channels_[location.channel]; address < round_end; ++channel) {
-        const GpuAddr next = std::min(round_end, address.align_down(stripe) + stripe);
-        visit(*channel, location, sectors_of(address, next - address));
-        address = next;
+    constexpr Count stripe = HbmAddressMap::stripe / HbmAddressMap::sector;
+    constexpr Count round = HbmAddressMap::round / HbmAddressMap::sector;
+    Count sector = Bytes{extent.address} / HbmAddressMap::sector;
+    Count left = extent.size > 0_B ? sectors_of(GpuAddr{extent.address}, extent.size) : 0;
+    while (left > 0) {
+      const HbmAddressMap::Location location =
+          map_.locate(GpuAddr{} + HbmAddressMap::sector * sector);
+      Count in_round = std::min(left, round - sector % round);
+      Count most = stripe - sector % stripe;
+      sector += in_round;
+      left -= in_round;
+      for (Channel* channel = &channels_[location.channel]; in_round > 0;
+           ++channel, most = stripe) {
+        const Count sectors = std::min(in_round, most);
+        visit(*channel, location, sectors);
+        in_round -= sectors;
       }
     }
   }
 
-  /// What the two below come to where no channel is met twice.
-  Time serve_round(const Extent& extent, Time at) {
+  // These two are what `serve_demand` comes to where no channel is met twice.
+  Time serve_stripe(const Extent& extent, Time at) {
+    const GpuAddr first{extent.address};
+    const HbmAddressMap::Location location = map_.locate(first);
+    bytes_ += extent.size.value;
+    return serve(channels_[location.channel], location, sectors_of(first, extent.size), at);
+  }
+
+  [[gnu::noinline]] Time serve_round(const Extent& extent, Time at) {
     Time done = at;
-    Count misses = 0;
     for_each_stripe(extent, [&](Channel& channel, HbmAddressMap::Location location, Count sectors) {
-      const bool opens =
-          std::exchange(channel.banks[location.bank].open_row, location.row) != location.row;
-      misses += opens ? 1 : 0;
-      done = std::max(done, channel.bus.book(at, times(timing_.burst, sectors)) +
-                                (opens ? timing_.miss : timing_.hit));
+      done = std::max(done, serve(channel, location, sectors, at));
     });
     bytes_ += extent.size.value;
-    row_misses_ += misses;
     return done;
+  }
+
+  [[gnu::always_inline]] Time serve(Channel& channel, HbmAddressMap::Location location,
+                                    Count sectors, Time at) {
+    const bool opens =
+        std::exchange(channel.banks[location.bank].open_row, location.row) != location.row;
+    row_misses_ += opens ? 1 : 0;
+    const Time latency = opens ? timing_.miss : timing_.hit;
+    return channel.bus.book(at, times(timing_.burst, sectors)) + latency;
   }
 
   /// Returns the channels that it needs.
@@ -177,10 +195,10 @@ private:
     return {demanded_.data(), demanded};
   }
 
-  [[gnu::noinline]] Time serve_demand(std::span<Channel* const> demanded, bool write, Time at) {
+  [[gnu::noinline]] Time serve_demand(std::span<const Extent> extents, bool write, Time at) {
     const Time row_cycle = write ? timing_.write_cycle : timing_.read_cycle;
     Time done = at;
-    for (Channel* channel : demanded) {
+    for (Channel* channel : add_demand(extents)) {
       const Count rows = std::exchange(channel->activations, 0);
       const Count first_row = std::min<Count>(rows, 1);
       const Time on_bus = times(timing_.burst, std::exchange(channel->sectors, 0));

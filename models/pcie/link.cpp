@@ -5,6 +5,8 @@ namespace {
 
 /// Whether the call under way is a kernel's access. A link's variant does not tell its wires.
 bool carries_remote_access = false;
+/// Its `Attributes::piece`, until a wire has sent it.
+Bytes burst_piece;
 
 Rate rate_of(Count generation, Count lanes) {
   constexpr Count generation3_lane = 1'000'000'000;
@@ -17,7 +19,9 @@ Time Link::enter(const Transaction& transaction, Time at) {
   transaction.attributes.requester = Requester::device;
   transaction.attributes.link_sealed = false;
   carries_remote_access = transaction.attributes.cargo == DmaKind::remote;
+  burst_piece = transaction.attributes.piece;
   const Time done = upstream(transaction, at);
+  burst_piece = {};
   carries_remote_access = false;
   return done;
 }
@@ -42,14 +46,17 @@ Wire::Wire(Context& context, const WireParameters& parameters, const std::string
       calendar_(context.stats.timer(name + ".busy_ns")) {}
 
 Time Wire::send(Bytes payload, Time at) {
-  const Count packets = std::max<Count>(1, divide_up(payload, max_payload_));
-  const Time duration = (payload + overhead_ * packets) / rate_;
+  const Bytes piece = burst_piece > 0_B && burst_piece < payload ? burst_piece : payload;
+  burst_piece = {};
+  const Count packets = std::max<Count>(1, divide_up(piece, max_payload_));
+  const Time each = (piece + overhead_ * packets) / rate_;
+  const Time duration = piece < payload ? times(each, divide_up(payload, piece)) : each;
   const Time sent = calendar_.book(at, duration);
   bytes_ += payload.value;
   if (sending_.has_listeners()) {
     sending_({name_, "", at, sent}); // what it does not send in that time, others do
   }
-  const bool slips_in = packets == 1 && payload < page_size && !carries_remote_access;
+  const bool slips_in = packets == 1 && piece < page_size && !carries_remote_access;
   return (slips_in ? at + duration : sent) + latency_;
 }
 

@@ -33,31 +33,36 @@ Position position_of(Purpose purpose, const Nonce& key_mask, const Nonce& nonce)
 
 NonceLedger::Verdict NonceLedger::spend(const KeyId& key, const KeyPrints& prints,
                                         const Nonce& key_mask, const Nonce& nonce) {
+  if (last_.spent == nullptr || last_.prints.key != prints.key ||
+      last_.prints.secret != prints.secret || last_.key != key) {
+    last_ = {key, prints, spent_under(key, prints, key_mask)};
+    if (last_.spent == nullptr) {
+      return Verdict::too_old;
+    }
+  }
+  const Position position = position_of(last_.spent->purpose, last_.spent->mask, nonce);
+  return last_.spent->streams[position.stream].spend(position.number);
+}
+
+[[gnu::noinline]] NonceLedger::Spent*
+NonceLedger::spent_under(const KeyId& key, const KeyPrints& prints, const Nonce& key_mask) {
   Generation& current = generations_[prints.secret ^ key.id_without_generation()];
   if (key.generation < current.number) {
-    return Verdict::too_old;
+    return nullptr;
   }
   if (key.generation > current.number) {
-    keys_[current.print] = {{}, std::nullopt, true, {}};
+    keys_[current.print] = {.is_retired = true};
   }
   current = {key.generation, prints.key};
   Spent& spent = keys_[prints.key];
-  if (spent.is_retired) {
-    return Verdict::too_old;
-  }
-  if (!spent.mask) {
+  if (!std::exchange(spent.is_used, true)) {
     spent.purpose = key.purpose;
     spent.mask = key_mask;
   }
-  const Position position = position_of(spent.purpose, *spent.mask, nonce);
-  return spent.streams[position.stream].spend(position.number);
+  return spent.is_retired ? nullptr : &spent;
 }
 
-NonceLedger::Verdict NonceLedger::Stream::spend(Word128 number) {
-  if (!spent.empty() && spent.back().end == number) {
-    ++spent.back().end;
-    return Verdict::fresh;
-  }
+[[gnu::noinline]] NonceLedger::Verdict NonceLedger::Stream::spend_out_of_turn(Word128 number) {
   if (number < floor) {
     return Verdict::too_old;
   }

@@ -33,20 +33,39 @@ private:
     Word128 floor = 0; // gaps below it have been forgotten
     std::vector<Interval> spent;
 
-    Verdict spend(Word128 number);
+    Verdict spend(Word128 number) {
+      if (spent.empty() || spent.back().end != number) {
+        return spend_out_of_turn(number);
+      }
+      ++spent.back().end;
+      return Verdict::fresh;
+    }
+    Verdict spend_out_of_turn(Word128 number);
   };
   struct Spent {
     /// These two say how its nonces are laid out, and stay as its first user had them.
     Purpose purpose{};
-    std::optional<Nonce> mask;
+    Nonce mask{};
+    bool is_used = false;
     bool is_retired = false;
-    FlatMap<Stream> streams;
+    FlatMap<Stream> streams{};
   };
   struct Generation {
     Count number = 0;
     std::uint64_t print = 0;
   };
 
+  /// Messages come in runs under one key.
+  struct LastKey {
+    KeyId key{};
+    KeyPrints prints;
+    Spent* spent = nullptr;
+  };
+
+  /// Null if the key is too old.
+  Spent* spent_under(const KeyId& key, const KeyPrints& prints, const Nonce& key_mask);
+
+  LastKey last_;
   FlatMap<Spent> keys_;             // by their bytes' print
   FlatMap<Generation> generations_; // the latest of each secret and id_without_generation
 };

@@ -1,3 +1,4 @@
+#include "models/base/config/former_value.h"
 #include "models/gpu/mmu/host_fault_ring.h"
 
 namespace laegis {
@@ -5,11 +6,19 @@ namespace {
 
 const Model ring = fault_buffer_seam.model("ring");
 const HostFaultRing::Slots ring_slots{ring, "Slots of the ring. One always stays empty."};
+const Param<Count> burst{ring,
+                         "gpu.fault_buffer.burst",
+                         "64",
+                         {"1", "64"},
+                         "The most entries that one transaction carries, each as its own packet. "
+                         "It changes the speed of the simulation, and hardly its result."};
+const FormerValue former_burst{ring, burst.key(), "1"};
 
 class FaultRing : public FaultBuffer {
 public:
   FaultRing(const sc_core::sc_module_name& name, Context& context)
-      : FaultBuffer(name, context), ring_(*this, context, context.config[ring_slots], false) {}
+      : FaultBuffer(name, context),
+        ring_(*this, context, context.config[ring_slots], false, context.config[burst]) {}
 
 private:
   Time record(const FaultEntry& fault, Time at) override { return ring_.record(fault, at); }

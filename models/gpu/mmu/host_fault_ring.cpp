@@ -9,12 +9,27 @@
 #include <fmt/format.h>
 
 namespace laegis {
+namespace {
 
-HostFaultRing::HostFaultRing(FaultBuffer& owner, Context& context, Count slots, bool relayed)
+/// A burst is booked late by no more than this, which is about an entry's flight time.
+constexpr Time longest_gathering = 500ns;
+
+} // namespace
+
+HostFaultRing::HostFaultRing(FaultBuffer& owner, Context& context, Count slots, bool relayed,
+                             Count burst)
     : owner_(owner), probes_(context.probes), aes_(owner.name(), context),
       sealed_(context.config[gpu_confidential]), relayed_(relayed), size_(slots),
       recorded_(context.stats.counter("gpu.fault_buffer.faults")),
-      dropped_(context.stats.counter("gpu.fault_buffer.dropped")) {
+      dropped_(context.stats.counter("gpu.fault_buffer.dropped")), burst_(burst) {
+  if (burst_ > 1) {
+    owner.start_thread("bursts", [this] {
+      for (;;) {
+        sc_core::wait(has_gathered_);
+        post_gathered();
+      }
+    });
+  }
   RegisterFile& registers = owner.registers;
   registers.add(
       reg::fault_ring, [this] { return base_.value_or(HostAddr{}).value; },
@@ -45,10 +60,38 @@ Time HostFaultRing::record(const FaultEntry& fault, Time at) {
     report_depth(at);
     return at;
   }
-  FaultSlot slot = FaultMessage::slot_of(fault);
-  write({&slot, 1}, at);
-  publish(at);
+  gathered_at_ = gathered_.empty() ? at : gathered_at_;
+  seal({&gathered_.emplace_back(FaultMessage::slot_of(fault)), 1}, at);
+  written_ = wrapped(written_ + 1);
+  // A lone fault would pay two thread switches for nothing.
+  const bool is_first = std::exchange(last_recorded_, global_time()) != global_time();
+  if (is_first || armed_ || gathered_.size() >= burst_) {
+    post_gathered();
+  } else if (gathered_.size() == 1) {
+    post_before_others_run();
+  }
   return at;
+}
+
+void HostFaultRing::post_before_others_run() {
+  if (const Time alone = time_to_pending_activity(); alone > Time{}) {
+    has_gathered_.notify(to_sc(std::min(alone - Time{1}, longest_gathering)));
+  } else {
+    post_gathered();
+  }
+}
+
+// While a memory waits, more may be gathered, and whoever is posting sends those too.
+void HostFaultRing::post_gathered() {
+  while (posting_.empty() && !gathered_.empty()) {
+    posting_.swap(gathered_);
+    const Time at = gathered_at_;
+    send(put_, posting_, fault_slot_size, at);
+    put_ = wrapped(put_ + posting_.size());
+    posting_.clear();
+    report_depth(at);
+    interrupt_if_due(at);
+  }
 }
 
 void HostFaultRing::note(const FaultEntry& fault, bool dropped, Time at) {
@@ -66,6 +109,12 @@ void HostFaultRing::note(const FaultEntry& fault, bool dropped, Time at) {
 }
 
 void HostFaultRing::write(std::span<FaultSlot> slots, Time at) {
+  seal(slots, at);
+  send(written_, slots, {}, at);
+  written_ = wrapped(written_ + slots.size());
+}
+
+inline void HostFaultRing::seal(std::span<FaultSlot> slots, Time at) {
   if (sealed_) {
     if (key_ == nullptr) {
       key_ = &owner_.keys.current(Purpose::fault, Direction::d2h);
@@ -75,14 +124,17 @@ void HostFaultRing::write(std::span<FaultSlot> slots, Time at) {
                               message.body(), at);
   }
   slots_ever_ += slots.size();
+}
+
+void HostFaultRing::send(Count index, std::span<const FaultSlot> slots, Bytes piece, Time at) {
   const Overlap posted;
-  // What wraps around the ring's end is not the start of a message.
-  for (DmaKind kind = DmaKind::fault; !slots.empty(); kind = DmaKind::other) {
-    const auto part = slots.first(std::min<Count>(slots.size(), size_ - written_));
-    owner_.host.write((base_.value_or(HostAddr{}) + fault_slot_size * written_).value,
-                      std::as_bytes(part), at, {.cargo = kind});
-    written_ = wrapped(written_ + part.size());
+  for (DmaKind kind = DmaKind::fault; !slots.empty(); index = 0) {
+    const auto part = slots.first(std::min<Count>(slots.size(), size_ - index));
+    owner_.host.write((base_.value_or(HostAddr{}) + fault_slot_size * index).value,
+                      std::as_bytes(part), at, {.cargo = kind, .piece = piece});
     slots = slots.subspan(part.size());
+    // What wraps around the ring's end is the start of a message only in a burst.
+    kind = piece > 0_B ? kind : DmaKind::other;
   }
 }
 

@@ -14,7 +14,8 @@ public:
         : Param(owner, "gpu.fault_buffer.entries", "4096", {"2", "1048576"}, help) {}
   };
 
-  HostFaultRing(FaultBuffer& owner, Context& context, Count slots, bool relayed);
+  /// `record` may send up to `burst` entries in one transaction.
+  HostFaultRing(FaultBuffer& owner, Context& context, Count slots, bool relayed, Count burst = 1);
 
   /// What the hardware does when nothing relays: writes and publishes the fault, or drops it.
   Time record(const FaultEntry& fault, Time at);
@@ -30,6 +31,11 @@ public:
 private:
   /// Of an index below twice the size. A division would cost as much as the rest of a fault.
   Count wrapped(Count index) const { return index < size_ ? index : index - size_; }
+  void seal(std::span<FaultSlot> slots, Time at);
+  void post_gathered();
+  void post_before_others_run();
+  /// `piece` is the size of each message, if there are several.
+  void send(Count index, std::span<const FaultSlot> slots, Bytes piece, Time at);
   void write_get(std::uint64_t value);
   Count pending() const { return wrapped(put_ + size_ - get_); }
   void report_depth(Time at) const;
@@ -51,6 +57,14 @@ private:
   Count slots_ever_ = 0;
   bool overflow_ = false;
   bool armed_ = false;
+
+  // Sealed entries that `written_` counts already. They are sent before the driver runs.
+  Count burst_;
+  std::vector<FaultSlot> gathered_;
+  std::vector<FaultSlot> posting_;
+  Time gathered_at_{};
+  Time last_recorded_ = Time::min(); // by the kernel's clock
+  sc_core::sc_event has_gathered_;
 };
 
 } // namespace laegis
