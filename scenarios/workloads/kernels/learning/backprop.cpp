@@ -1,3 +1,4 @@
+#include "scenarios/workloads/common/background_reference.h"
 #include "scenarios/workloads/common/grids.h"
 #include "scenarios/workloads/common/sizing.h"
 
@@ -195,6 +196,8 @@ public:
     runtime.fill(a.products.cells, [&](Count i) { return network.weight(i); });
     runtime.fill(a.changes.cells, [&](Count i) { return network.last_change(i); });
     runtime.fill(a.weights.cells, [&](Count i) { return network.weight(i); });
+    const auto expected =
+        start_reference(runtime, [network, n = n_] { return reference(network, n); });
 
     runtime.launch({"backprop forward",
                     blocks,
@@ -210,7 +213,7 @@ public:
                     {a.inputs.base, a.errors.base, a.changes.cells.base, a.weights.cells.base}});
     runtime.synchronize();
 
-    verifier.check_against("weights", a.weights.cells, [&] { return reference(network, n_); });
+    verifier.check_against("weights", a.weights.cells, expected);
   }
 
 private:

@@ -1,3 +1,4 @@
+#include "scenarios/workloads/common/background_reference.h"
 #include "scenarios/workloads/common/grids.h"
 #include "scenarios/workloads/common/random_input.h"
 #include "scenarios/workloads/common/sizing.h"
@@ -180,6 +181,9 @@ public:
     const RandomInput v{runtime, "v", size};
     const Arrays a{q.managed(runtime), k.managed(runtime), v.managed(runtime),
                    runtime.allocate<float>(size, {Flow::output})};
+    const auto expected = start_reference(runtime, [q, k, v, length = length_] {
+      return reference(q.plain(), k.plain(), v.plain(), length);
+    });
 
     runtime.launch({"flashattention",
                     heads_ * divide_up(length_, tile),
@@ -188,8 +192,7 @@ public:
                     {a.q.base, a.k.base, a.v.base, a.o.base}});
     runtime.synchronize();
 
-    verifier.check_against("o", a.o,
-                           [&] { return reference(q.plain(), k.plain(), v.plain(), length_); });
+    verifier.check_against("o", a.o, expected);
   }
 
 private:

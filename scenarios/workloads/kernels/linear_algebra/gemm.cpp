@@ -1,3 +1,4 @@
+#include "scenarios/workloads/common/background_reference.h"
 #include "scenarios/workloads/common/grids.h"
 #include "scenarios/workloads/common/sizing.h"
 #include "scenarios/workloads/kernels/linear_algebra/matrix_product.h"
@@ -61,6 +62,9 @@ public:
     const Matrix<float> a{a_values.managed(runtime), n_};
     const Matrix<float> b{b_values.managed(runtime), n_};
     const Matrix<float> c{c_values.managed(runtime, Flow::both), n_};
+    const auto expected = start_reference(runtime, [=, n = n_] {
+      return product::reference(n, a_values, b_values.plain(), c_values.plain());
+    });
 
     const Tiles tiles{n_, n_};
     runtime.launch({"gemm",
@@ -70,9 +74,7 @@ public:
                     {a.cells.base, b.cells.base, c.cells.base}});
     runtime.synchronize();
 
-    verifier.check_against("c", c.cells, [&] {
-      return product::reference(n_, a_values, b_values.plain(), c_values.plain());
-    });
+    verifier.check_against("c", c.cells, expected);
   }
 
 private:

@@ -1,3 +1,4 @@
+#include "scenarios/workloads/common/background_reference.h"
 #include "scenarios/workloads/common/grids.h"
 #include "scenarios/workloads/common/sizing.h"
 #include "scenarios/workloads/kernels/linear_algebra/matrix_product.h"
@@ -62,6 +63,13 @@ public:
     const RandomInput c_values{runtime, "c", n_ * n_};
     const Matrix<float> a{a_values.managed(runtime), n_};
     const Matrix<float> c{c_values.managed(runtime, Flow::both), n_};
+    const auto expected = start_reference(runtime, [=, n = n_] {
+      std::vector<float> transposed(n * n);
+      for (Count i = 0; i < transposed.size(); ++i) {
+        transposed[i] = a_values(i % n * n + i / n);
+      }
+      return product::reference(n, a_values, transposed, c_values.plain());
+    });
 
     const Tiles tiles{n_, n_};
     runtime.launch({"syrk",
@@ -71,13 +79,7 @@ public:
                     {a.cells.base, c.cells.base}});
     runtime.synchronize();
 
-    verifier.check_against("c", c.cells, [&] {
-      std::vector<float> transposed(n_ * n_);
-      for (Count i = 0; i < transposed.size(); ++i) {
-        transposed[i] = a_values(i % n_ * n_ + i / n_);
-      }
-      return product::reference(n_, a_values, transposed, c_values.plain());
-    });
+    verifier.check_against("c", c.cells, expected);
   }
 
 private:

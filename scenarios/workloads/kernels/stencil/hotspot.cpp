@@ -1,4 +1,5 @@
 #include "models/base/config/former_value.h"
+#include "scenarios/workloads/common/background_reference.h"
 #include "scenarios/workloads/common/sizing.h"
 #include "scenarios/workloads/kernels/stencil/halo.h"
 
@@ -98,6 +99,8 @@ public:
     const Inputs inputs{runtime.random("temperature"), runtime.random("power")};
     runtime.fill(from.cells, [&](Count i) { return inputs.temperature(i); });
     runtime.fill(power.cells, [&](Count i) { return inputs.power(i); });
+    const auto expected = start_reference(
+        runtime, [inputs, n = n_, steps = steps_] { return reference(n, steps, inputs); });
 
     const SquareTiles grid{n_, block_side - 2 * steps_per_launch};
     for (Count step = 0; step < steps_; step += steps_per_launch) {
@@ -110,8 +113,7 @@ public:
     }
     runtime.synchronize();
 
-    verifier.check_against("temperature", from.cells,
-                           [&] { return reference(n_, steps_, inputs); });
+    verifier.check_against("temperature", from.cells, expected);
   }
 
 private:

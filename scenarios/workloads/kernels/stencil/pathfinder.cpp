@@ -1,4 +1,5 @@
 #include "models/base/config/former_value.h"
+#include "scenarios/workloads/common/background_reference.h"
 #include "scenarios/workloads/common/sizing.h"
 #include "scenarios/workloads/kernels/stencil/halo.h"
 
@@ -78,6 +79,8 @@ public:
     const RandomStream costs = runtime.random("wall");
     runtime.fill(from, [&](Count i) { return cost_of(costs, i); });
     runtime.fill(wall.cells, [&](Count i) { return cost_of(costs, n_ + i); });
+    const auto expected = start_reference(
+        runtime, [costs, n = n_, height = height_] { return reference(n, height, costs); });
 
     for (Count launch = 0; launch * rows_per_launch_ < wall_rows; ++launch) {
       const IndexRange rows = range_of_block(launch, rows_per_launch_, wall_rows);
@@ -91,7 +94,7 @@ public:
     }
     runtime.synchronize();
 
-    verifier.check_against("result", from, [&] { return reference(n_, height_, costs); });
+    verifier.check_against("result", from, expected);
   }
 
 private:

@@ -1,3 +1,4 @@
+#include "scenarios/workloads/common/background_reference.h"
 #include "scenarios/workloads/common/sizing.h"
 #include "scenarios/workloads/kernels/stencil/halo.h"
 
@@ -176,6 +177,7 @@ public:
                    {scratch(), scratch(), scratch(), scratch()}};
     const RandomStream noise = runtime.random("image");
     runtime.fill(a.image.cells, [&](Count i) { return first_pixel(noise, i); });
+    const auto expected = start_reference(runtime, [noise, n = n_] { return reference(n, noise); });
 
     const SquareTiles grid{n_, block_side};
     constexpr Count threads = block_side * block_side;
@@ -194,7 +196,7 @@ public:
       runtime.synchronize();
     }
 
-    verifier.check_against("image", a.image.cells, [&] { return reference(n_, noise); });
+    verifier.check_against("image", a.image.cells, expected);
   }
 
 private:
