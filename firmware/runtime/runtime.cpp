@@ -234,7 +234,7 @@ void Runtime::hold(Stream stream, Kernel kernel) {
 }
 
 void Runtime::load_module_of(const Kernel& kernel, unsigned gpu) {
-  if (loaded_kernels_.emplace(gpu, kernel.name).second) {
+  if (loaded_kernels_.insert({gpu, kernel.name}).second) {
     const Config& config = machine_.context.config;
     extra_ += config[first_launch]; // which a replay may have taken back
     if (config[module_buffer] > 0_B) {

@@ -12,7 +12,7 @@ namespace laegis::uvm {
 /// Commands that are submitted to one channel together.
 class Push {
 public:
-  explicit Push(unsigned channel) : channel_(channel) {}
+  explicit Push(unsigned channel) : channel_(channel) { bytes_.reserve(usual_size); }
 
   unsigned channel() const { return channel_; }
   void add(const cmd::Command& command) { cmd::encode(command, bytes_); }
@@ -25,6 +25,8 @@ public:
 
 private:
   friend class Channels;
+
+  static constexpr std::size_t usual_size = 128;
 
   unsigned channel_;
   std::vector<std::byte> bytes_;

@@ -51,7 +51,9 @@ BackgroundJob::~BackgroundJob() = default;
 void BackgroundJob::start(std::function<void()> job) {
   finish();
   const BlockedSignals blocked;
-  pending_->end = std::async(std::move(job)); // deferred if the host refuses a thread
+  constexpr auto deferred = std::launch::deferred; // also if the host refuses a thread
+  pending_->end =
+      std::async(has_spare_core() ? std::launch::async | deferred : deferred, std::move(job));
 }
 
 void BackgroundJob::finish() {

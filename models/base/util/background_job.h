@@ -12,7 +12,7 @@ unsigned available_cores();
 /// only once it has been finished.
 class BackgroundJob {
 public:
-  /// Without one a job only adds work, so its starter should do without.
+  /// Without one, a job runs only when it is finished, and on the finisher's thread.
   static bool has_spare_core();
   /// So many runs share this process's cores.
   static void share_cores_among(unsigned runs);

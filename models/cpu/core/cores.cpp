@@ -6,7 +6,11 @@ Cores::Cores(const sc_core::sc_module_name& name, Context& context, Bytes memory
     : Component(name, context),
       interrupt_port("interrupt_port", std::bind_front(&Cores::receive_interrupt, this)),
       scheduler_(*this, context), frames_(0, memory_size, page_size) {
-  start_thread("interrupts", [this] { deliver_interrupts(); });
+  sc_core::sc_spawn_options options;
+  options.spawn_method();
+  options.set_sensitivity(&arriving_.get_event());
+  options.dont_initialize();
+  sc_core::sc_spawn([this] { deliver_interrupts(); }, "interrupts", &options);
 }
 
 Time Cores::receive_interrupt(const Transaction& transaction, Time at) {
@@ -30,12 +34,9 @@ Time Cores::receive_interrupt(const Transaction& transaction, Time at) {
 }
 
 void Cores::deliver_interrupts() {
-  for (;;) {
-    wait(arriving_.get_event());
-    while (Vector* vector = arriving_.get_next_transaction()) {
-      ++vector->arrived;
-      scheduler_.wake(vector->waiters);
-    }
+  while (Vector* vector = arriving_.get_next_transaction()) {
+    ++vector->arrived;
+    scheduler_.wake(vector->waiters);
   }
 }
 

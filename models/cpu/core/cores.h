@@ -44,7 +44,7 @@ private:
   };
 
   Time receive_interrupt(const Transaction& transaction, Time at);
-  [[noreturn]] void deliver_interrupts();
+  void deliver_interrupts();
 
   Scheduler scheduler_;
   RangeAllocator frames_;

@@ -124,14 +124,17 @@ void FrontEnd::ring_doorbell(Channel& channel, Count put) {
   }
   channel.put = put;
   report_depth(channel);
-  channel.doorbell.notify();
+  if (channel.get < channel.put && std::exchange(channel.is_idle, false)) {
+    doorbell_time_ > Time{} ? channel.doorbell.notify(to_sc(doorbell_time_))
+                            : channel.doorbell.notify();
+  }
 }
 
 void FrontEnd::run(Channel& channel) {
   for (;;) {
-    while (channel.get == channel.put) {
+    if (channel.get == channel.put) {
+      channel.is_idle = true;
       wait(channel.doorbell);
-      catch_up_to(global_time() + doorbell_time_);
     }
     const Count number = channel.get + 1;
     execute(channel, fetch(channel, number));
@@ -148,15 +151,16 @@ std::vector<cmd::AnyCommand> FrontEnd::fetch(Channel& channel, Count number) {
   push::Header header;
   read(push::header_offset, writable_bytes_of(header), DmaKind::push_header);
   // The size is not trusted until the tag verifies, and an impossible one fails that check.
-  std::vector<std::byte> bytes(
+  std::vector<std::byte>& bytes = channel.fetched;
+  bytes.resize(
       std::min(header.size, push::size_of_slot(channel.slots) - push::commands_offset).value);
   if (!bytes.empty()) {
     read(push::commands_offset, bytes, DmaKind::push);
   }
   if (sealed_) {
     SessionKey& key = keys.current(Purpose::command, Direction::h2d, channel.index);
-    const std::vector ciphertext = bytes;
-    aes_.open(key, {key.nonce(number), bytes_of(header.size), channel.index}, ciphertext,
+    ciphertext_ = bytes;
+    aes_.open(key, {key.nonce(number), bytes_of(header.size), channel.index}, ciphertext_,
               header.tag, bytes, channel.clock.time());
   }
   return cmd::decode_any(bytes);

@@ -44,6 +44,8 @@ private:
     Count slots = push::ring_slots;
     Count put = 0;
     Count get = 0;
+    bool is_idle = false;
+    std::vector<std::byte> fetched;
     LocalClock clock;
     sc_core::sc_event doorbell;
     sc_core::sc_event completed;
@@ -72,6 +74,7 @@ private:
   Time doorbell_time_;
   Bytes paging_unit_ = page_size;
   Count& pushes_;
+  std::vector<std::byte> ciphertext_;
   std::deque<Channel> channels_;
   std::vector<std::pair<const FrontEnd*, Time>> peers_;
 };

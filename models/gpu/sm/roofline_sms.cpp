@@ -58,8 +58,9 @@ public:
   RooflineSms(const sc_core::sc_module_name& name, Context& context)
       : SmArray(name, context), clock_(context.config[gpu_clock]),
         peak_(context.config[operations]), launch_latency_(context.config[launch_latency] / clock_),
+        shared_memory_(context.config[shared_memory]),
         sms_(context.config[sm_count],
-             Sm{context.config[warps], context.config[blocks], context.config[shared_memory]}),
+             Sm{context.config[warps], context.config[blocks], shared_memory_}),
         unit_(mmu, memory, context.config[memory_latency] / clock_,
               context.stats.counter("gpu.sm.bytes")),
         retired_(context.stats.counter("gpu.sm.blocks")),
@@ -129,7 +130,7 @@ private:
         kernel.threads_per_block > max_threads) {
       device_error(name(), "kernel '" + kernel.name + "' needs blocks of 1 to 1024 threads");
     }
-    if (kernel.shared_memory > context().config[shared_memory]) {
+    if (kernel.shared_memory > shared_memory_) {
       device_error(name(), "kernel '" + kernel.name + "' needs more shared memory than an SM has");
     }
     catch_up_to(std::max({at, at + launch_latency_ + kernel.added_latency, kernel.not_before}));
@@ -377,6 +378,7 @@ private:
   Frequency clock_;
   Count peak_;
   Time launch_latency_;
+  Bytes shared_memory_;
   std::vector<Sm> sms_;
   LoadStoreUnit unit_;
   Count& retired_;

@@ -151,7 +151,9 @@ void TranslationChecker::on_command(const CommandEvent& event) {
     on_frames_used(event, zero->gpu, page_size * zero->pages);
   } else if (std::holds_alternative<cmd::Launch>(event.command)) {
     ++launches_;
-    checked_mappings_ = {};
+    if (!blocks_.empty()) { // a replay's launches touch no memory
+      checked_mappings_ = {};
+    }
   }
 }
 

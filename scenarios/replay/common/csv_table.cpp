@@ -42,11 +42,14 @@ std::vector<std::string> missing_from(const std::vector<std::string>& cells,
 
 /// A spreadsheet's error, such as #REF!, begins a damaged row and no comment.
 bool is_comment(std::string_view line) {
+  if (!line.starts_with('#')) {
+    return false;
+  }
   const std::string_view cell = line.substr(0, line.find_first_of(",;\t"));
   const bool is_error =
       cell.find_first_not_of("#ABCDEFGHIJKLMNOPQRSTUVWXYZ/0_!?") == std::string_view::npos &&
       (cell.ends_with('!') || cell.ends_with('?') || cell == "#N/A" || cell.ends_with("###"));
-  return line.starts_with('#') && !(is_error && cell.size() < line.size());
+  return !is_error || cell.size() == line.size();
 }
 
 } // namespace
@@ -232,9 +235,11 @@ Count CsvTable::whole_number(const Column& column) const {
 }
 
 double CsvTable::number(const Column& column) const {
-  std::string cell{text(column)};
+  std::string_view cell = text(column);
+  std::string with_point;
   if (separator_ == ';') {
-    std::ranges::replace(cell, ',', '.');
+    std::ranges::replace_copy(cell, std::back_inserter(with_point), ',', '.');
+    cell = with_point;
   }
   const char* last = cell.data() + cell.size();
   double value = 0;

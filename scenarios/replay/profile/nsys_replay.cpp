@@ -285,7 +285,7 @@ void Replay::launch(const Call& call, const GpuWork& work, StreamMap::Place plac
                         ? std::min(issued + own - work.start + without_cc_.queue_gap, own)
                         : Time{};
   // The trace's time for a module replaces the model's. What CC adds to it stays.
-  const bool loads_module = loaded_kernels_.emplace(place.stream.gpu, name).second;
+  const bool loads_module = loaded_kernels_.insert({place.stream.gpu, name}).second;
   runtime_.lengthen_next_call(own - rest - without_cc_.launch -
                               (loads_module ? without_cc_.module_load : Time{}) +
                               (work.kind == device_copy ? added_within_gpu_ : Time{}));

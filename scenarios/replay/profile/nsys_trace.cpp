@@ -33,6 +33,16 @@ bool is_earlier(const Call& a, const Call& b) {
   return a.start != b.start ? a.start < b.start : a.end > b.end;
 }
 
+/// `work` is in the order of its correlations, and the calls mostly are, so `likely` is tried
+/// first.
+std::span<GpuWork> work_of(Id correlation, std::span<GpuWork> work, std::size_t likely) {
+  const bool is_near = likely > 0 && likely + 1 < work.size() &&
+                       work[likely - 1].correlation < correlation &&
+                       correlation < work[likely + 1].correlation;
+  return std::ranges::equal_range(is_near ? work.subspan(likely, 1) : work, correlation, {},
+                                  &GpuWork::correlation);
+}
+
 /// A profile is nearly always in order, and a stable sort takes half as much memory again.
 template <class Row, class Order>
 void put_in_order(std::vector<Row>& rows, Order is_before) {
@@ -122,10 +132,11 @@ void Trace::count_work() {
 
 void Trace::claim_work() {
   std::vector<bool> is_claimed(profile_.work.size());
+  std::size_t next = 0;
   for (Call& call : profile_.calls) {
-    const std::span<GpuWork> own =
-        std::ranges::equal_range(profile_.work, call.correlation, {}, &GpuWork::correlation);
+    const std::span<GpuWork> own = work_of(call.correlation, profile_.work, next);
     const auto first = static_cast<std::size_t>(own.data() - profile_.work.data());
+    next = first + own.size();
     if (call.correlation == 0 || own.empty() || is_claimed[first]) {
       continue;
     }
@@ -270,7 +281,7 @@ void Trace::join_poll_loops() {
   for (const GpuWork& work : profile_.work) {
     ends.push_back(work.end);
   }
-  std::ranges::sort(ends);
+  put_in_order(ends, std::less{});
   for (Call& call : profile_.calls) {
     std::vector<Call*>& loop = loops[call.thread];
     const bool polls = call.function != nullptr && call.function->polls && call.work.empty();

@@ -3,8 +3,6 @@
 #include "firmware/runtime/runtime.h"
 #include "models/base/util/background_job.h"
 
-#include <optional>
-
 namespace laegis::workloads {
 
 /// Starts `reference()` on a spare core of the host, and returns what `Verifier::check_against`
@@ -13,19 +11,16 @@ namespace laegis::workloads {
 template <class Reference>
 auto start_reference(const Runtime& runtime, Reference reference) {
   struct State {
-    explicit State(Reference given) : reference(std::move(given)) {}
-
-    Reference reference;
-    std::optional<std::invoke_result_t<Reference>> result;
+    std::invoke_result_t<Reference> result;
     BackgroundJob job; // last, so that it ends before what it uses
   };
-  const auto state = std::make_shared<State>(std::move(reference));
-  if (runtime.machine().context.real_data() && BackgroundJob::has_spare_core()) {
-    state->job.start([own = state.get()] { own->result = own->reference(); });
+  const auto state = std::make_shared<State>();
+  if (runtime.machine().context.real_data()) {
+    state->job.start([own = state.get(), reference] { own->result = reference(); });
   }
   return [state] {
     state->job.finish();
-    return state->result ? *std::exchange(state->result, std::nullopt) : state->reference();
+    return std::move(state->result);
   };
 }
 

@@ -1,4 +1,5 @@
 // The reports cuda_api_trace and cuda_gpu_trace of `nsys stats`.
+#include "models/base/util/background_job.h"
 #include "models/base/util/text.h"
 #include "scenarios/replay/common/csv_table.h"
 #include "scenarios/replay/profile/formats/profile.h"
@@ -216,8 +217,12 @@ Bytes GpuReport::size(Time duration) const {
 
 Profile read_csv_reports(const std::string& api_trace, const std::string& gpu_trace) {
   Profile profile{{api_trace}, {gpu_trace}};
+  Profile of_gpu{{api_trace}, {gpu_trace}};
+  BackgroundJob job;
+  job.start([&] { GpuReport{gpu_trace}.read(of_gpu); });
   read_calls(api_trace, profile);
-  GpuReport{gpu_trace}.read(profile);
+  job.finish();
+  profile.take_work_of(std::move(of_gpu));
   return profile;
 }
 

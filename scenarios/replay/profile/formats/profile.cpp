@@ -10,6 +10,9 @@
 namespace laegis::nsys {
 namespace {
 
+constexpr std::string_view too_many_rows =
+    "the profile has over 20 million rows; capture less of the run";
+
 bool mentions(std::string_view text, std::initializer_list<std::string_view> words) {
   return std::ranges::any_of(
       words, [&](std::string_view word) { return text.find(word) != std::string_view::npos; });
@@ -38,7 +41,7 @@ Profile::Profile(Origin of_calls, Origin of_work)
 
 void Profile::check(const Origin& origin, Id row, Time start, Time end) const {
   if (calls.size() + work.size() >= most_rows) {
-    origin.refuse(row, "the profile has over 20 million rows; capture less of the run");
+    origin.refuse(row, too_many_rows);
   }
   if (end < start) {
     origin.refuse(row, "it ends before it starts");
@@ -66,6 +69,16 @@ void Profile::add(GpuWork done, std::string_view name) {
   const auto known = names_.find(name);
   done.name = known != names_.end() ? &*known : &*names_.insert(plain_text(name)).first;
   work.push_back(done);
+}
+
+void Profile::take_work_of(Profile other) {
+  if (calls.size() + other.work.size() > most_rows) {
+    work_origin.refuse(other.work[most_rows - calls.size()].row, too_many_rows);
+  }
+  work = std::move(other.work);
+  devices = std::move(other.devices);
+  names_ = std::move(other.names_);
+  gpu_labels_ = std::move(other.gpu_labels_);
 }
 
 std::uint8_t Profile::gpu_of(Id process, std::string_view label, std::string_view name) {

@@ -88,6 +88,8 @@ public:
   /// These refuse what no real profile holds.
   void add(Call call, std::string_view function);
   void add(GpuWork done, std::string_view name);
+  /// For a reader that reads the GPU's rows apart. This one has none yet.
+  void take_work_of(Profile other);
   /// Numbers a process's GPUs from 0, in the order in which it meets them.
   std::uint8_t gpu_of(Id process, std::string_view label, std::string_view name);
 
