@@ -4,8 +4,9 @@
 #include "platform/audit/driver/driver_error.h"
 
 #include <fmt/format.h>
-#include <sys/time.h>
 #include <systemc>
+
+#include <system_error>
 
 namespace laegis {
 namespace {
@@ -22,11 +23,19 @@ constexpr int ticks_of_patience = 8;
 
 SpinAlarm* armed_alarm = nullptr;
 
-void tick_every(Time period) {
-  const auto microseconds = static_cast<suseconds_t>(period / 1us);
-  const timeval interval{microseconds / 1'000'000, microseconds % 1'000'000};
-  const itimerval timer{interval, interval};
-  setitimer(ITIMER_VIRTUAL, &timer, nullptr);
+/// By this thread's CPU time, so that work on a spare core does not count.
+timer_t tick_every(Time period) {
+  sigevent event{};
+  event.sigev_notify = SIGEV_SIGNAL;
+  event.sigev_signo = SIGVTALRM;
+  timer_t timer{};
+  if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) != 0) {
+    throw std::system_error(errno, std::generic_category(), "host_watchdog has no timer");
+  }
+  const timespec interval{static_cast<time_t>(period / 1s), static_cast<long>(period % 1s / 1ns)};
+  const itimerspec ticks{interval, interval};
+  timer_settime(timer, 0, &ticks, nullptr);
+  return timer;
 }
 
 } // namespace
@@ -39,13 +48,13 @@ SpinAlarm::SpinAlarm(Context& context)
     action.sa_handler = ring;
     action.sa_flags = SA_RESTART | SA_NODEFER; // the handler may never return
     sigaction(SIGVTALRM, &action, &earlier_);
-    tick_every(std::max<Time>(patience_ / ticks_of_patience, 1ms));
+    timer_ = tick_every(std::max<Time>(patience_ / ticks_of_patience, 1ms));
   }
 }
 
 SpinAlarm::~SpinAlarm() {
   if (patience_ > Time{}) {
-    tick_every({});
+    timer_delete(timer_);
     sigaction(SIGVTALRM, &earlier_, nullptr);
   }
 }

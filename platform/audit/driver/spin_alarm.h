@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <ctime>
 
 namespace laegis {
 
@@ -46,6 +47,7 @@ private:
   std::atomic<int> driver_calls_ = 0;
   std::atomic<int> ticks_ = 0; // since the last call of the HAL
   struct sigaction earlier_{};
+  timer_t timer_{};
 };
 
 } // namespace laegis

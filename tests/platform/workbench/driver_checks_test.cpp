@@ -96,6 +96,11 @@ TEST_CASE("A poll that can never end is named whether or not it takes time") {
               poll + "thread application has not called the HAL in 2s");
 }
 
+TEST_CASE("What another thread of the host computes is not held against the driver") {
+  const Json result = run_planted("waits-for-host", back_and_forth + Sets{"host_watchdog=400ms"});
+  CHECK(result.at("status") == "ok");
+}
+
 TEST_CASE("A driver that polls or invalidates in a later push raises no alarm") {
   for (Count seed = 1; seed <= 24; ++seed) {
     const Json result =

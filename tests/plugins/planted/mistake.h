@@ -2,6 +2,9 @@
 
 #include "firmware/runtime/driver.h"
 
+#include <ctime>
+#include <thread>
+
 /// What plant.cmake adds to its copy of the minimal driver.
 namespace planted {
 
@@ -30,10 +33,20 @@ inline const laegis::Choice mistake_key{
      "polls-memory",
      "polls-interrupts",
      "polls-clock",
-     "polls-variable"},
-    "The mistake. 'late-invalidate' and 'polls-well' are none."};
+     "polls-variable",
+     "waits-for-host"},
+    "The mistake. 'late-invalidate', 'polls-well' and 'waits-for-host' are none."};
 
 inline std::string mistake;
+
+/// Sleeps while another thread of the host computes, until the process has had a second.
+inline void wait_for_host() {
+  std::thread([] {
+    for (volatile int spin = 0; spin != 0 || std::clock() < CLOCKS_PER_SEC;) {
+      spin = (spin + 1) % 1'000'000;
+    }
+  }).join();
+}
 
 inline laegis::Machine noting_mistake(laegis::Machine machine) {
   mistake = machine.context.config[mistake_key];

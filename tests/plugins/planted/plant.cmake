@@ -86,7 +86,8 @@ plant(channel.h "const Count retired = semaphores_.count();" [[@
   }
   while (mistake == "polls-interrupts" && hal_.interrupts(channel_vector(index_)) <= retired) {}
   for (const Time end = hal_.now() + 1us; mistake == "polls-clock" && hal_.now() < end;) {}
-  for (const volatile bool waits = mistake == "polls-variable"; waits;) {}]])
+  for (const volatile bool waits = mistake == "polls-variable"; waits;) {}
+  if (mistake == "waits-for-host") { wait_for_host(); }]])
 
 foreach(file IN LISTS planted_files)
   string(REPLACE minimal_driver planted name ${file})
