@@ -1,7 +1,7 @@
 #include "models/base/config/former_value.h"
 #include "models/gpu/gpu_parameters.h"
 #include "models/gpu/sm/event_queue.h"
-#include "models/gpu/sm/load_store_unit.h"
+#include "models/gpu/sm/resident_block.h"
 #include "models/gpu/sm/sm_array.h"
 #include "models/tlm/at/overlap.h"
 
@@ -39,18 +39,10 @@ const Param<Cycles> launch_latency{roofline,
                                    {"0cycles", "100000000cycles"},
                                    "From a LAUNCH command to the kernel's first block."};
 
-constexpr Count warp_size = 32;
 constexpr Count max_threads = 1024;
-constexpr std::size_t host_line = 64;
 /// Asking SystemC what is pending costs as much as a step. Only a fault, a request that is left
 /// outstanding or a kernel's end is expected to wake another process sooner than this.
 constexpr Time kernel_asked_each = 50ns;
-
-[[gnu::always_inline]] inline void prefetch(const void* first, std::size_t lines) {
-  for (std::size_t line = 0; line < lines; ++line) {
-    __builtin_prefetch(static_cast<const char*>(first) + line * host_line);
-  }
-}
 
 /// One thread runs every block of every SM, in the order of their own clocks.
 class RooflineSms : public SmArray {
@@ -80,27 +72,6 @@ private:
     Count free_blocks;
     Bytes free_shared_memory;
     Time computing_until{}; // only this thread books it, and in order
-  };
-  struct Grid {
-    Kernel kernel;
-    Count dispatched = 0;
-    Count finished = 0;
-    Time started{}; // when its first block found room
-    sc_core::sc_event ended{};
-
-    Count warps_per_block() const { return divide_up(kernel.threads_per_block, warp_size); }
-  };
-  struct alignas(host_line) ResidentBlock {
-    Grid* grid = nullptr;
-    unsigned sm = 0;
-    unsigned slot = 0;
-    Count age = 0;
-    Block block;
-    BlockTask task;
-    LoadStoreUnit::StalledAccesses missed;
-    Time hits_done{};
-    unsigned unanswered = 0; // steps whose requests an approximately timed memory still has
-    bool awaits_answers = false;
   };
 
   Time execute_command(const CommandRequest& request, Time at) override {
@@ -135,7 +106,7 @@ private:
     }
     catch_up_to(std::max({at, at + launch_latency_ + kernel.added_latency, kernel.not_before}));
     const Time start = global_time();
-    const auto grid = std::make_unique<Grid>(std::move(kernel));
+    const auto grid = std::make_unique<LaunchedGrid>(std::move(kernel));
     waiting_.push_back(grid.get());
     fill_all_sms(start);
     work_arrived_.notify();
@@ -216,16 +187,8 @@ private:
     const auto upcoming = [&](unsigned level) {
       return residents_[std::min(events_.upcoming(slot, level), residents_.size() - 1)].get();
     };
-    prefetch(upcoming(EventQueue::deepest_guess), sizeof(ResidentBlock) / host_line);
-    ResidentBlock& soon = *upcoming(2);
-    if (!soon.missed.empty()) {
-      prefetch(soon.missed.data(), 1);
-    } else if (soon.task.frame() != nullptr) {
-      prefetch(soon.task.frame(), 4);
-    }
-    if (soon.block.accesses().capacity() > 0) {
-      prefetch(soon.block.accesses().data(), 3);
-    }
+    upcoming(EventQueue::deepest_guess)->prefetch();
+    upcoming(2)->prefetch_step();
   }
 
   void step(ResidentBlock& resident, Time at) {
@@ -300,7 +263,7 @@ private:
   }
 
   void retire(ResidentBlock& resident, Time at) {
-    Grid& grid = *resident.grid;
+    LaunchedGrid& grid = *resident.grid;
     const unsigned sm = resident.sm;
     sms_[sm].free_warps += grid.warps_per_block();
     ++sms_[sm].free_blocks;
@@ -333,7 +296,7 @@ private:
         sm.free_shared_memory < waiting_.front()->kernel.shared_memory) {
       return false;
     }
-    Grid& grid = *waiting_.front();
+    LaunchedGrid& grid = *waiting_.front();
     sm.free_warps -= grid.warps_per_block();
     --sm.free_blocks;
     sm.free_shared_memory = sm.free_shared_memory - grid.kernel.shared_memory;
@@ -384,7 +347,7 @@ private:
   Count& retired_;
   Time& busy_;
 
-  std::deque<Grid*> waiting_;
+  std::deque<LaunchedGrid*> waiting_;
   std::vector<std::unique_ptr<ResidentBlock>> residents_;
   std::vector<ResidentBlock*> spare_;
   std::vector<ResidentBlock*> stalled_;
