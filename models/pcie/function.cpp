@@ -26,6 +26,7 @@ PciFunction::PciFunction(const sc_core::sc_module_name& name, unsigned number, u
                 }),
       from_gpu("from_gpu", std::bind_front(&PciFunction::upstream, this)), number_(number),
       tenant_(static_cast<std::uint8_t>(tenant)) {
+  from_gpu.take_bursts();
   if (peer_link != nullptr) {
     to_peers_.emplace("to_peers").bind(*peer_link);
   }

@@ -5,8 +5,6 @@ namespace {
 
 /// Whether the call under way is a kernel's access. A link's variant does not tell its wires.
 bool carries_remote_access = false;
-/// Its `Attributes::piece`, until a wire has sent it.
-Bytes burst_piece;
 
 Rate rate_of(Count generation, Count lanes) {
   constexpr Count generation3_lane = 1'000'000'000;
@@ -19,9 +17,7 @@ Time Link::enter(const Transaction& transaction, Time at) {
   transaction.attributes.requester = Requester::device;
   transaction.attributes.link_sealed = false;
   carries_remote_access = transaction.attributes.cargo == DmaKind::remote;
-  burst_piece = transaction.attributes.piece;
   const Time done = upstream(transaction, at);
-  burst_piece = {};
   carries_remote_access = false;
   return done;
 }
@@ -45,19 +41,27 @@ Wire::Wire(Context& context, const WireParameters& parameters, const std::string
       bytes_(context.stats.counter(name + ".bytes")),
       calendar_(context.stats.timer(name + ".busy_ns")) {}
 
-Time Wire::send(Bytes payload, Time at) {
-  const Bytes piece = burst_piece > 0_B && burst_piece < payload ? burst_piece : payload;
-  burst_piece = {};
-  const Count packets = std::max<Count>(1, divide_up(piece, max_payload_));
-  const Time each = (piece + overhead_ * packets) / rate_;
-  const Time duration = piece < payload ? times(each, divide_up(payload, piece)) : each;
+inline Time Wire::book(Bytes payload, Time duration, Time at) {
   const Time sent = calendar_.book(at, duration);
   bytes_ += payload.value;
   if (sending_.has_listeners()) {
     sending_({name_, "", at, sent}); // what it does not send in that time, others do
   }
-  const bool slips_in = packets == 1 && piece < page_size && !carries_remote_access;
+  return sent;
+}
+
+Time Wire::send(Bytes payload, Time at) {
+  const Count packets = payload <= max_payload_ ? 1 : divide_up(payload, max_payload_);
+  const Time duration = time_of(payload, packets);
+  const Time sent = book(payload, duration, at);
+  const bool slips_in = packets == 1 && payload < page_size && !carries_remote_access;
   return (slips_in ? at + duration : sent) + latency_;
+}
+
+Time Wire::send_burst(Bytes payload, Bytes piece, Time at) {
+  const Time each = time_of(piece, divide_up(piece, max_payload_));
+  book(payload, times(each, divide_up(payload, piece)), at);
+  return at + each + latency_;
 }
 
 } // namespace laegis

@@ -56,8 +56,15 @@ public:
   /// Returns when the last byte arrives. A lone packet slips in between those of a bulk transfer,
   /// unless it is one of a kernel's many.
   Time send(Bytes payload, Time at);
+  /// The same for several lone packets at once, each with a `piece` of the payload.
+  Time send_burst(Bytes payload, Bytes piece, Time at);
 
 private:
+  Time time_of(Bytes payload, Count packets) const {
+    return (payload + overhead_ * packets) / rate_;
+  }
+  Time book(Bytes payload, Time duration, Time at);
+
   std::string name_;
   const Probe<Span>& sending_;
   Rate rate_;

@@ -10,7 +10,9 @@ class PcieLink : public Link {
 public:
   PcieLink(const sc_core::sc_module_name& name, Context& context)
       : Link(name, context), down_(context, wire, "pcie.h2d", sending),
-        up_(context, wire, "pcie.d2h", sending) {}
+        up_(context, wire, "pcie.d2h", sending) {
+    from_device.take_bursts();
+  }
 
 private:
   Time downstream(const Transaction& transaction, Time at) override {
@@ -25,6 +27,9 @@ private:
                     Wire& back) {
     if (transaction.debug) {
       return far_end.forward(transaction, at);
+    }
+    if (const Bytes piece = transaction.attributes.piece; piece > 0_B) {
+      return far_end.forward(transaction, out.send_burst(transaction.size(), piece, at));
     }
     if (transaction.is_write()) {
       return far_end.forward(transaction, out.send(transaction.size(), at));

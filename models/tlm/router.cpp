@@ -6,6 +6,7 @@ Router::Router(const sc_core::sc_module_name& name, std::vector<Window> windows)
     : sc_module(name),
       in("in", [this](const Transaction& each, Time at) { return route(each, at); }),
       windows_(std::move(windows)) {
+  in.take_bursts();
   for (const Window& window : windows_) {
     const std::string socket = "out" + std::to_string(outs_.size());
     outs_.emplace_back(std::make_unique<Initiator>(socket.c_str()))->bind(*window.target);

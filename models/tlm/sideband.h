@@ -63,7 +63,8 @@ struct Attributes {
   /// Set with `content`: the bytes are that message's. A model only passes it on.
   const WithheldSeal* withheld = nullptr;
   std::uint8_t tenant = 0; // set by a core, or for a device by its PCI function
-  /// Set by the initiator of a burst: the write stands for one of this size after another.
+  /// Set by the initiator of a burst: the write stands for one of this size after another. Only a
+  /// Target that calls `take_bursts` sees one.
   Bytes piece{};
 };
 

@@ -28,6 +28,7 @@ void Target::intercept(Interceptor interceptor) {
                  const Transaction& transaction, Time at) { return first(transaction, at, next); };
   dmi_handler_ = {};
   discard_handler_ = {};
+  takes_bursts_ = false;
 }
 
 Target& as_target(TargetPort& port) {
@@ -185,6 +186,19 @@ void Initiator::end_of_elaboration() {
       own_target_ = &target;
     }
   }
+}
+
+[[gnu::noinline]] Time Initiator::forward_in_pieces(const Transaction& burst, Time at) {
+  const Bytes piece = std::exchange(burst.attributes.piece, {});
+  burst.payload.set_response_status(tlm::TLM_OK_RESPONSE);
+  Time done = at;
+  for (Bytes offset; offset < burst.size() && burst.payload.is_response_ok(); offset += piece) {
+    const ByteSpan part =
+        burst.data().subspan(offset.value, std::min(piece, burst.size() - offset).value);
+    done = std::max(done, access_for(burst, burst.payload.get_command(),
+                                     burst.address() + offset.value, part, at));
+  }
+  return done;
 }
 
 [[gnu::noinline]] Time Initiator::forward_by_tlm(const Transaction& transaction, Time at) {

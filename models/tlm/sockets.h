@@ -75,12 +75,16 @@ public:
   /// It gets each transaction first, debug ones too, and may pass it on to `next`.
   using Interceptor = std::function<Time(const Transaction&, Time at, const Handler& next)>;
 
-  /// DMI and discards would bypass the interceptor, so neither passes from now on.
+  /// DMI and discards would bypass the interceptor, so neither passes from now on. It gets a burst
+  /// in pieces.
   void intercept(Interceptor interceptor);
 
   /// A discard goes no further than a target without one, which might change its address.
   using DiscardHandler = std::function<void(std::uint64_t address, Bytes size)>;
   void on_discard(DiscardHandler handler) { discard_handler_ = std::move(handler); }
+
+  /// Without this, it gets each piece of a burst as a write of its own.
+  void take_bursts() { takes_bursts_ = true; }
 
   /// Takes back from every initiator what was granted between two addresses, inclusive.
   void revoke_dmi(std::uint64_t first, std::uint64_t last);
@@ -112,6 +116,7 @@ private:
   Handler handler_;
   DmiHandler dmi_handler_;
   DiscardHandler discard_handler_;
+  bool takes_bursts_ = false;
   std::vector<std::unique_ptr<TargetBinding>> bindings_;
   std::unique_ptr<TargetBinding> parent_; // for the initiator behind a parent module's socket
 };
@@ -155,9 +160,10 @@ public:
 
   /// Passes on a transaction, debug or not, with its response.
   Time forward(const Transaction& transaction, Time at) {
-    if (transaction.debug || own_target_ == nullptr || SocketObserver::active != nullptr)
-        [[unlikely]] {
-      return forward_by_tlm(transaction, at);
+    if (transaction.debug || own_target_ == nullptr || SocketObserver::active != nullptr ||
+        (transaction.attributes.piece > 0_B && !own_target_->takes_bursts_)) [[unlikely]] {
+      return transaction.attributes.piece > 0_B ? forward_in_pieces(transaction, at)
+                                                : forward_by_tlm(transaction, at);
     }
     const Time done = own_target_->serve(transaction, std::max(at, global_time()));
     return std::max(done, global_time());
@@ -198,6 +204,7 @@ private:
   Time send(tlm::tlm_command command, std::uint64_t address, ByteSpan data, Time at);
   Content send_untimed(tlm::tlm_command command, std::uint64_t address, ByteSpan data);
   void end_of_elaboration() override;
+  Time forward_in_pieces(const Transaction& burst, Time at);
   Time forward_by_tlm(const Transaction& transaction, Time at);
   [[noreturn]] void fail(const Transaction& refused, std::uint64_t address) const;
   PooledPayload* grow_pool();

@@ -126,10 +126,7 @@ void Injector::after_write(const Transaction& transaction) {
   } else if (attributes.cargo == DmaKind::attestation) {
     on_mailbox(address, true);
   } else if (attributes.cargo == DmaKind::fault) {
-    const Bytes size = attributes.piece > 0_B ? attributes.piece : transaction.size();
-    for (Bytes offset; offset < transaction.size(); offset += size) {
-      fault_messages_[address + offset] = size;
-    }
+    fault_messages_[address] = transaction.size();
   } else if (attributes.requester == Requester::trust_domain &&
              attributes.content != Content::zeros) {
     pending_.insert(address);

@@ -22,6 +22,7 @@ XtsMemory::XtsMemory(const sc_core::sc_module_name& name, Context& context, Byte
     : MemoryEncryption(name, context),
       latency_(context.config[latency] / context.config[cpu_clock]), cleared_(memory_size) {
   memory.pass_discards_of(in);
+  in.take_bursts();
 }
 
 // The memory controller passes only accesses that fit in the memory.

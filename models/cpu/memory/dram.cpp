@@ -23,6 +23,7 @@ public:
         latency_(context.config[dram_latency]), bandwidth_(context.config[bandwidth]),
         channels_(context.stats.timer("cpu.memory.busy_ns")) {
     cells_.take_discards_of(port_);
+    port_.take_bursts();
   }
 
   TargetPort& port() override { return port_; }
@@ -33,7 +34,11 @@ private:
     if (!cells_.serve(transaction) || transaction.debug || transaction.attributes.idealised) {
       return at;
     }
-    return channels_.book(at, transaction.size() / bandwidth_) + latency_;
+    const Bytes size = transaction.size();
+    const Bytes piece = transaction.attributes.piece; // each is rounded, as if it came alone
+    const Time duration =
+        piece > 0_B ? times(piece / bandwidth_, divide_up(size, piece)) : size / bandwidth_;
+    return channels_.book(at, duration) + latency_;
   }
 
   Target port_;

@@ -32,6 +32,7 @@ MemoryController::MemoryController(const sc_core::sc_module_name& name, Context&
       dma_policy_(dma_policy_seam.make(context.config, context.config)), sharing_(memory_size),
       secret_(memory_size), owners_(memory_size), withheld_(context.probes.release) {
   memory.pass_discards_of(in);
+  in.take_bursts();
 }
 
 Time MemoryController::transport(const Transaction& transaction, Time at) {

@@ -86,7 +86,7 @@ void HostFaultRing::post_gathered() {
   while (posting_.empty() && !gathered_.empty()) {
     posting_.swap(gathered_);
     const Time at = gathered_at_;
-    send(put_, posting_, fault_slot_size, at);
+    send(put_, posting_, posting_.size() > 1 ? fault_slot_size : 0_B, at);
     put_ = wrapped(put_ + posting_.size());
     posting_.clear();
     report_depth(at);

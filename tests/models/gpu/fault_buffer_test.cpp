@@ -1,6 +1,8 @@
 #include "models/gpu/mmu/fault_buffer.h"
 #include "tests/models/gpu/fakes.h"
 
+#include <numeric>
+
 namespace laegis::test {
 namespace {
 
@@ -10,8 +12,8 @@ constexpr std::uint64_t overflow = 1U << 31;
 FaultEntry fault_on(Count page) { return {VirtAddr{}.page(page)}; }
 
 struct FaultRig : Bench {
-  explicit FaultRig(const std::string& confidential = "false")
-      : Bench({{"gpu.fault_buffer.entries", "4"}, {"gpu.confidential", confidential}}) {
+  explicit FaultRig(const std::string& confidential = "false", const std::string& slots = "4")
+      : Bench({{"gpu.fault_buffer.entries", slots}, {"gpu.confidential", confidential}}) {
     buffer->host.bind(host.port);
     buffer->keys.connect(gsp.port);
     gmmu.connect(buffer->faults);
@@ -24,11 +26,16 @@ struct FaultRig : Bench {
     });
   }
 
-  void raise(std::initializer_list<Count> pages) {
+  void raise_at_once(const std::vector<Count>& pages) {
     for (const Count page : pages) {
       FaultEntry fault = fault_on(page);
       gmmu.call(fault, global_time());
     }
+  }
+  /// And yields, as the SMs do before a driver can look.
+  void raise(const std::vector<Count>& pages) {
+    raise_at_once(pages);
+    catch_up_to(global_time() + 1us);
   }
   FaultSlot slot(Count index) { return host.get<FaultSlot>(ring + 64 * index); }
 
@@ -100,6 +107,31 @@ TEST_CASE("Sealed fault entries are numbered over all that were written and not 
     rig.raise({14, 15});
     CHECK(is_sealed(3, 14, 4));
     CHECK(is_sealed(0, 15, 5));
+  });
+}
+
+TEST_CASE("Faults that come together travel as bursts, and have all arrived when a driver looks") {
+  FaultRig rig{"false", "64"};
+  rig.host.port.take_bursts();
+  std::vector<Count> pages(60);
+  std::iota(pages.begin(), pages.end(), 100);
+  rig.run_with_ring([&] {
+    rig.raise({1, 2, 3, 4, 5, 6, 7, 8, 9, 10});
+    rig.cpu.set(reg::fault_get, 10);
+    rig.host.visits.clear();
+    sc_core::sc_spawn([&] {
+      catch_up_to(global_time() + 5ns);
+      rig.raise_at_once(pages);
+    });
+    catch_up_to(global_time() + 6ns);
+
+    CHECK(rig.cpu.get(reg::fault_put) == (10 + 60) % 64);
+    for (Count i = 0; i < pages.size(); ++i) {
+      CHECK(rig.slot((10 + i) % 64).entry == fault_on(pages[i]).pack());
+    }
+    REQUIRE(rig.host.visits.size() == 3); // the first alone, and the rest on each side of the end
+    CHECK(rig.host.visits.back().address == ring);
+    CHECK(rig.host.visits.back().attributes.cargo == DmaKind::fault);
   });
 }
 

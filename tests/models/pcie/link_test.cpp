@@ -65,6 +65,42 @@ TEST_CASE("Pages queue even where each fits in one TLP") {
   rig.run([&] { CHECK(rig.burst_ns(100) == about(flight_ns + 100 * (4096 + 24) / 64.0)); });
 }
 
+TEST_CASE(
+    "Each piece of a burst is a TLP, and reaches a target that has not asked for bursts alone") {
+  LinkRig rig;
+  rig.run([&] {
+    const Buffer entries = random_bytes(640_B, 1);
+    const Time done = rig.gpu.write(128, entries, {}, {.cargo = DmaKind::fault, .piece = 64_B});
+    CHECK(in_ns(done) == about(flight_ns + (64 + 24) / 64.0)); // each slips in
+    CHECK(same(rig.host.bytes(128, size_of(entries)), entries));
+    CHECK(rig.gpu.write_ns(0, page_size, {}) ==
+          about(flight_ns + (10 * (64 + 24) + 4096 + 16 * 24) / 64.0));
+    rig.host.visits.pop_back();
+    REQUIRE(rig.host.visits.size() == 10);
+    CHECK(rig.host.visits.back().address == 128 + 9 * 64);
+    CHECK(rig.host.visits.back().attributes.cargo == DmaKind::fault);
+    CHECK(rig.host.visits.back().attributes.piece == 0_B);
+  });
+}
+
+TEST_CASE("An interceptor gets a burst in pieces, and its refusal of one ends the burst") {
+  LinkRig rig;
+  std::vector<Bytes> sizes;
+  rig.link->from_device.intercept([&](const Transaction& each, Time at, const auto& next) {
+    sizes.push_back(each.size());
+    if (sizes.size() < 3) {
+      return next(each, at);
+    }
+    each.refuse("the third");
+    return at;
+  });
+  rig.run([&] {
+    CHECK(is_refused("the third", [&] { rig.gpu.write_ns(0, 640_B, {}, {.piece = 64_B}); }));
+    CHECK(sizes == std::vector{64_B, 64_B, 64_B});
+    CHECK(rig.host.visits.size() == 2);
+  });
+}
+
 TEST_CASE("A busy direction does not delay the other") {
   LinkRig rig;
   rig.run([&] {

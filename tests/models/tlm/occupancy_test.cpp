@@ -78,5 +78,16 @@ TEST_CASE("A local clock runs ahead by less than a quantum and never backwards")
   });
 }
 
+TEST_CASE("A thread that is alone has all the time that there is") {
+  Bench bench;
+  bench.run([] {
+    catch_up_to(1us);
+    CHECK(time_to_pending_activity() == Time::max());
+    sc_core::sc_event later;
+    later.notify(to_sc(3us));
+    CHECK(time_to_pending_activity() == 3us);
+  });
+}
+
 } // namespace
 } // namespace laegis::test

@@ -65,6 +65,20 @@ TEST_CASE("the default quantum is within 1% of a zero quantum") {
   }
 }
 
+TEST_CASE("bursts of fault entries move no page and no packet, and the time by under 0.1%") {
+  const std::string workload = GENERATE("triad", "gemm", "bfs");
+  const std::string scheme = GENERATE("plain", "baseline", "laegis-ifn", "cxl-aiore");
+  CAPTURE(workload, scheme);
+  const Sets sets =
+      small(workload) + Sets{"scheme=" + scheme, "data=timing", "driver.memory_limit=50%"};
+  const Json singly = run(sets + Sets{"gpu.fault_buffer.burst=1"});
+  const Json bursts = run(sets);
+  CHECK(bursts["time_ns"].get<double>() == Approx(singly["time_ns"].get<double>()).epsilon(0.001));
+  for (const char* name : {"driver.pages_h2d", "driver.pages_d2h", "pcie.d2h.busy_ns"}) {
+    CHECK(counter(bursts, name) == counter(singly, name));
+  }
+}
+
 TEST_CASE("the quantum hardly matters when threads share a core either") {
   const std::string scheme = GENERATE("laegis-ifn", "laegis-plus");
   const std::string cores = GENERATE("1", "2");
