@@ -58,9 +58,11 @@ Time Wire::send(Bytes payload, Time at) {
   return (slips_in ? at + duration : sent) + latency_;
 }
 
-Time Wire::send_burst(Bytes payload, Bytes piece, Time at) {
-  const Time each = time_of(piece, divide_up(piece, max_payload_));
-  book(payload, times(each, divide_up(payload, piece)), at);
+Time Wire::send(const Burst& burst, Time at) {
+  const Time each = time_of(burst.piece, divide_up(burst.piece, max_payload_));
+  for (const Time delay : burst.delays) {
+    book(burst.piece, each, at + delay);
+  }
   return at + each + latency_;
 }
 

@@ -56,8 +56,8 @@ public:
   /// Returns when the last byte arrives. A lone packet slips in between those of a bulk transfer,
   /// unless it is one of a kernel's many.
   Time send(Bytes payload, Time at);
-  /// The same for several lone packets at once, each with a `piece` of the payload.
-  Time send_burst(Bytes payload, Bytes piece, Time at);
+  /// Sends each piece as a lone packet. Each arrives its own delay after the time that is returned.
+  Time send(const Burst& burst, Time at);
 
 private:
   Time time_of(Bytes payload, Count packets) const {

@@ -28,8 +28,8 @@ private:
     if (transaction.debug) {
       return far_end.forward(transaction, at);
     }
-    if (const Bytes piece = transaction.attributes.piece; piece > 0_B) {
-      return far_end.forward(transaction, out.send_burst(transaction.size(), piece, at));
+    if (const Burst* burst = transaction.attributes.burst) {
+      return far_end.forward(transaction, out.send(*burst, at));
     }
     if (transaction.is_write()) {
       return far_end.forward(transaction, out.send(transaction.size(), at));

@@ -47,6 +47,12 @@ public:
   virtual bool books_as(const Target& /*port*/) const { return false; }
 };
 
+/// Makes one write stand for several of the same size, at adjacent addresses.
+struct Burst {
+  Bytes piece;
+  std::span<const Time> delays; // each one's, from the transaction's time
+};
+
 /// Any target may ignore all of these.
 struct Attributes {
   Requester requester = Requester::device; // set by the initiator, and by the link for DMA
@@ -63,9 +69,8 @@ struct Attributes {
   /// Set with `content`: the bytes are that message's. A model only passes it on.
   const WithheldSeal* withheld = nullptr;
   std::uint8_t tenant = 0; // set by a core, or for a device by its PCI function
-  /// Set by the initiator of a burst: the write stands for one of this size after another. Only a
-  /// Target that calls `take_bursts` sees one.
-  Bytes piece{};
+  /// Set by the initiator. Only a Target that calls `take_bursts` sees one.
+  const Burst* burst = nullptr;
 };
 
 /// The platform's one extension.

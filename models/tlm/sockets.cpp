@@ -188,15 +188,15 @@ void Initiator::end_of_elaboration() {
   }
 }
 
-[[gnu::noinline]] Time Initiator::forward_in_pieces(const Transaction& burst, Time at) {
-  const Bytes piece = std::exchange(burst.attributes.piece, {});
-  burst.payload.set_response_status(tlm::TLM_OK_RESPONSE);
+[[gnu::noinline]] Time Initiator::forward_in_pieces(const Transaction& whole, Time at) {
+  const Burst& burst = *std::exchange(whole.attributes.burst, nullptr);
+  whole.payload.set_response_status(tlm::TLM_OK_RESPONSE);
   Time done = at;
-  for (Bytes offset; offset < burst.size() && burst.payload.is_response_ok(); offset += piece) {
-    const ByteSpan part =
-        burst.data().subspan(offset.value, std::min(piece, burst.size() - offset).value);
-    done = std::max(done, access_for(burst, burst.payload.get_command(),
-                                     burst.address() + offset.value, part, at));
+  for (std::size_t i = 0; i < burst.delays.size() && whole.payload.is_response_ok(); ++i) {
+    const Bytes offset = burst.piece * i;
+    done = std::max(done, access_for(whole, tlm::TLM_WRITE_COMMAND, whole.address() + offset.value,
+                                     whole.data().subspan(offset.value, burst.piece.value),
+                                     at + burst.delays[i]));
   }
   return done;
 }

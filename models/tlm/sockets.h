@@ -161,13 +161,15 @@ public:
   /// Passes on a transaction, debug or not, with its response.
   Time forward(const Transaction& transaction, Time at) {
     if (transaction.debug || own_target_ == nullptr || SocketObserver::active != nullptr ||
-        (transaction.attributes.piece > 0_B && !own_target_->takes_bursts_)) [[unlikely]] {
-      return transaction.attributes.piece > 0_B ? forward_in_pieces(transaction, at)
-                                                : forward_by_tlm(transaction, at);
+        (transaction.attributes.burst != nullptr && !own_target_->takes_bursts_)) [[unlikely]] {
+      return transaction.attributes.burst != nullptr ? forward_in_pieces(transaction, at)
+                                                     : forward_by_tlm(transaction, at);
     }
     const Time done = own_target_->serve(transaction, std::max(at, global_time()));
     return std::max(done, global_time());
   }
+  /// Passes on a burst as the writes that it stands for.
+  Time forward_in_pieces(const Transaction& whole, Time at);
   /// Makes an access of its own on behalf of `cause`, which gets the response and the content.
   Time access_for(const Transaction& cause, tlm::tlm_command command, std::uint64_t address,
                   ByteSpan data, Time at);
@@ -204,7 +206,6 @@ private:
   Time send(tlm::tlm_command command, std::uint64_t address, ByteSpan data, Time at);
   Content send_untimed(tlm::tlm_command command, std::uint64_t address, ByteSpan data);
   void end_of_elaboration() override;
-  Time forward_in_pieces(const Transaction& burst, Time at);
   Time forward_by_tlm(const Transaction& transaction, Time at);
   [[noreturn]] void fail(const Transaction& refused, std::uint64_t address) const;
   PooledPayload* grow_pool();

@@ -34,11 +34,15 @@ private:
     if (!cells_.serve(transaction) || transaction.debug || transaction.attributes.idealised) {
       return at;
     }
-    const Bytes size = transaction.size();
-    const Bytes piece = transaction.attributes.piece; // each is rounded, as if it came alone
-    const Time duration =
-        piece > 0_B ? times(piece / bandwidth_, divide_up(size, piece)) : size / bandwidth_;
-    return channels_.book(at, duration) + latency_;
+    if (const Burst* burst = transaction.attributes.burst) {
+      const Time each = burst->piece / bandwidth_;
+      Time done = at;
+      for (const Time delay : burst->delays) {
+        done = std::max(done, channels_.book(at + delay, each));
+      }
+      return done + latency_;
+    }
+    return channels_.book(at, transaction.size() / bandwidth_) + latency_;
   }
 
   Target port_;

@@ -49,11 +49,8 @@ Time MemoryController::transport(const Transaction& transaction, Time at) {
                           attributes.requester == Requester::device &&
                           dma_policy_->passes_ciphertext();
   if (!transaction.debug) {
-    if (const DmaKind kind = attributes.cargo; kind != DmaKind::other) {
-      context().probes.dma(
-          {at, HostAddr{transaction.address()}, transaction.size(), transaction.is_write(),
-           kind == DmaKind::page || kind == DmaKind::trailer || kind == DmaKind::operand, admitted,
-           attributes.tenant});
+    if (attributes.cargo != DmaKind::other) {
+      report_dma(transaction, admitted, at);
     }
     track_plaintext(transaction, admitted, private_pages > 0, at);
     if (admitted && (!withheld_.empty() || attributes.withheld != nullptr)) {
@@ -63,7 +60,10 @@ Time MemoryController::transport(const Transaction& transaction, Time at) {
   if (admitted) {
     const std::uint16_t key_id = has_tenants_ ? check_owner(transaction, at) : td_key_id;
     attributes.key_id = private_pages == 0 || attributes.ciphertext ? 0 : key_id;
-    return memory.forward(transaction, at);
+    // A cipher cuts what it gets by lines and pages.
+    return attributes.burst != nullptr && private_pages > 0
+               ? memory.forward_in_pieces(transaction, at)
+               : memory.forward(transaction, at);
   }
   if (attributes.requester == Requester::hypervisor && !transaction.is_write()) {
     std::ranges::fill(transaction.data(), std::byte{});
@@ -72,6 +72,24 @@ Time MemoryController::transport(const Transaction& transaction, Time at) {
                                 : "the page is private to the TD");
   }
   return at;
+}
+
+void MemoryController::report_dma(const Transaction& transaction, bool admitted, Time at) const {
+  const Attributes& attributes = transaction.attributes;
+  const DmaKind kind = attributes.cargo;
+  const auto report = [&](Bytes offset, Bytes size, Time delay) {
+    context().probes.dma(
+        {at + delay, HostAddr{transaction.address()} + offset, size, transaction.is_write(),
+         kind == DmaKind::page || kind == DmaKind::trailer || kind == DmaKind::operand, admitted,
+         attributes.tenant});
+  };
+  if (const Burst* burst = attributes.burst) {
+    for (std::size_t i = 0; i < burst->delays.size(); ++i) {
+      report(burst->piece * i, burst->piece, burst->delays[i]);
+    }
+  } else {
+    report(0_B, transaction.size(), {});
+  }
 }
 
 bool MemoryController::may_reach_private_pages(const Transaction& transaction) const {

@@ -6,12 +6,13 @@ namespace {
 
 const Model ring = fault_buffer_seam.model("ring");
 const HostFaultRing::Slots ring_slots{ring, "Slots of the ring. One always stays empty."};
-const Param<Count> burst{ring,
-                         "gpu.fault_buffer.burst",
-                         "64",
-                         {"1", "64"},
-                         "The most entries that one transaction carries, each as its own packet. "
-                         "It changes the speed of the simulation, and hardly its result."};
+const Param<Count> burst{
+    ring,
+    "gpu.fault_buffer.burst",
+    "64",
+    {"1", "64"},
+    "The most entries that one transaction carries, for the simulation's speed. "
+    "Each is still a packet with its own time."};
 const FormerValue former_burst{ring, burst.key(), "1"};
 
 class FaultRing : public FaultBuffer {

@@ -9,12 +9,6 @@
 #include <fmt/format.h>
 
 namespace laegis {
-namespace {
-
-/// A burst is booked late by no more than this, which is about an entry's flight time.
-constexpr Time longest_gathering = 500ns;
-
-} // namespace
 
 HostFaultRing::HostFaultRing(FaultBuffer& owner, Context& context, Count slots, bool relayed,
                              Count burst)
@@ -36,12 +30,14 @@ HostFaultRing::HostFaultRing(FaultBuffer& owner, Context& context, Count slots, 
       [this](std::uint64_t value) { base_ = HostAddr{value}; });
   registers.add_constant(reg::fault_ring_size, size_);
   registers.add(reg::fault_put, [this] {
+    post_gathered();
     return reg::fault_index.put(put_) | reg::fault_relayed.put(relayed_) |
            reg::fault_overflow.put(overflow_);
   });
   registers.add(
       reg::fault_get, [this] { return get_; }, [this](std::uint64_t value) { write_get(value); });
   registers.add(reg::fault_arm, {}, [this](std::uint64_t value) {
+    post_gathered();
     armed_ = value != 0;
     interrupt_if_due(global_time());
   });
@@ -57,39 +53,51 @@ Time HostFaultRing::record(const FaultEntry& fault, Time at) {
   overflow_ = overflow_ || room() == 0;
   note(fault, overflow_, at);
   if (overflow_) {
+    post_gathered();
     report_depth(at);
     return at;
   }
-  gathered_at_ = gathered_.empty() ? at : gathered_at_;
-  seal({&gathered_.emplace_back(FaultMessage::slot_of(fault)), 1}, at);
+  const Time now = global_time();
+  const Time leaves = std::max(at, now);
+  gathered_.first_leaves = gathered_.slots.empty() ? leaves : gathered_.first_leaves;
+  gathered_.delays.push_back(leaves - gathered_.first_leaves);
+  seal({&gathered_.slots.emplace_back(FaultMessage::slot_of(fault)), 1}, at);
   written_ = wrapped(written_ + 1);
   // A lone fault would pay two thread switches for nothing.
-  const bool is_first = std::exchange(last_recorded_, global_time()) != global_time();
-  if (is_first || armed_ || gathered_.size() >= burst_) {
+  const bool is_first = std::exchange(last_recorded_, now) != now;
+  const Count size = gathered_.slots.size();
+  if (is_first || armed_ || size >= burst_ || (size > 1 && leaves < posted_by_)) {
     post_gathered();
-  } else if (gathered_.size() == 1) {
-    post_before_others_run();
+  } else if (size == 1) {
+    post_by(leaves);
   }
   return at;
 }
 
-void HostFaultRing::post_before_others_run() {
-  if (const Time alone = time_to_pending_activity(); alone > Time{}) {
-    has_gathered_.notify(to_sc(std::min(alone - Time{1}, longest_gathering)));
-  } else {
+// Also before any other process is due, so that none can tell.
+void HostFaultRing::post_by(Time latest) {
+  const Time now = global_time();
+  const Time wait = std::min(latest - now, time_to_pending_activity() - Time{1});
+  if (wait < Time{}) {
     post_gathered();
+    return;
   }
+  posted_by_ = now + wait;
+  has_gathered_.notify(to_sc(wait));
 }
 
 // While a memory waits, more may be gathered, and whoever is posting sends those too.
 void HostFaultRing::post_gathered() {
-  while (posting_.empty() && !gathered_.empty()) {
-    posting_.swap(gathered_);
-    const Time at = gathered_at_;
-    send(put_, posting_, posting_.size() > 1 ? fault_slot_size : 0_B, at);
-    put_ = wrapped(put_ + posting_.size());
-    posting_.clear();
-    report_depth(at);
+  while (posting_.slots.empty() && !gathered_.slots.empty()) {
+    std::swap(posting_, gathered_);
+    const Time at = posting_.first_leaves;
+    send(put_, posting_.slots, posting_.delays, at);
+    for (const Time delay : posting_.delays) {
+      put_ = wrapped(put_ + 1);
+      report_depth(at + delay);
+    }
+    posting_.slots.clear();
+    posting_.delays.clear();
     interrupt_if_due(at);
   }
 }
@@ -126,15 +134,19 @@ inline void HostFaultRing::seal(std::span<FaultSlot> slots, Time at) {
   slots_ever_ += slots.size();
 }
 
-void HostFaultRing::send(Count index, std::span<const FaultSlot> slots, Bytes piece, Time at) {
+void HostFaultRing::send(Count index, std::span<const FaultSlot> slots,
+                         std::span<const Time> delays, Time at) {
   const Overlap posted;
-  for (DmaKind kind = DmaKind::fault; !slots.empty(); index = 0) {
-    const auto part = slots.first(std::min<Count>(slots.size(), size_ - index));
-    owner_.host.write((base_.value_or(HostAddr{}) + fault_slot_size * index).value,
-                      std::as_bytes(part), at, {.cargo = kind, .piece = piece});
-    slots = slots.subspan(part.size());
+  const bool is_burst = delays.size() > 1;
+  for (Count sent = 0; sent < slots.size(); index = 0) {
+    const Count count = std::min<Count>(slots.size() - sent, size_ - index);
+    const Burst burst{fault_slot_size, is_burst ? delays.subspan(sent, count) : delays};
     // What wraps around the ring's end is the start of a message only in a burst.
-    kind = piece > 0_B ? kind : DmaKind::other;
+    owner_.host.write((base_.value_or(HostAddr{}) + fault_slot_size * index).value,
+                      std::as_bytes(slots.subspan(sent, count)), at,
+                      {.cargo = sent == 0 || is_burst ? DmaKind::fault : DmaKind::other,
+                       .burst = is_burst ? &burst : nullptr});
+    sent += count;
   }
 }
 

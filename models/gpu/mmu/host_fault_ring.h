@@ -33,9 +33,9 @@ private:
   Count wrapped(Count index) const { return index < size_ ? index : index - size_; }
   void seal(std::span<FaultSlot> slots, Time at);
   void post_gathered();
-  void post_before_others_run();
-  /// `piece` is the size of each message, if there are several.
-  void send(Count index, std::span<const FaultSlot> slots, Bytes piece, Time at);
+  void post_by(Time latest);
+  /// With several `delays`, each slot is a message of its own.
+  void send(Count index, std::span<const FaultSlot> slots, std::span<const Time> delays, Time at);
   void write_get(std::uint64_t value);
   Count pending() const { return wrapped(put_ + size_ - get_); }
   void report_depth(Time at) const;
@@ -58,11 +58,17 @@ private:
   bool overflow_ = false;
   bool armed_ = false;
 
-  // Sealed entries that `written_` counts already. They are sent before the driver runs.
+  /// Sealed entries that `written_` counts already.
+  struct Entries {
+    std::vector<FaultSlot> slots;
+    std::vector<Time> delays;
+    Time first_leaves{};
+  };
+
   Count burst_;
-  std::vector<FaultSlot> gathered_;
-  std::vector<FaultSlot> posting_;
-  Time gathered_at_{};
+  Entries gathered_;
+  Entries posting_;
+  Time posted_by_{};
   Time last_recorded_ = Time::min(); // by the kernel's clock
   sc_core::sc_event has_gathered_;
 };

@@ -145,7 +145,8 @@ private:
     }
   }
 
-  /// Runs ahead by up to a quantum, but never past another process, which might change a mapping.
+  /// Runs ahead by up to a quantum, but not past another process, which might change a mapping.
+  /// One that a step itself wakes may be passed by up to `kernel_asked_each`.
   [[noreturn]] void run() {
     const Time quantum = global_quantum();
     for (Count last = 0;;) {
@@ -354,7 +355,7 @@ private:
   EventQueue events_;
   sc_core::sc_event work_arrived_;
   sc_core::sc_event stepped_;
-  Time alone_until_{}; // no other process runs before it
+  Time alone_until_{}; // no other process was pending before it
   bool stepping_ = false;
   bool command_waits_ = false;
   Count dispatched_ = 0;

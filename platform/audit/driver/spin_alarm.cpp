@@ -30,7 +30,8 @@ timer_t tick_every(Time period) {
   event.sigev_signo = SIGVTALRM;
   timer_t timer{};
   if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) != 0) {
-    throw std::system_error(errno, std::generic_category(), "host_watchdog has no timer");
+    throw std::system_error(errno, std::generic_category(),
+                            "set host_watchdog = 0s, since the host gives no timer for it");
   }
   const timespec interval{static_cast<time_t>(period / 1s), static_cast<long>(period % 1s / 1ns)};
   const itimerspec ticks{interval, interval};

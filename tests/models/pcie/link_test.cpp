@@ -65,21 +65,21 @@ TEST_CASE("Pages queue even where each fits in one TLP") {
   rig.run([&] { CHECK(rig.burst_ns(100) == about(flight_ns + 100 * (4096 + 24) / 64.0)); });
 }
 
-TEST_CASE(
-    "Each piece of a burst is a TLP, and reaches a target that has not asked for bursts alone") {
+TEST_CASE("Each piece of a burst is a TLP at its own time, and reaches a plain target alone") {
   LinkRig rig;
+  constexpr double entry_ns = (64 + 24) / 64.0;
   rig.run([&] {
-    const Buffer entries = random_bytes(640_B, 1);
-    const Time done = rig.gpu.write(128, entries, {}, {.cargo = DmaKind::fault, .piece = 64_B});
-    CHECK(in_ns(done) == about(flight_ns + (64 + 24) / 64.0)); // each slips in
+    const Buffer entries = random_bytes(192_B, 1);
+    const std::array<Time, 3> delays{0ns, 10ns, 900ns};
+    const Burst burst{64_B, delays};
+    const Time done = rig.gpu.write(128, entries, {}, {.cargo = DmaKind::fault, .burst = &burst});
+    CHECK(in_ns(done) == about(900 + entry_ns + flight_ns));
     CHECK(same(rig.host.bytes(128, size_of(entries)), entries));
-    CHECK(rig.gpu.write_ns(0, page_size, {}) ==
-          about(flight_ns + (10 * (64 + 24) + 4096 + 16 * 24) / 64.0));
-    rig.host.visits.pop_back();
-    REQUIRE(rig.host.visits.size() == 10);
-    CHECK(rig.host.visits.back().address == 128 + 9 * 64);
+    REQUIRE(rig.host.visits.size() == 3);
+    CHECK(rig.host.visits.back().address == 128 + 2 * 64);
     CHECK(rig.host.visits.back().attributes.cargo == DmaKind::fault);
-    CHECK(rig.host.visits.back().attributes.piece == 0_B);
+    CHECK(rig.host.visits.back().attributes.burst == nullptr);
+    CHECK(rig.gpu.write_ns(0, page_size, {}) == about(2 * entry_ns + page_ns + flight_ns));
   });
 }
 
@@ -95,7 +95,9 @@ TEST_CASE("An interceptor gets a burst in pieces, and its refusal of one ends th
     return at;
   });
   rig.run([&] {
-    CHECK(is_refused("the third", [&] { rig.gpu.write_ns(0, 640_B, {}, {.piece = 64_B}); }));
+    const std::array<Time, 10> delays{};
+    const Burst burst{64_B, delays};
+    CHECK(is_refused("the third", [&] { rig.gpu.write_ns(0, 640_B, {}, {.burst = &burst}); }));
     CHECK(sizes == std::vector{64_B, 64_B, 64_B});
     CHECK(rig.host.visits.size() == 2);
   });

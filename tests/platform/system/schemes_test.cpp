@@ -65,18 +65,20 @@ TEST_CASE("the default quantum is within 1% of a zero quantum") {
   }
 }
 
-TEST_CASE("bursts of fault entries move no page and no packet, and the time by under 0.1%") {
+TEST_CASE("bursts of fault entries change no time and no counter") {
   const std::string workload = GENERATE("triad", "gemm", "bfs");
   const std::string scheme = GENERATE("plain", "baseline", "laegis-ifn", "cxl-aiore");
-  CAPTURE(workload, scheme);
+  // A driver that costs nothing lets a nanosecond decide a batch, and then an eviction.
+  const Sets driver = GENERATE(
+      Sets{}, Sets{"driver.wakeup_delay=0ns", "driver.batch_preparation=0ns",
+                   "driver.page_preparation=0ns", "pcie.latency=0ns", "cpu.thread_switch=0ns"});
   const Sets sets =
-      small(workload) + Sets{"scheme=" + scheme, "data=timing", "driver.memory_limit=50%"};
+      small(workload) + driver + Sets{"scheme=" + scheme, "data=timing", "driver.memory_limit=50%"};
+  CAPTURE(sets);
   const Json singly = run(sets + Sets{"gpu.fault_buffer.burst=1"});
   const Json bursts = run(sets);
-  CHECK(bursts["time_ns"].get<double>() == Approx(singly["time_ns"].get<double>()).epsilon(0.001));
-  for (const char* name : {"driver.pages_h2d", "driver.pages_d2h", "pcie.d2h.busy_ns"}) {
-    CHECK(counter(bursts, name) == counter(singly, name));
-  }
+  CHECK(bursts["time_ns"] == singly["time_ns"]);
+  CHECK(bursts["counters"] == singly["counters"]);
 }
 
 TEST_CASE("the quantum hardly matters when threads share a core either") {
