@@ -49,9 +49,7 @@ Time MemoryController::transport(const Transaction& transaction, Time at) {
                           attributes.requester == Requester::device &&
                           dma_policy_->passes_ciphertext();
   if (!transaction.debug) {
-    if (attributes.cargo != DmaKind::other) {
-      report_dma(transaction, admitted, at);
-    }
+    report_dma(transaction, admitted, at);
     track_plaintext(transaction, admitted, private_pages > 0, at);
     if (admitted && (!withheld_.empty() || attributes.withheld != nullptr)) {
       track_withheld(transaction, private_pages > 0, at);
@@ -60,10 +58,7 @@ Time MemoryController::transport(const Transaction& transaction, Time at) {
   if (admitted) {
     const std::uint16_t key_id = has_tenants_ ? check_owner(transaction, at) : td_key_id;
     attributes.key_id = private_pages == 0 || attributes.ciphertext ? 0 : key_id;
-    // A cipher cuts what it gets by lines and pages.
-    return attributes.burst != nullptr && private_pages > 0
-               ? memory.forward_in_pieces(transaction, at)
-               : memory.forward(transaction, at);
+    return pass_on(transaction, private_pages > 0, at);
   }
   if (attributes.requester == Requester::hypervisor && !transaction.is_write()) {
     std::ranges::fill(transaction.data(), std::byte{});
@@ -74,9 +69,20 @@ Time MemoryController::transport(const Transaction& transaction, Time at) {
   return at;
 }
 
-void MemoryController::report_dma(const Transaction& transaction, bool admitted, Time at) const {
+// A cipher cuts what it gets by lines and pages, which would tear a burst.
+inline Time MemoryController::pass_on(const Transaction& transaction, bool is_private, Time at) {
+  return is_private && transaction.attributes.burst != nullptr
+             ? memory.forward_in_pieces(transaction, at)
+             : memory.forward(transaction, at);
+}
+
+inline void MemoryController::report_dma(const Transaction& transaction, bool admitted,
+                                         Time at) const {
   const Attributes& attributes = transaction.attributes;
   const DmaKind kind = attributes.cargo;
+  if (kind == DmaKind::other) {
+    return;
+  }
   const auto report = [&](Bytes offset, Bytes size, Time delay) {
     context().probes.dma(
         {at + delay, HostAddr{transaction.address()} + offset, size, transaction.is_write(),

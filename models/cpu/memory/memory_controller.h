@@ -41,6 +41,7 @@ public:
 
 private:
   Time transport(const Transaction& transaction, Time at);
+  Time pass_on(const Transaction& transaction, bool is_private, Time at);
   void report_dma(const Transaction& transaction, bool admitted, Time at) const;
   bool may_reach_private_pages(const Transaction& transaction) const;
   void track_plaintext(const Transaction& transaction, bool admitted, bool is_private, Time at);

@@ -184,6 +184,28 @@ TEST_CASE("Only the TD's accesses to private pages carry its KeyID") {
   });
 }
 
+TEST_CASE("A burst is reported piece by piece, and passed on whole only to shared pages") {
+  ControllerRig rig;
+  rig.dram.port.take_bursts();
+  std::vector<DmaAccess> reported;
+  rig.context.probes.dma.listen([&](const DmaAccess& access) { reported.push_back(access); });
+  rig.run([&] {
+    rig.convert(shared_page, Sharing::shared);
+    const std::array<Time, 2> delays{0ns, 30ns};
+    const Burst burst{64_B, delays};
+    rig.port.write_ns(shared_page, 128_B, 1us, {.cargo = DmaKind::fault, .burst = &burst});
+    CHECK(rig.dram.visits.size() == 1);
+    REQUIRE(reported.size() == 2);
+    CHECK(reported[1].time == 1030ns);
+    CHECK(reported[1].size == 64_B);
+    rig.port.write_ns(private_page, 128_B, 2us,
+                      {.requester = Requester::trust_domain, .burst = &burst});
+    REQUIRE(rig.dram.visits.size() == 3);
+    CHECK(rig.dram.visits[2].address == private_page + 64);
+    CHECK(rig.dram.visits[2].attributes.key_id == td_key_id);
+  });
+}
+
 TEST_CASE("The hypervisor reads private pages as zeros and cannot write them") {
   ControllerRig rig;
   rig.run([&] {
